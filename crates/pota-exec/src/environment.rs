@@ -1,0 +1,55 @@
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use camino::Utf8PathBuf;
+
+/// The variables that a binary read at start. Libraries see no others, and neither do their children.
+#[derive(Clone, Debug, Default)]
+pub struct Environment(BTreeMap<OsString, OsString>);
+
+impl Environment {
+    /// A variable that is set, not empty, and UTF-8.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
+    }
+
+    pub fn home(&self) -> Option<Utf8PathBuf> {
+        self.get("HOME").or_else(|| self.get("USERPROFILE")).map(Into::into)
+    }
+
+    /// A command that starts with exactly these variables.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&self.0);
+        command
+    }
+
+    /// Finds a program on `PATH`, passing over relative entries and those below `distrusted`.
+    pub fn find(&self, program: &str, distrusted: Option<&Path>) -> Option<PathBuf> {
+        let is_trusted = |folder: &PathBuf| {
+            let is_inside =
+                |root| folder.canonicalize().is_ok_and(|folder| folder.starts_with(root));
+            folder.is_absolute() && !distrusted.is_some_and(is_inside)
+        };
+        let is_program = |path: &PathBuf| {
+            path.metadata().is_ok_and(|metadata| {
+                metadata.is_file() && metadata.permissions().mode() & 0o111 != 0
+            })
+        };
+        let search_path =
+            self.0.get(OsStr::new("PATH")).map_or(OsStr::new("/usr/bin:/bin"), OsString::as_os_str);
+        std::env::split_paths(search_path)
+            .filter(is_trusted)
+            .map(|folder| folder.join(program))
+            .find(is_program)
+    }
+}
+
+impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(variables: I) -> Self {
+        Self(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+    }
+}

@@ -1,0 +1,143 @@
+//! Reads a working tree. Paths are relative, `/`-separated bytes, since git allows any.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use rustix::fs::{AtFlags, FileType, Mode, OFlags};
+use rustix::io::Errno;
+
+use crate::Error;
+
+#[derive(Debug)]
+pub struct Checkout {
+    handle: OwnedFd,
+    root: Utf8PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    File,
+    Executable,
+    Link,
+    Directory,
+    /// A FIFO, socket or device, which must never be read.
+    Special,
+}
+
+/// What changes whenever a file's content can have. Times are nanoseconds since the epoch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stamp {
+    pub size: u64,
+    pub inode: u64,
+    pub modified: i64,
+    pub changed: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stat {
+    pub kind: FileKind,
+    pub stamp: Stamp,
+}
+
+/// Stats paths in sorted order, resolving each folder once.
+pub struct Stater<'a> {
+    checkout: &'a Checkout,
+    folder: Option<(Vec<u8>, Result<OwnedFd, Errno>)>,
+}
+
+const FOLDER: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
+
+impl Checkout {
+    pub fn open(root: &Utf8Path) -> Result<Self, Error> {
+        let handle = rustix::fs::open(root.as_std_path(), FOLDER, Mode::empty());
+        Ok(Self {
+            handle: handle.map_err(|errno| Error::io("open", root, errno.into()))?,
+            root: root.to_owned(),
+        })
+    }
+
+    pub fn absolute(&self, path: &[u8]) -> PathBuf {
+        self.root.as_std_path().join(Path::new(OsStr::from_bytes(path)))
+    }
+
+    pub fn stater(&self) -> Stater<'_> {
+        Stater { checkout: self, folder: None }
+    }
+
+    /// Opens a file for reading. A link or FIFO put in its place is neither followed nor awaited.
+    pub fn open_file(&self, path: &[u8]) -> io::Result<File> {
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        Ok(rustix::fs::openat(&self.handle, path, flags, Mode::empty())?.into())
+    }
+
+    pub fn link_target(&self, path: &[u8]) -> io::Result<Vec<u8>> {
+        Ok(rustix::fs::readlinkat(&self.handle, path, Vec::new())?.into_bytes())
+    }
+
+    /// The names in a folder, each with whether it is a folder itself. The root is the empty path.
+    pub fn list(&self, folder: &[u8]) -> io::Result<Vec<(Vec<u8>, bool)>> {
+        let describe = |entry: io::Result<std::fs::DirEntry>| {
+            let entry = entry?;
+            Ok((entry.file_name().as_bytes().to_vec(), entry.file_type()?.is_dir()))
+        };
+        std::fs::read_dir(self.absolute(folder))?.map(describe).collect()
+    }
+
+    pub fn error(&self, action: &'static str, path: &[u8], error: io::Error) -> Error {
+        Error::io(action, self.root.join(&*String::from_utf8_lossy(path)), error)
+    }
+}
+
+impl Stater<'_> {
+    /// `None` if nothing is there. A link is described, not followed.
+    pub fn stat(&mut self, path: &[u8]) -> io::Result<Option<Stat>> {
+        let stat = match path.iter().rposition(|&byte| byte == b'/') {
+            None => rustix::fs::statat(&self.checkout.handle, path, AtFlags::SYMLINK_NOFOLLOW),
+            Some(slash) => self.enter(&path[..slash]).and_then(|folder| {
+                rustix::fs::statat(folder, &path[slash + 1..], AtFlags::SYMLINK_NOFOLLOW)
+            }),
+        };
+        match stat {
+            Ok(stat) => Ok(Some(describe(&stat))),
+            Err(Errno::NOENT | Errno::NOTDIR | Errno::LOOP) => Ok(None),
+            Err(errno) => Err(errno.into()),
+        }
+    }
+
+    fn enter(&mut self, folder: &[u8]) -> Result<impl AsFd, Errno> {
+        self.folder.take_if(|(current, _)| current != folder);
+        let open = || {
+            (
+                folder.to_vec(),
+                rustix::fs::openat(&self.checkout.handle, folder, FOLDER, Mode::empty()),
+            )
+        };
+        self.folder.get_or_insert_with(open).1.as_ref().map_err(|errno| *errno)
+    }
+}
+
+// The width of these fields differs between systems.
+#[allow(clippy::unnecessary_cast)]
+fn describe(stat: &rustix::fs::Stat) -> Stat {
+    let kind = match FileType::from_raw_mode(stat.st_mode) {
+        FileType::RegularFile if stat.st_mode & 0o100 != 0 => FileKind::Executable,
+        FileType::RegularFile => FileKind::File,
+        FileType::Symlink => FileKind::Link,
+        FileType::Directory => FileKind::Directory,
+        _ => FileKind::Special,
+    };
+    let nanoseconds =
+        |seconds: i64, rest: i64| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
+    let stamp = Stamp {
+        size: stat.st_size as u64,
+        inode: stat.st_ino as u64,
+        modified: nanoseconds(stat.st_mtime as i64, stat.st_mtime_nsec as i64),
+        changed: nanoseconds(stat.st_ctime as i64, stat.st_ctime_nsec as i64),
+    };
+    Stat { kind, stamp }
+}

@@ -1,0 +1,201 @@
+//! A folder that pota owns. An agent may be able to write there, so no link in it is followed.
+
+use std::io::{self, Read, Write};
+use std::time::SystemTime;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cap_fs_ext::{DirExtUtf8, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::fs::{DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt};
+use cap_std::{ambient_authority, fs_utf8};
+
+use crate::error::{Cause, Error, found};
+
+/// An open folder. Methods take the name of one entry, and what they create is private to the user.
+#[derive(Debug)]
+pub struct Dir {
+    handle: fs_utf8::Dir,
+    path: Utf8PathBuf,
+}
+
+/// Whether a write has to outlive a power cut, or only a killed process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Durability {
+    Synced,
+    Cached,
+}
+
+impl Dir {
+    /// Opens `base/below` if it exists. The user chose `base`, so only it may be a link.
+    pub fn open(base: &Utf8Path, below: &Utf8Path) -> Result<Option<Self>, Error> {
+        let open_child = |dir: Self, name| dir.open_child(name);
+        found(Self::open_base(base).and_then(|base| below.iter().try_fold(base, open_child)))
+    }
+
+    /// Like [`Dir::open`], creating what is missing.
+    pub fn create(base: &Utf8Path, below: &Utf8Path) -> Result<Self, Error> {
+        use std::os::unix::fs::DirBuilderExt;
+        let created = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(base);
+        created.map_err(|error| Error::io("create", base, error))?;
+        below.iter().try_fold(Self::open_base(base)?, |dir, name| dir.create_child(name))
+    }
+
+    pub fn path(&self) -> &Utf8Path {
+        &self.path
+    }
+
+    pub fn child(&self, name: &str) -> Result<Option<Self>, Error> {
+        found(self.open_child(name))
+    }
+
+    pub fn create_child(&self, name: &str) -> Result<Self, Error> {
+        if let Some(child) = self.child(name)? {
+            return Ok(child);
+        }
+        match self.handle.create_dir_with(name, DirBuilder::new().mode(0o700)) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
+                Err(self.error("create", name, error))
+            }
+            _ => self.open_child(name),
+        }
+    }
+
+    /// Whether there is an entry of any kind, a dangling link included.
+    pub fn contains(&self, name: &str) -> bool {
+        self.handle.symlink_metadata(name).is_ok()
+    }
+
+    /// The bytes of a regular file, if there is one.
+    pub fn read(&self, name: &str, limit: u64) -> Result<Option<Vec<u8>>, Error> {
+        let Some(file) = found(self.open_file("read", name, OpenOptions::new().read(true)))? else {
+            return Ok(None);
+        };
+        let metadata = file.metadata().map_err(|error| self.error("read", name, error))?;
+        if !metadata.is_file() {
+            return Err(self.refusal("read", name, Cause::NotRegular));
+        }
+        if metadata.len() > limit {
+            return Err(self.refusal("read", name, Cause::TooLarge { limit }));
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+        file.take(limit)
+            .read_to_end(&mut bytes)
+            .map_err(|error| self.error("read", name, error))?;
+        Ok(Some(bytes))
+    }
+
+    /// A new, empty file. It is an error if the name is taken.
+    pub fn create_file(&self, name: &str) -> Result<std::fs::File, Error> {
+        self.open_file("write", name, OpenOptions::new().write(true).create_new(true))
+    }
+
+    /// Gives `name` these bytes. A reader, or a crash, sees the old file or the new one.
+    pub fn replace(&self, name: &str, bytes: &[u8], durability: Durability) -> Result<(), Error> {
+        let temporary = temporary_name();
+        let write = || {
+            let mut file = self
+                .create_file(&temporary)
+                .map_err(|error| Error { path: self.path.join(name), ..error })?;
+            let mut written = file.write_all(bytes);
+            if durability == Durability::Synced {
+                written = written.and_then(|()| file.sync_all());
+            }
+            written.map_err(|error| self.error("write", name, error))?;
+            self.rename(&temporary, name)
+        };
+        write().inspect_err(|_| drop(self.remove(&temporary)))?;
+        match durability {
+            Durability::Synced => self.sync(),
+            Durability::Cached => Ok(()),
+        }
+    }
+
+    pub fn rename(&self, from: &str, to: &str) -> Result<(), Error> {
+        self.handle.rename(from, &self.handle, to).map_err(|error| self.error("write", to, error))
+    }
+
+    /// Removes a file or link. One that is already gone is no error.
+    pub fn remove(&self, name: &str) -> Result<(), Error> {
+        found(self.handle.remove_file(name).map_err(|error| self.error("remove", name, error)))
+            .map(drop)
+    }
+
+    /// The entries' names, sorted. Pota gives no file a name that is not UTF-8, so those are skipped.
+    pub fn names(&self) -> Result<Vec<String>, Error> {
+        let entries =
+            self.handle.entries().map_err(|error| Error::io("list", &self.path, error))?;
+        let mut names: Vec<_> = entries.filter_map(|entry| entry.ok()?.file_name().ok()).collect();
+        names.sort();
+        Ok(names)
+    }
+
+    pub fn modified(&self, name: &str) -> Option<SystemTime> {
+        Some(self.handle.symlink_metadata(name).ok()?.modified().ok()?.into_std())
+    }
+
+    /// Fails as a write here would, and leaves nothing behind.
+    pub fn probe_write(&self) -> Result<(), Error> {
+        let name = temporary_name();
+        self.create_file(&name).map_err(|error| Error { path: self.path.clone(), ..error })?;
+        self.remove(&name)
+    }
+
+    /// Removes what a killed [`Dir::replace`] left, if it dates from before `cutoff`.
+    pub fn sweep(&self, cutoff: SystemTime) -> Result<(), Error> {
+        let is_abandoned = |name: &&String| {
+            name.starts_with(TEMPORARY) && self.modified(name).is_some_and(|time| time < cutoff)
+        };
+        self.names()?.iter().filter(is_abandoned).try_for_each(|name| self.remove(name))
+    }
+
+    pub(crate) fn open_file(
+        &self,
+        action: &'static str,
+        name: &str,
+        options: &mut OpenOptions,
+    ) -> Result<std::fs::File, Error> {
+        // Without `nonblock`, opening a FIFO waits for its other end.
+        options.follow(FollowSymlinks::No).nonblock(true).mode(0o600);
+        let file = self
+            .handle
+            .open_with(name, options)
+            .map_err(|error| self.error(action, name, error))?;
+        Ok(file.into_std())
+    }
+
+    pub(crate) fn refusal(&self, action: &'static str, name: &str, cause: Cause) -> Error {
+        Error { action, path: self.path.join(name), cause }
+    }
+
+    fn error(&self, action: &'static str, name: &str, error: io::Error) -> Error {
+        let is_link = error.kind() != io::ErrorKind::NotFound
+            && self.handle.symlink_metadata(name).is_ok_and(|metadata| metadata.is_symlink());
+        self.refusal(action, name, if is_link { Cause::Link } else { Cause::Io(error) })
+    }
+
+    fn open_base(path: &Utf8Path) -> Result<Self, Error> {
+        let handle = fs_utf8::Dir::open_ambient_dir(path, ambient_authority());
+        Ok(Self {
+            handle: handle.map_err(|error| Error::io("open", path, error))?,
+            path: path.to_owned(),
+        })
+    }
+
+    fn open_child(&self, name: &str) -> Result<Self, Error> {
+        let handle =
+            self.handle.open_dir_nofollow(name).map_err(|error| self.error("open", name, error))?;
+        Ok(Self { handle, path: self.path.join(name) })
+    }
+
+    fn sync(&self) -> Result<(), Error> {
+        // The folder's own handle is path-only on Linux, and cannot be synced.
+        let synced = self.handle.open(".").and_then(|folder| folder.sync_all());
+        synced.map_err(|error| Error::io("sync", &self.path, error))
+    }
+}
+
+const TEMPORARY: &str = ".tmp-";
+
+/// Random, because sandboxed writers can share a process id.
+fn temporary_name() -> String {
+    format!("{TEMPORARY}{}", uuid::Uuid::new_v4().simple())
+}

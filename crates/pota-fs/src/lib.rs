@@ -1,0 +1,16 @@
+//! Files, as pota touches them: confined, replaced atomically, and never through a link.
+//!
+//! [`Dir`] is for pota's own folders, [`Checkout`] reads a working tree whose names may be any
+//! bytes, and [`Worktree`] says where a checkout's state lives. Calls particular to an operating
+//! system stay here. Nothing here knows what the files mean.
+
+mod checkout;
+mod dir;
+mod error;
+mod lock;
+mod worktree;
+
+pub use checkout::{Checkout, FileKind, Stamp, Stat, Stater};
+pub use dir::{Dir, Durability};
+pub use error::{Cause, Error};
+pub use worktree::Worktree;

@@ -1,0 +1,36 @@
+use std::io;
+use std::time::{Duration, Instant};
+
+use cap_std::fs::OpenOptions;
+
+use crate::{Cause, Dir, Error};
+
+impl Dir {
+    /// Runs `work` while this process alone holds the lock file `name`.
+    ///
+    /// The system frees the lock when its holder dies. The file is never removed, because after an
+    /// unlink two holders would both succeed. Not re-entrant.
+    pub fn with_lock<T>(
+        &self,
+        name: &str,
+        patience: Duration,
+        work: impl FnOnce() -> T,
+    ) -> Result<T, Error> {
+        let file =
+            self.open_file("lock", name, OpenOptions::new().read(true).write(true).create(true))?;
+        let mut lock = fd_lock::RwLock::new(file);
+        let deadline = Instant::now() + patience;
+        loop {
+            match lock.try_write() {
+                Ok(_guard) => return Ok(work()),
+                Err(error) if error.kind() != io::ErrorKind::WouldBlock => {
+                    return Err(self.refusal("lock", name, Cause::Io(error)));
+                }
+                Err(_) if Instant::now() >= deadline => {
+                    return Err(self.refusal("lock", name, Cause::Busy));
+                }
+                Err(_) => std::thread::sleep(Duration::from_millis(2)),
+            }
+        }
+    }
+}
