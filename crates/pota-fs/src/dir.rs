@@ -147,6 +147,17 @@ impl Dir {
         self.names()?.iter().filter(is_abandoned).try_for_each(|name| self.remove(name))
     }
 
+    /// Removes the oldest files until `kept` are left, not counting or touching those that are spared.
+    pub fn prune(&self, kept: usize, is_spared: impl Fn(&str) -> bool) -> Result<(), Error> {
+        let mut names = self.names()?;
+        names.retain(|name| !is_spared(name));
+        if names.len() > kept {
+            names.sort_by_cached_key(|name| std::cmp::Reverse(self.modified(name)));
+            names[kept..].iter().try_for_each(|name| self.remove(name))?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn open_file(
         &self,
         action: &'static str,

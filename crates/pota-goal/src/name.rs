@@ -1,0 +1,146 @@
+//! Names and paths, checked once on every way in.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// Text that is not a value of the type it was parsed as.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{} {problem}", pota_text::data(text, 80))]
+pub struct InvalidValue {
+    text: String,
+    problem: String,
+}
+
+impl InvalidValue {
+    pub(crate) fn new(text: &str, problem: impl Into<String>) -> Self {
+        Self { text: text.to_owned(), problem: problem.into() }
+    }
+}
+
+macro_rules! name {
+    ($(#[$meta:meta])* $name:ident, $check:ident) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(try_from = "String")]
+        pub struct $name(pub(crate) String);
+
+        impl $name {
+            /// The text, as it is stored.
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = InvalidValue;
+
+            fn try_from(text: String) -> Result<Self, InvalidValue> {
+                $check(&text).map(Self).map_err(|problem| InvalidValue::new(&text, problem))
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = InvalidValue;
+
+            fn from_str(text: &str) -> Result<Self, InvalidValue> {
+                text.to_owned().try_into()
+            }
+        }
+
+        impl AsRef<str> for $name {
+            fn as_ref(&self) -> &str {
+                &self.0
+            }
+        }
+
+        /// Safe to show: clipped, and quoted unless it is plainly one word.
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&pota_text::name(&self.0, 200))
+            }
+        }
+    };
+}
+
+name! {
+    /// Names a goal. It is also a file name, so it holds only letters, digits, `-` and `_`.
+    GoalId, goal_id
+}
+name! {
+    /// Names a task within its goal: at most 64 characters, with no white space around them.
+    TaskId, task_id
+}
+name! {
+    /// Names a check of a task or goal, such as `moduleAcceptance`.
+    Kind, kind
+}
+name! {
+    /// A literal path below the root of the working tree, with `/` between its parts.
+    TreePath, tree_path
+}
+
+impl TreePath {
+    /// Whether `other` is this path or lies below it, ignoring case as some file systems do.
+    pub fn contains(&self, other: &Self) -> bool {
+        let (outer, inner) = (self.0.to_lowercase(), other.0.to_lowercase());
+        inner.strip_prefix(&outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+}
+
+/// Stands for the contents of a working tree. Evidence is fresh while this stays equal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Fingerprint(String);
+
+impl Fingerprint {
+    /// Any text will do that changes whenever the contents change.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self(text.into())
+    }
+
+    /// The text, as it is stored.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+type Checked = Result<String, &'static str>;
+
+fn goal_id(text: &str) -> Checked {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
+    let is_valid = (1..=128).contains(&text.len()) && text.bytes().all(is_allowed);
+    is_valid.then(|| text.to_owned()).ok_or("is not a goal id")
+}
+
+fn task_id(text: &str) -> Checked {
+    match text.chars().count() {
+        0 => Err("is an empty task id"),
+        65.. => Err("is longer than the 64 characters that a task id may have"),
+        _ if text.trim() != text => Err("is a task id with white space around it"),
+        _ => Ok(text.to_owned()),
+    }
+}
+
+fn kind(text: &str) -> Checked {
+    if text.trim().is_empty() {
+        Err("is an empty kind of check")
+    } else {
+        Ok(text.trim().to_owned())
+    }
+}
+
+fn tree_path(text: &str) -> Checked {
+    let text = text.trim().replace('\\', "/");
+    let has_drive = matches!(text.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    if text.starts_with('/') || has_drive {
+        return Err("is absolute; give a path relative to the repository's root");
+    }
+    let parts: Vec<_> = text.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+    match parts.as_slice() {
+        [] => Err("names the whole tree; give a file or folder in it"),
+        _ if parts.contains(&"..") => Err("holds `..`; give a path below the repository's root"),
+        _ if text.contains('\0') => Err("holds a NUL character"),
+        _ => Ok(parts.join("/")),
+    }
+}

@@ -1,0 +1,100 @@
+use serde::Serialize;
+
+use crate::format::Unknown;
+use crate::{Goal, Receipt, Refusal, Task, TaskId, TaskStatus, Timestamp, Waiver};
+
+/// A goal, its tasks and its evidence.
+///
+/// It serialises as `pota goal status` prints it; [`State::from_json`] reads that back.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct State {
+    pub(crate) schema_version: u64,
+    pub(crate) revision: u64,
+    pub(crate) goal: Goal,
+    pub(crate) tasks: Vec<Task>,
+    pub(crate) receipts: Vec<Receipt>,
+    /// Runs of checks that a replan removed. They decide nothing.
+    pub(crate) retired_receipts: Vec<Receipt>,
+    pub(crate) waivers: Vec<Waiver>,
+    #[serde(flatten)]
+    pub(crate) unknown: Unknown,
+}
+
+impl State {
+    /// Grows by one with every change.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The goal itself.
+    pub fn goal(&self) -> &Goal {
+        &self.goal
+    }
+
+    /// The tasks, in the order of the plan.
+    pub fn tasks(&self) -> &[Task] {
+        &self.tasks
+    }
+
+    /// Every run of a check that the plan still has, oldest first.
+    pub fn receipts(&self) -> &[Receipt] {
+        &self.receipts
+    }
+
+    /// The task with this id.
+    pub fn task(&self, id: &TaskId) -> Result<&Task, Refusal> {
+        Ok(&self.tasks[self.position(id)?])
+    }
+
+    /// The tasks with this status, in the order of the plan.
+    pub fn tasks_with(&self, status: TaskStatus) -> impl Iterator<Item = &Task> {
+        self.tasks.iter().filter(move |task| task.status == status)
+    }
+
+    pub(crate) fn open_tasks(&self) -> impl Iterator<Item = &Task> {
+        self.tasks.iter().filter(|task| task.status != TaskStatus::Completed)
+    }
+
+    pub(crate) fn position(&self, id: &TaskId) -> Result<usize, Refusal> {
+        self.tasks.iter().position(|task| task.id == *id).ok_or_else(|| Refusal::UnknownTask {
+            task: id.clone(),
+            known: self.tasks.iter().map(|task| task.id.clone()).collect(),
+        })
+    }
+
+    pub(crate) fn ensure_open(&self) -> Result<(), Refusal> {
+        let status = self.goal.status;
+        if status.has_ended() { Err(Refusal::GoalNotActive { status }) } else { Ok(()) }
+    }
+
+    /// Works on a copy, so that a refusal halfway leaves nothing behind.
+    pub(crate) fn change<T>(
+        &mut self,
+        now: Timestamp,
+        work: impl FnOnce(&mut Self) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        self.ensure_open()?;
+        let mut next = self.clone();
+        next.revision = next.revision.saturating_add(1);
+        next.goal.updated_at = now;
+        let value = work(&mut next)?;
+        *self = next;
+        Ok(value)
+    }
+}
+
+/// Trimmed text that has to say something.
+pub(crate) fn stated(what: &'static str, text: &str) -> Result<String, Refusal> {
+    match text.trim() {
+        "" => Err(Refusal::Empty { what }),
+        text => Ok(text.to_owned()),
+    }
+}
+
+pub(crate) fn stated_if_given(
+    what: &'static str,
+    text: Option<&str>,
+) -> Result<Option<String>, Refusal> {
+    text.map(|text| stated(what, text)).transpose()
+}

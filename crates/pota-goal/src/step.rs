@@ -1,0 +1,62 @@
+use crate::{Facts, GoalStatus, Kind, Standing, State, Task, TaskId, TaskStatus};
+
+/// The one thing that moves a goal on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Step<'a> {
+    /// The goal is paused or blocked.
+    Resume,
+    /// No task is active, and this one could be.
+    Activate(&'a TaskId),
+    /// This task has checks to run.
+    Verify(&'a TaskId),
+    /// This check of this task has no command yet.
+    Pin(&'a TaskId, &'a Kind),
+    /// This task's checks have passed.
+    Complete(&'a TaskId),
+    /// Only the final checks are left.
+    Finish,
+    /// Only the final checks are left, and one has no command yet.
+    PinAndFinish,
+}
+
+impl State {
+    /// What to do next. `None` once the goal has ended.
+    pub fn next_step(&self, facts: &Facts) -> Option<Step<'_>> {
+        match self.goal.status {
+            GoalStatus::Cancelled | GoalStatus::Completed => return None,
+            GoalStatus::Paused | GoalStatus::Blocked => return Some(Step::Resume),
+            GoalStatus::Active => {}
+        }
+        if let Some(task) = self.current_task() {
+            let step = self.next_step_for(task, facts);
+            if !matches!(step, Step::Complete(_)) || self.open_tasks().count() > 1 {
+                return Some(step);
+            }
+        }
+        let checks = self.checks(facts);
+        let unpinned = checks.iter().find(|check| {
+            check.argv.is_none() && (check.task.is_none() || !self.holds_for_goal(check))
+        });
+        Some(match unpinned {
+            None => Step::Finish,
+            Some(check) => {
+                check.task.map_or(Step::PinAndFinish, |task| Step::Pin(task, check.kind))
+            }
+        })
+    }
+
+    /// What to do next for one open task.
+    pub fn next_step_for<'a>(&'a self, task: &'a Task, facts: &Facts) -> Step<'a> {
+        if task.status != TaskStatus::Active {
+            return Step::Activate(&task.id);
+        }
+        let mut due = self.required_checks(Some(task), &self.ledger(), facts);
+        due.retain(|check| check.standing != Standing::Passed);
+        match due.iter().find(|check| check.argv.is_none()) {
+            Some(check) => Step::Pin(&task.id, check.kind),
+            None if due.is_empty() => Step::Complete(&task.id),
+            None => Step::Verify(&task.id),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+use std::fmt;
+use std::str::FromStr;
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::InvalidValue;
+
+/// A moment, to the millisecond. Written as `2026-03-02T09:00:00.000Z`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(from = "Wire")]
+pub struct Timestamp(i64);
+
+/// Keeps the time library out of the public interface.
+#[derive(Deserialize)]
+struct Wire(jiff::Timestamp);
+
+impl Timestamp {
+    /// The time that has passed from `earlier` to this. Zero if `earlier` is later.
+    pub fn since(self, earlier: Self) -> Duration {
+        Duration::from_millis(self.0.saturating_sub(earlier.0).max(0).unsigned_abs())
+    }
+}
+
+impl From<Wire> for Timestamp {
+    fn from(Wire(time): Wire) -> Self {
+        Self(time.as_millisecond())
+    }
+}
+
+impl From<SystemTime> for Timestamp {
+    fn from(time: SystemTime) -> Self {
+        Wire(time.try_into().unwrap_or_default()).into()
+    }
+}
+
+impl FromStr for Timestamp {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        let time = text
+            .parse()
+            .map_err(|_| InvalidValue::new(text, "is not a time like 2026-03-02T09:00:00Z"))?;
+        Ok(Wire(time).into())
+    }
+}
+
+impl fmt::Display for Timestamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.3}", jiff::Timestamp::from_millisecond(self.0).unwrap_or_default())
+    }
+}
+
+impl Serialize for Timestamp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

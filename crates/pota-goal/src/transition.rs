@@ -1,0 +1,223 @@
+//! Changes of status, for the goal and for its tasks.
+
+use crate::state::{stated, stated_if_given};
+use crate::{
+    Coverage, Facts, GateWaivers, GoalStatus, Refusal, State, Task, TaskId, TaskStatus, Timestamp,
+};
+
+impl State {
+    /// Makes `session` the one that hooks hold to the goal.
+    pub fn claim(&mut self, session: &str, now: Timestamp) -> Result<(), Refusal> {
+        self.change(now, |state| {
+            state.goal.owner_session_id = Some(stated("the session's id", session)?);
+            Ok(())
+        })
+    }
+
+    /// Sets the goal down, so that no session is held to it.
+    pub fn pause(&mut self, reason: Option<&str>, now: Timestamp) -> Result<(), Refusal> {
+        self.ask_for(GoalStatus::Paused, reason, now)
+    }
+
+    /// Says that the goal waits for something that the agent cannot bring about.
+    pub fn block(&mut self, reason: &str, now: Timestamp) -> Result<(), Refusal> {
+        self.ask_for(GoalStatus::Blocked, Some(reason), now)
+    }
+
+    /// Gives the goal up for good.
+    pub fn cancel(&mut self, reason: Option<&str>, now: Timestamp) -> Result<(), Refusal> {
+        self.ask_for(GoalStatus::Cancelled, reason, now)
+    }
+
+    /// Takes a paused or blocked goal up again. Blocked tasks stay blocked.
+    pub fn resume(&mut self, now: Timestamp) -> Result<(), Refusal> {
+        let was_blocked = self.goal.status == GoalStatus::Blocked;
+        self.ask_for(GoalStatus::Active, None, now)?;
+        if was_blocked {
+            self.activate_first_ready(now);
+        }
+        Ok(())
+    }
+
+    /// Completes a goal whose tasks are completed, if every check has passed on the whole tree as
+    /// it is now. That includes the checks of tasks that were completed long ago.
+    pub fn complete(&mut self, facts: &Facts, now: Timestamp) -> Result<(), Refusal> {
+        self.change(now, |state| state.conclude(facts, now))
+    }
+
+    /// Completes the last open task, if there is one, and the goal: both or neither.
+    pub fn finish(&mut self, facts: &Facts, now: Timestamp) -> Result<(), Refusal> {
+        let last = self.last_task(facts)?.map(|task| self.position(&task.id)).transpose()?;
+        self.change(now, |state| {
+            last.into_iter()
+                .for_each(|index| state.set_task(index, TaskStatus::Completed, None, now));
+            state.conclude(facts, now)
+        })
+    }
+
+    /// Starts a task. Beside others it needs a write scope that none of them shares.
+    pub fn activate_task(&mut self, id: &TaskId, now: Timestamp) -> Result<(), Refusal> {
+        self.move_task(id, TaskStatus::Active, now, |state, index| {
+            state.ensure_may_activate(&state.tasks[index])?;
+            state.set_task(index, TaskStatus::Active, None, now);
+            Ok(())
+        })
+    }
+
+    /// Puts an active or blocked task back to pending. No other task starts in its place.
+    pub fn release_task(&mut self, id: &TaskId, now: Timestamp) -> Result<(), Refusal> {
+        self.move_task(id, TaskStatus::Pending, now, |state, index| {
+            state.set_task(index, TaskStatus::Pending, None, now);
+            Ok(())
+        })
+    }
+
+    /// Blocks a task. If that leaves nothing to work on, the goal is blocked too.
+    pub fn block_task(&mut self, id: &TaskId, reason: &str, now: Timestamp) -> Result<(), Refusal> {
+        let reason = stated("the reason", reason)?;
+        self.move_task(id, TaskStatus::Blocked, now, |state, index| {
+            state.set_task(index, TaskStatus::Blocked, Some(reason.clone()), now);
+            state.advance(Some(reason), now);
+            Ok(())
+        })
+    }
+
+    /// Completes an active task whose checks have all passed on the tree as it is now.
+    pub fn complete_task(
+        &mut self,
+        id: &TaskId,
+        waivers: &GateWaivers,
+        facts: &Facts,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
+        self.move_task(id, TaskStatus::Completed, now, |state, index| {
+            waivers.apply(&mut state.tasks[index])?;
+            state.ensure_may_complete(&state.tasks[index], facts)?;
+            state.set_task(index, TaskStatus::Completed, None, now);
+            state.advance(None, now);
+            Ok(())
+        })
+    }
+
+    pub(crate) fn ensure_active(&self) -> Result<(), Refusal> {
+        match self.goal.status {
+            GoalStatus::Active => Ok(()),
+            status => Err(Refusal::GoalNotActive { status }),
+        }
+    }
+
+    /// The task that finishing would complete. Refuses unless all else is done and that task could be.
+    pub(crate) fn last_task(&self, facts: &Facts) -> Result<Option<&Task>, Refusal> {
+        self.ensure_active()?;
+        match self.open_tasks().collect::<Vec<_>>().as_slice() {
+            [] => Ok(None),
+            [task] if task.status == TaskStatus::Active => {
+                self.ensure_may_complete(task, facts).map(|()| Some(*task))
+            }
+            _ => Err(self.tasks_open()),
+        }
+    }
+
+    /// Keeps a task active while there is one to work on, and blocks the goal when there is none.
+    pub(crate) fn advance(&mut self, reason: Option<String>, now: Timestamp) {
+        self.activate_first_ready(now);
+        let is_stuck = self.tasks_with(TaskStatus::Active).next().is_none()
+            && self.open_tasks().next().is_some();
+        if is_stuck && self.goal.status == GoalStatus::Active {
+            let blocker =
+                reason.or_else(|| self.tasks.iter().find_map(|task| task.blocker.clone()));
+            self.set_status(
+                GoalStatus::Blocked,
+                blocker.or_else(|| Some("No task is ready.".to_owned())),
+                now,
+            );
+        }
+    }
+
+    fn activate_first_ready(&mut self, now: Timestamp) {
+        let is_idle = self.tasks_with(TaskStatus::Active).next().is_none();
+        let first =
+            self.ready().next().filter(|_| is_idle).and_then(|task| self.position(&task.id).ok());
+        first.into_iter().for_each(|index| self.set_task(index, TaskStatus::Active, None, now));
+    }
+
+    fn ensure_may_complete(&self, task: &Task, facts: &Facts) -> Result<(), Refusal> {
+        self.ensure_task_proven(task, facts)?;
+        self.ensure_gates(task, facts)
+    }
+
+    fn conclude(&mut self, facts: &Facts, now: Timestamp) -> Result<(), Refusal> {
+        self.ensure_active()?;
+        if self.open_tasks().next().is_some() {
+            return Err(self.tasks_open());
+        }
+        self.ensure_goal_proven(facts)?;
+        self.goal.final_fingerprint = facts.fingerprint(&Coverage::default()).cloned();
+        self.set_status(GoalStatus::Completed, None, now);
+        Ok(())
+    }
+
+    fn tasks_open(&self) -> Refusal {
+        Refusal::TasksOpen { tasks: self.open_tasks().map(|task| task.id.clone()).collect() }
+    }
+
+    fn ask_for(
+        &mut self,
+        status: GoalStatus,
+        reason: Option<&str>,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
+        let reason = stated_if_given("the reason", reason)?;
+        if self.goal.status == status {
+            return self.acknowledge();
+        }
+        self.change(now, |state| {
+            state.set_status(status, reason, now);
+            Ok(())
+        })
+    }
+
+    fn set_status(&mut self, status: GoalStatus, reason: Option<String>, now: Timestamp) {
+        (self.goal.status, self.goal.status_since) = (status, Some(now));
+        (self.goal.blocker, self.goal.reason) =
+            if status == GoalStatus::Blocked { (reason, None) } else { (None, reason) };
+    }
+
+    fn move_task(
+        &mut self,
+        id: &TaskId,
+        to: TaskStatus,
+        now: Timestamp,
+        work: impl FnOnce(&mut Self, usize) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
+        use TaskStatus::{Active, Blocked, Completed, Pending};
+        let index = self.position(id)?;
+        match (self.tasks[index].status, to) {
+            (Pending, Pending) | (Active, Active) | (Blocked, Blocked) | (Completed, Completed) => {
+                self.acknowledge()
+            }
+            (from @ Completed, _) | (from @ (Pending | Blocked), Completed) => {
+                Err(Refusal::TaskTransition { task: id.clone(), from, to })
+            }
+            (Pending, Active | Blocked)
+            | (Active, Pending | Blocked | Completed)
+            | (Blocked, Pending | Active) => self.change(now, |state| work(state, index)),
+        }
+    }
+
+    fn set_task(
+        &mut self,
+        index: usize,
+        status: TaskStatus,
+        blocker: Option<String>,
+        now: Timestamp,
+    ) {
+        let task = &mut self.tasks[index];
+        (task.status, task.blocker, task.updated_at) = (status, blocker, now);
+    }
+
+    /// Asking for the present status succeeds, and changes only the revision.
+    fn acknowledge(&mut self) -> Result<(), Refusal> {
+        self.change(self.goal.updated_at, |_| Ok(()))
+    }
+}
