@@ -1,4 +1,5 @@
-#![allow(unreachable_pub)]
+// Each test binary uses its own share of these.
+#![allow(unreachable_pub, dead_code)]
 
 use pota_goal::{
     Facts, Fingerprint, GoalSpec, Order, Outcome, Run, State, TaskId, TaskSpec, Timestamp,

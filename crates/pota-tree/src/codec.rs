@@ -1,0 +1,70 @@
+//! Entries as bytes: a version line, the records, and a checksum of both.
+//!
+//! A record is the path's length (u32), the path, a kind, a role, the digest, and the stamp's four
+//! numbers. All numbers are little-endian.
+
+use pota_fs::{FileKind, Stamp};
+
+use crate::entry::{Content, Entry, Role};
+
+const VERSION: &[u8] = b"pota tree 1\n";
+const FIXED: usize = 4 + 2 + 32 + 32;
+pub(crate) const FILE_LIMIT: u64 = 1 << 30;
+
+pub(crate) fn kind_byte(kind: FileKind) -> u8 {
+    match kind {
+        FileKind::File => b'f',
+        FileKind::Executable => b'x',
+        FileKind::Link => b'l',
+        FileKind::Directory | FileKind::Special => b'-',
+    }
+}
+
+pub(crate) fn encode(entries: &[Entry]) -> Vec<u8> {
+    let records: usize = entries.iter().map(|entry| entry.path.len() + FIXED).sum();
+    let mut bytes = Vec::with_capacity(VERSION.len() + records + blake3::OUT_LEN);
+    bytes.extend(VERSION);
+    for Entry { path, content, stamp } in entries {
+        bytes.extend((path.len() as u32).to_le_bytes());
+        bytes.extend_from_slice(path);
+        bytes.push(content.map_or(b'-', |content| kind_byte(content.kind)));
+        bytes.push(content.is_some_and(|content| content.role == Role::Watched).into());
+        bytes.extend(content.map_or([0; 32], |content| content.digest));
+        bytes.extend([stamp.size, stamp.inode].map(u64::to_le_bytes).as_flattened());
+        bytes.extend([stamp.modified, stamp.changed].map(i64::to_le_bytes).as_flattened());
+    }
+    let checksum = blake3::hash(&bytes);
+    bytes.extend(checksum.as_bytes());
+    bytes
+}
+
+/// `None` if the bytes are damaged, or of another version.
+pub(crate) fn decode(bytes: &[u8]) -> Option<Vec<Entry>> {
+    let (body, checksum) = bytes.split_last_chunk::<{ blake3::OUT_LEN }>()?;
+    let mut rest = body.strip_prefix(VERSION).filter(|_| blake3::hash(body) == *checksum)?;
+    let mut entries = Vec::with_capacity(rest.len() / (FIXED + 24));
+    while !rest.is_empty() {
+        let length = u32::from_le_bytes(take(&mut rest)?);
+        let path = rest.split_off(..length as usize)?.into();
+        let ([kind, role], digest) = (take(&mut rest)?, take(&mut rest)?);
+        let mut kinds = [FileKind::File, FileKind::Executable, FileKind::Link].into_iter();
+        let role = if role == 0 { Role::Listed } else { Role::Watched };
+        let content = kinds.find(|known| kind_byte(*known) == kind).map(|kind| Content {
+            kind,
+            digest,
+            role,
+        });
+        let stamp = Stamp {
+            size: u64::from_le_bytes(take(&mut rest)?),
+            inode: u64::from_le_bytes(take(&mut rest)?),
+            modified: i64::from_le_bytes(take(&mut rest)?),
+            changed: i64::from_le_bytes(take(&mut rest)?),
+        };
+        entries.push(Entry { path, content, stamp });
+    }
+    Some(entries)
+}
+
+fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
+    rest.split_off(..N)?.try_into().ok()
+}

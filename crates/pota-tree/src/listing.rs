@@ -1,0 +1,156 @@
+//! Which paths belong to a tree: git's answer where there is one, and a walk where there is not.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::Instant;
+
+use camino::Utf8Path;
+use gix_ignore::Search;
+use gix_ignore::glob::pattern::Case;
+use pota_exec::Environment;
+use pota_fs::{Checkout, Worktree};
+
+use crate::entry::is_bookkeeping;
+use crate::{Error, git};
+
+pub(crate) const MAX_FILES: usize = 2_000_000;
+const IGNORE_FILE_LIMIT: u64 = 16 << 20;
+
+pub(crate) type Paths = Vec<Box<[u8]>>;
+
+pub(crate) struct Lister<'a> {
+    pub(crate) checkout: &'a Checkout,
+    pub(crate) worktree: &'a Worktree,
+    pub(crate) environment: &'a Environment,
+    /// Pota's home, if it lies in the tree.
+    pub(crate) home: Option<&'a [u8]>,
+    pub(crate) deadline: Instant,
+}
+
+impl Lister<'_> {
+    /// The tree's paths. A folder among them is a submodule or a nested repository.
+    pub(crate) fn root(&self) -> Result<Paths, Error> {
+        let repository = Worktree::around(self.worktree.root())?;
+        let paths = match repository.git_dir() {
+            Some(_) => self.ask_git(&repository, b"")?,
+            None => Vec::new(),
+        };
+        // A plain folder that the repository above it ignores is a tree all the same.
+        if paths.is_empty() && self.worktree.git_dir().is_none() {
+            return self.walk(b"", Some(Search::default()));
+        }
+        Ok(paths)
+    }
+
+    /// The paths in a folder that a listing named without entering.
+    pub(crate) fn inside(&self, folder: &[u8]) -> Result<Paths, Error> {
+        let absolute = self.checkout.absolute(folder);
+        let nested = Utf8Path::from_path(&absolute).and_then(|root| Worktree::at(root).ok());
+        match nested.filter(|nested| nested.git_dir().is_some()) {
+            // Hosts put their agents' worktrees in the checkout. Each is a tree of its own.
+            Some(nested) if nested.shares_repository_with(self.worktree) => Ok(Vec::new()),
+            Some(nested) => self.ask_git(&nested, folder),
+            None => self.walk(folder, Some(Search::default())),
+        }
+    }
+
+    /// Every path in a folder, ignored or not.
+    pub(crate) fn everything_in(&self, folder: &[u8]) -> Result<Paths, Error> {
+        self.walk(folder, None)
+    }
+
+    fn ask_git(&self, repository: &Worktree, folder: &[u8]) -> Result<Paths, Error> {
+        let output = git::list(
+            repository,
+            &self.checkout.absolute(folder),
+            self.environment,
+            self.deadline,
+        )?;
+        let names =
+            output.split(|&byte| byte == 0).map(|name| name.strip_suffix(b"/").unwrap_or(name));
+        let paths =
+            names.filter(|name| !matches!(*name, b"" | b".")).map(|name| join(folder, name));
+        Ok(paths.filter(|path| !is_bookkeeping(path) && !self.is_in_home(path)).collect())
+    }
+
+    fn walk(&self, top: &[u8], mut rules: Option<Search>) -> Result<Paths, Error> {
+        let (mut paths, mut folders) = (Vec::new(), vec![(Box::<[u8]>::from(top), 0)]);
+        while let Some((folder, inherited)) = folders.pop() {
+            if paths.len() + folders.len() > MAX_FILES {
+                return Err(Error::TooMany { limit: MAX_FILES });
+            }
+            if Instant::now() >= self.deadline {
+                return Err(Error::TimedOut);
+            }
+            let children = self.children(&folder)?;
+            if let Some(rules) = &mut rules {
+                if *folder != *top && children.iter().any(|(name, _)| name == b".git") {
+                    paths.push(folder);
+                    continue;
+                }
+                rules.patterns.truncate(inherited);
+                self.add_rules(rules, &folder);
+            }
+            for (name, is_folder) in children.into_iter().filter(|(name, _)| name != b".git") {
+                let path = join(&folder, &name);
+                let rule = rules.as_ref().and_then(|rules| {
+                    rules.pattern_matching_relative_path(
+                        (*path).into(),
+                        Some(is_folder),
+                        Case::Sensitive,
+                    )
+                });
+                let is_left_out = rule.is_some_and(|rule| !rule.pattern.is_negative())
+                    || (is_bookkeeping(&path) && !is_bookkeeping(top))
+                    || self.is_in_home(&path);
+                match (is_left_out, is_folder) {
+                    (true, _) => {}
+                    (false, true) => {
+                        folders.push((path, rules.as_ref().map_or(0, |rules| rules.patterns.len())))
+                    }
+                    (false, false) => paths.push(path),
+                }
+            }
+        }
+        Ok(paths)
+    }
+
+    fn children(&self, folder: &[u8]) -> Result<Vec<(Vec<u8>, bool)>, Error> {
+        use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+        match self.checkout.list(folder) {
+            // Git too passes over a folder that it may not enter.
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory | PermissionDenied) => {
+                Ok(Vec::new())
+            }
+            listed => Ok(listed.map_err(|error| self.checkout.error("list", folder, error))?),
+        }
+    }
+
+    /// An ignore file that cannot be read ignores nothing, which errs towards staleness.
+    fn add_rules(&self, rules: &mut Search, folder: &[u8]) {
+        let (path, mut bytes) = (join(folder, b".gitignore"), Vec::new());
+        let read = self
+            .checkout
+            .open_file(&path)
+            .and_then(|file| file.take(IGNORE_FILE_LIMIT).read_to_end(&mut bytes));
+        let root: &Path = self.worktree.root().as_ref();
+        let _ = read.and_then(|_| {
+            rules.add_patterns_buffer(
+                &bytes,
+                self.checkout.absolute(&path),
+                Some(root),
+                Default::default(),
+            )
+        });
+    }
+
+    fn is_in_home(&self, path: &[u8]) -> bool {
+        self.home
+            .and_then(|home| path.strip_prefix(home))
+            .is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
+    }
+}
+
+fn join(folder: &[u8], name: &[u8]) -> Box<[u8]> {
+    if folder.is_empty() { name.into() } else { [folder, b"/", name].concat().into() }
+}

@@ -1,0 +1,91 @@
+use std::fmt;
+use std::str::FromStr;
+
+use crate::codec::kind_byte;
+use crate::entry::{self, Content, Entry, Role, is_bookkeeping, is_within};
+
+/// Every file of a tree at one moment, with the digest of each.
+#[derive(Debug)]
+pub struct Manifest {
+    pub(crate) entries: Vec<Entry>,
+}
+
+/// A part of a tree. The default is all of it.
+#[derive(Clone, Debug, Default)]
+pub struct Selection<'a> {
+    /// If set, only the tree's files at or below these paths.
+    pub scope: Option<Vec<&'a str>>,
+    /// Paths that count besides, even if ignored. The scan has to have watched them.
+    pub watch: Vec<&'a str>,
+}
+
+/// A fingerprint, written as `blake3:` and 64 hex digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Digest(pub(crate) blake3::Hash);
+
+impl Manifest {
+    /// Covers path, kind and content of each selected file.
+    pub fn fingerprint(&self, selection: &Selection) -> Digest {
+        let (mut hasher, mut pending) = (blake3::Hasher::new(), Vec::new());
+        for entry in &self.entries {
+            let Some((kind, digest)) = selection.view(&entry.path, entry.content) else { continue };
+            pending.extend_from_slice(&entry.path);
+            pending.extend([0, kind]);
+            pending.extend(digest);
+            // BLAKE3 is several times faster on long runs.
+            if pending.len() >= 1 << 16 {
+                hasher.update(&pending[..1 << 16]);
+                pending.drain(..1 << 16);
+            }
+        }
+        Digest(hasher.update(&pending).finalize())
+    }
+
+    /// The selected paths that were added, changed or removed since `earlier`.
+    pub fn changes_since(&self, earlier: &Self, selection: &Selection) -> Vec<String> {
+        let delta = entry::delta(&earlier.entries, &self.entries);
+        let then = |path: &[u8]| entry::find(&earlier.entries, path)?.content;
+        self.differing(delta.iter().map(|entry| &*entry.path), then, selection)
+    }
+
+    pub(crate) fn differing<'a>(
+        &self,
+        candidates: impl Iterator<Item = &'a [u8]>,
+        then: impl Fn(&[u8]) -> Option<Content>,
+        selection: &Selection,
+    ) -> Vec<String> {
+        let now = |path| entry::find(&self.entries, path)?.content;
+        candidates
+            .filter(|path| selection.view(path, then(path)) != selection.view(path, now(path)))
+            .map(|path| String::from_utf8_lossy(path).into_owned())
+            .collect()
+    }
+}
+
+impl Selection<'_> {
+    fn view(&self, path: &[u8], content: Option<Content>) -> Option<(u8, [u8; 32])> {
+        let content = content?;
+        let holds = |folder: &&str| is_within(path, folder.as_bytes());
+        let is_in_scope = content.role == Role::Listed
+            && self.scope.as_ref().is_none_or(|scope| scope.iter().any(holds));
+        let watches = |folder: &&str| {
+            holds(folder) && (!is_bookkeeping(path) || is_bookkeeping(folder.as_bytes()))
+        };
+        (is_in_scope || self.watch.iter().any(watches))
+            .then(|| (kind_byte(content.kind), content.digest))
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "blake3:{}", self.0)
+    }
+}
+
+impl FromStr for Digest {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        text.strip_prefix("blake3:").and_then(|hex| hex.parse().ok()).map(Self).ok_or(())
+    }
+}

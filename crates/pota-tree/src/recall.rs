@@ -1,0 +1,115 @@
+//! Remembers the files behind a fingerprint, so that staleness can name them.
+//!
+//! `bases/` holds whole manifests, which are rarely written. A file in `manifests/` is named after
+//! a fingerprint, and holds the digest of a base followed by what differs from that base.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use pota_fs::{Dir, Durability};
+
+use crate::codec::{self, FILE_LIMIT};
+use crate::entry::{self, Entry};
+use crate::{Digest, Error, Manifest, Selection, Tree};
+
+const BASES: &str = "bases";
+const MANIFESTS: &str = "manifests";
+/// Besides those in use. Enough that a run which is not yet recorded keeps its own.
+const SPARE_MANIFESTS: usize = 32;
+const SPARE_BASES: usize = 1;
+
+/// Compares remembered fingerprints with one present state of the tree.
+pub struct Recall<'a> {
+    dir: Option<Dir>,
+    now: &'a Manifest,
+    bases: HashMap<blake3::Hash, Option<Base>>,
+}
+
+struct Base {
+    entries: Vec<Entry>,
+    /// What has changed since.
+    drift: Vec<Entry>,
+}
+
+impl Tree {
+    /// Keeps `manifest` under a fingerprint that was taken from it.
+    pub fn remember(&self, manifest: &Manifest, fingerprint: Digest) -> Result<(), Error> {
+        let dir = self.create_state()?;
+        let bases = dir.create_child(BASES)?;
+        let newest = bases.names()?.into_iter().max_by_key(|name| bases.modified(name));
+        let near = newest.and_then(|name| {
+            let base = name.parse().ok()?;
+            let delta = entry::delta(&read_base(&dir, base)?, &manifest.entries);
+            (delta.len() <= manifest.entries.len() / 8 + 256).then_some((base, delta))
+        });
+        let (base, delta) = match near {
+            Some(near) => near,
+            None => {
+                let bytes = codec::encode(&manifest.entries);
+                let base = blake3::hash(&bytes);
+                bases.replace(&base.to_hex(), &bytes, Durability::Cached)?;
+                (base, Vec::new())
+            }
+        };
+        let bytes = [base.as_slice(), &codec::encode(&delta)].concat();
+        Ok(dir.create_child(MANIFESTS)?.replace(
+            &fingerprint.0.to_hex(),
+            &bytes,
+            Durability::Cached,
+        )?)
+    }
+
+    /// Drops old manifests, except those of the fingerprints `in_use`.
+    pub fn forget_others(&self, in_use: impl IntoIterator<Item = Digest>) -> Result<(), Error> {
+        let dir = self.create_state()?;
+        let manifests = dir.create_child(MANIFESTS)?;
+        let in_use: HashSet<_> = in_use.into_iter().map(|digest| digest.0.to_string()).collect();
+        manifests.prune(SPARE_MANIFESTS, |name| in_use.contains(name))?;
+        let bases = dir.create_child(BASES)?;
+        if bases.names()?.len() > SPARE_BASES {
+            let base_of = |name: &String| Some(read_delta(&dir, name)?.0.to_string());
+            let needed: HashSet<_> = manifests.names()?.iter().filter_map(base_of).collect();
+            bases.prune(SPARE_BASES, |name| needed.contains(name))?;
+        }
+        Ok(())
+    }
+
+    pub fn recall<'a>(&self, now: &'a Manifest) -> Recall<'a> {
+        Recall { dir: self.open_state(), now, bases: HashMap::new() }
+    }
+}
+
+impl Recall<'_> {
+    /// The selected paths that differ from when `fingerprint` was taken, if it is remembered.
+    pub fn changes_since(
+        &mut self,
+        fingerprint: Digest,
+        selection: &Selection,
+    ) -> Option<Vec<String>> {
+        let dir = self.dir.as_ref()?;
+        let (base, delta) = read_delta(dir, &fingerprint.0.to_hex())?;
+        let load = || {
+            let entries = read_base(dir, base)?;
+            let drift = entry::delta(&entries, &self.now.entries);
+            Some(Base { entries, drift })
+        };
+        let Base { entries: base, drift } = self.bases.entry(base).or_insert_with(load).as_ref()?;
+        let candidates: BTreeSet<_> = delta.iter().chain(drift).map(|entry| &*entry.path).collect();
+        let then =
+            |path: &[u8]| entry::find(&delta, path).or_else(|| entry::find(base, path))?.content;
+        Some(self.now.differing(candidates.into_iter(), then, selection))
+    }
+}
+
+fn read(dir: &Dir, folder: &str, name: &str) -> Option<Vec<u8>> {
+    dir.child(folder).ok()??.read(name, FILE_LIMIT).ok()?
+}
+
+fn read_base(dir: &Dir, base: blake3::Hash) -> Option<Vec<Entry>> {
+    codec::decode(&read(dir, BASES, &base.to_hex())?)
+}
+
+fn read_delta(dir: &Dir, name: &str) -> Option<(blake3::Hash, Vec<Entry>)> {
+    let bytes = read(dir, MANIFESTS, name)?;
+    let (base, delta) = bytes.split_first_chunk()?;
+    Some((blake3::Hash::from_bytes(*base), codec::decode(delta)?))
+}
