@@ -1,0 +1,70 @@
+//! What the process knows of its surroundings, read once.
+
+use std::time::SystemTime;
+
+use camino::Utf8PathBuf;
+use pota_exec::Environment;
+use pota_goal::{Store, StoreError};
+use pota_hosts::SESSION_VARIABLES;
+use pota_verify::Verifier;
+
+use crate::failure::Failure;
+
+pub(crate) struct App {
+    pub(crate) environment: Environment,
+    root: Option<Utf8PathBuf>,
+}
+
+impl App {
+    pub(crate) fn new(root: Option<Utf8PathBuf>) -> Self {
+        let environment: Environment = std::env::vars_os().collect();
+        Self {
+            root: root.or_else(|| environment.get("HARNESS_REPO_ROOT").map(Into::into)),
+            environment,
+        }
+    }
+
+    /// The worktree whose goal counts here.
+    pub(crate) fn verifier(&self) -> Result<Verifier, Failure> {
+        self.verifier_by(Store::find)
+    }
+
+    /// The worktree in which a goal started here would be.
+    pub(crate) fn nearest_verifier(&self) -> Result<Verifier, Failure> {
+        self.verifier_by(Store::around)
+    }
+
+    /// The host's session that this command runs in.
+    pub(crate) fn session(&self) -> Option<String> {
+        SESSION_VARIABLES.iter().find_map(|name| self.environment.get(name)).map(Into::into)
+    }
+
+    fn verifier_by(
+        &self,
+        locate: fn(&camino::Utf8Path, &camino::Utf8Path) -> Result<Store, StoreError>,
+    ) -> Result<Verifier, Failure> {
+        let home = pota_verify::home(&self.environment)?;
+        let store = match &self.root {
+            Some(root) => Store::at(&home, root),
+            None => locate(&home, ".".into()),
+        };
+        Ok(Verifier::new(store?, self.environment.clone(), SystemTime::now)?)
+    }
+}
+
+/// Moves corrupt state out of the way, and says so. Any other error is returned as it is.
+pub(crate) fn set_aside(verifier: &Verifier, error: Failure) -> Result<String, Failure> {
+    let Failure::Core(pota_verify::Error::Store(corrupt @ StoreError::Corrupt { .. })) = &error
+    else {
+        return Err(error);
+    };
+    match verifier.store().set_aside(verifier.now()) {
+        Ok(Some(path)) => {
+            let name = path.file_name().unwrap_or_default();
+            Ok(format!(
+                "{corrupt}. It was set aside as `{name}`; its goal is not done, and not open"
+            ))
+        }
+        Ok(None) | Err(_) => Err(error),
+    }
+}

@@ -1,0 +1,127 @@
+//! The top of the command line, and the few ways in which its syntax is not clap's.
+
+use std::ffi::OsString;
+
+use camino::Utf8PathBuf;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::failure::Failure;
+use crate::goal::{GoalCommand, Output, TaskArgs};
+use crate::status::StatusArgs;
+
+pub(crate) const VERSION: &str = concat!("pota ", env!("CARGO_PKG_VERSION"), "\n");
+
+/// Holds a coding agent to its goal: no work is done until the agreed checks have passed on the
+/// code as it is now.
+#[derive(Debug, Parser)]
+#[command(name = "pota", bin_name = "pota", version, max_term_width = 100)]
+pub(crate) struct Cli {
+    /// The root of the working tree [default: the checkout around the current folder]
+    #[arg(long, global = true, value_name = "PATH", display_order = 900)]
+    pub(crate) root: Option<Utf8PathBuf>,
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Show the goal, its tasks and checks, and what to do next
+    Status(StatusArgs),
+    /// Start a goal, run its checks and finish it. Prints JSON
+    Goal {
+        #[command(flatten)]
+        output: Output,
+        #[command(subcommand)]
+        command: GoalCommand,
+    },
+    /// The same as `pota goal task`
+    Task {
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        task: TaskArgs,
+    },
+    /// Print the version
+    Version,
+}
+
+pub(crate) enum Parsed {
+    Run(Box<Cli>),
+    /// Help, or the version.
+    Text(String),
+}
+
+pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Parsed, Failure> {
+    let has = |flag: &str| {
+        arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == flag)
+    };
+    match (has("--help"), has("--version")) {
+        (true, true) => return Err(Failure::usage("--help and --version cannot be used together")),
+        (false, true) => return Ok(Parsed::Text(VERSION.to_owned())),
+        (_, false) => {}
+    }
+    Cli::try_parse_from(attach_dashed_values(arguments)?)
+        .map(|cli| Parsed::Run(cli.into()))
+        .or_else(|error| {
+            let text = error.render();
+            match error.kind() {
+                ErrorKind::DisplayHelp
+                | ErrorKind::DisplayVersion
+                | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+                    Ok(Parsed::Text(text.ansi().to_string()))
+                }
+                _ => Err(Failure::Usage(pota_text::block(
+                    text.to_string().trim_start_matches("error: ").trim_end(),
+                ))),
+            }
+        })
+}
+
+/// Scripts written for Pota Harness 1.0 look for these.
+pub(crate) fn error_prefix(arguments: &[OsString]) -> &'static str {
+    let names = Cli::command();
+    match arguments
+        .iter()
+        .skip(1)
+        .find_map(|argument| names.find_subcommand(argument))
+        .map(clap::Command::get_name)
+    {
+        Some("goal" | "task") => "Pota goal error",
+        _ => "Pota error",
+    }
+}
+
+/// A value may start with one dash, as in `--reason "- too slow"`, and may not be empty.
+fn attach_dashed_values(arguments: Vec<OsString>) -> Result<Vec<OsString>, Failure> {
+    let definition = Cli::command();
+    let (mut rest, mut attached) = (arguments.into_iter().peekable(), Vec::new());
+    while let Some(mut argument) = rest.next_if(|argument| argument != "--") {
+        let option = argument
+            .to_str()
+            .and_then(|text| text.strip_prefix("--"))
+            .unwrap_or_default()
+            .to_owned();
+        if let Some((name, "")) = option.split_once('=') {
+            return Err(Failure::Usage(format!("--{} needs a value", pota_text::name(name, 40))));
+        }
+        let is_dashed = |value: &OsString| matches!(value.as_encoded_bytes(), [b'-', second, ..] if *second != b'-');
+        if let Some(value) =
+            rest.next_if(|value| is_dashed(value) && takes_value(&definition, &option))
+        {
+            argument.extend(["=".into(), value]);
+        }
+        attached.push(argument);
+    }
+    Ok(attached.into_iter().chain(rest).collect())
+}
+
+fn takes_value(command: &clap::Command, option: &str) -> bool {
+    let is_it = |argument: &clap::Arg| {
+        argument.get_long() == Some(option)
+            && argument.get_action().takes_values()
+            && !argument.is_require_equals_set()
+    };
+    command.get_arguments().any(is_it)
+        || command.get_subcommands().any(|command| takes_value(command, option))
+}

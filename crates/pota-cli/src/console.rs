@@ -1,0 +1,38 @@
+//! All output. Stdout is for the result; stderr is for hints, warnings and errors.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::failure::Failure;
+
+/// Text that may hold colour, which is kept only for a terminal and without `NO_COLOR`.
+pub(crate) fn print(text: &str) -> Result<(), Failure> {
+    written(anstream::stdout().write_all(text.as_bytes()))
+}
+
+/// One line of JSON.
+pub(crate) fn json(value: &impl Serialize) -> Result<(), Failure> {
+    let mut bytes = serde_json::to_vec(value).map_err(|error| Failure::other(error.to_string()))?;
+    bytes.push(b'\n');
+    written(io::stdout().write_all(&bytes))
+}
+
+pub(crate) fn warn(message: impl Display) {
+    tell("Pota warning", message);
+}
+
+pub(crate) fn tell(prefix: &str, message: impl Display) {
+    let text = pota_text::block(&format!("{prefix}: {message}\n"));
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+fn written(result: io::Result<()>) -> Result<(), Failure> {
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::other(format!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}

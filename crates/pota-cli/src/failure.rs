@@ -1,0 +1,121 @@
+//! Why a command failed, and the way out of it.
+
+use std::process::ExitCode;
+
+use pota_goal::{GoalStatus, Refusal, Step, StoreError, Target, TaskStatus};
+use pota_text::word;
+use pota_verify::{Error, command_for, task_argument};
+
+use crate::console;
+
+#[derive(Debug)]
+pub(crate) enum Failure {
+    Usage(String),
+    Core(Error),
+    Other {
+        message: String,
+        hint: Option<String>,
+    },
+    /// Stdout has said all there is to say.
+    Silent,
+}
+
+impl Failure {
+    pub(crate) fn usage(message: impl ToString) -> Self {
+        Self::Usage(message.to_string())
+    }
+
+    pub(crate) fn other(message: String) -> Self {
+        Self::Other { message, hint: None }
+    }
+
+    pub(crate) fn report(self, prefix: &str) -> ExitCode {
+        let (message, hint, code) = match self {
+            Self::Silent => return ExitCode::FAILURE,
+            Self::Usage(message) => (message, None, 2),
+            Self::Core(Error::Store(StoreError::Refused(
+                refusal @ (Refusal::Empty { .. } | Refusal::Invalid { .. }),
+            ))) => (refusal.to_string(), None, 2),
+            Self::Core(error) => (error.to_string(), hint(&error), 1),
+            Self::Other { message, hint } => (message, hint, 1),
+        };
+        console::tell(prefix, message);
+        hint.into_iter().for_each(|hint| console::tell("Pota hint", hint));
+        ExitCode::from(code)
+    }
+}
+
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Core(error.into())
+    }
+}
+
+/// The command that runs the checks of a task, or of the goal.
+pub(crate) fn verify_command(target: &Target) -> String {
+    target
+        .task
+        .as_ref()
+        .map_or("pota goal verify --scope goal".to_owned(), |task| command_for(Step::Verify(task)))
+}
+
+fn hint(error: &Error) -> Option<String> {
+    Some(match error {
+        Error::Store(StoreError::Refused(refusal)) => return refusal_hint(refusal),
+        Error::Store(StoreError::NoGoal) => "start one with `pota goal start --goal TEXT --tasks JSON -- <final check>`".into(),
+        Error::Store(StoreError::GoalExists { .. }) => {
+            "`pota status` shows it. Finish it, change its tasks with `pota goal replan`, or, if the user agrees, run `pota goal cancel --reason TEXT`".into()
+        }
+        Error::Store(StoreError::Newer { .. }) => "upgrade pota".into(),
+        Error::Store(StoreError::TooLarge { .. }) => "finish or cancel this goal, and go on in a new one".into(),
+        Error::Store(StoreError::ReadOnly { path, .. }) => {
+            let projects = path.ancestors().find(|folder| folder.file_name() == Some("projects")).unwrap_or(path);
+            format!(
+                "nothing was run or changed. Make `{projects}` writable. In a sandbox, ask the user to add it to \
+                 `sandbox_workspace_write.writable_roots` (Codex) or `sandbox.filesystem.allowWrite` (Claude Code)"
+            )
+        }
+        Error::WatchMissing(_) => "give a path from the repository's root".into(),
+        Error::Tree(pota_tree::Error::TooMany { .. }) => "run pota in the project's folder, or ignore generated files in `.gitignore`".into(),
+        _ => return None,
+    })
+}
+
+fn refusal_hint(refusal: &Refusal) -> Option<String> {
+    let run = |step| format!("run `{}`", command_for(step));
+    let with_kind = |target: &Target| {
+        format!("{} --kind={}", verify_command(target), word(target.kind.as_str()))
+    };
+    Some(match refusal {
+        Refusal::GoalNotActive { status: GoalStatus::Paused | GoalStatus::Blocked, .. } => run(Step::Resume),
+        Refusal::TaskTransition { from: TaskStatus::Completed, .. } => "plan further work as a new task, with `pota goal replan`".into(),
+        Refusal::TaskTransition { task, .. } | Refusal::TaskNotStarted { task, .. } => run(Step::Activate(task)),
+        Refusal::DependenciesOpen { .. } | Refusal::TasksOpen { .. } => "`pota status` shows the next command".into(),
+        Refusal::TooManyActive | Refusal::ScopesOverlap { .. } => {
+            "complete an active task first, or put it back with `pota goal task pending ID`".into()
+        }
+        Refusal::NoWriteScope { .. } => "complete the active task first, or give both a writeScope with `pota goal replan`".into(),
+        Refusal::Unproven { checks, .. } => format!("run `{}`", verify_command(&checks.first()?.0)),
+        Refusal::NoCommand { target, .. } if target.task.is_none() => {
+            format!("give it after `--`, as in `{}`", command_for(Step::PinAndFinish))
+        }
+        Refusal::NoCommand { target, .. } => format!("run `{} -- <command>`", with_kind(target)),
+        Refusal::Pinned { target, .. } => format!(
+            "run `{}`. If that command is itself wrong, add `--amend REASON` to yours, which the user sees as a waiver",
+            verify_command(target)
+        ),
+        Refusal::AmbiguousKind { .. } => "name one with --kind".into(),
+        Refusal::Superseded => "look at `pota status`, and run the check again".into(),
+        Refusal::DropsFailure { .. } => "keep that check, or add `--reason TEXT`, which the user sees as a waiver".into(),
+        Refusal::EffortNotPassed { task, .. } => format!(
+            "record it with `pota goal assign {} --agent ID --effort LEVEL`, or waive it with `--allow-inherited-effort REASON`",
+            task_argument(task)
+        ),
+        Refusal::DesignModelNotPassed { task, .. } => format!(
+            "record it with `pota goal assign {} --agent ID --model NAME`, or waive it with `--allow-no-design-model REASON`",
+            task_argument(task)
+        ),
+        Refusal::NoDesign { .. } => "complete a task of kind `design` first, or waive it with `--allow-no-design-model REASON`".into(),
+        _ => return None,
+    })
+}

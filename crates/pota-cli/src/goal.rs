@@ -1,0 +1,173 @@
+//! `pota goal`: JSON on stdout, and one line on stderr that names the next command.
+
+mod args;
+mod attempt;
+mod history;
+mod stats;
+mod task;
+mod task_list;
+mod verify;
+
+use pota_goal::{
+    GoalSpec, GoalStatus, MemoryPromotion, Refusal, State, StoreError, Timestamp, Updated,
+};
+use pota_text::{count, names};
+use pota_verify::{Survey, Verifier, command_for};
+use serde::Serialize;
+
+pub(crate) use args::{GoalCommand, Output, TaskArgs};
+use args::{PipeList, Reason, StartArgs, Surplus};
+
+use crate::app::{App, set_aside};
+use crate::console;
+use crate::failure::Failure;
+
+/// A command at work on one worktree's goal.
+struct Desk {
+    verifier: Verifier,
+    output: Output,
+}
+
+pub(crate) fn run(app: &App, output: Output, command: GoalCommand) -> Result<(), Failure> {
+    let verifier = match command {
+        GoalCommand::Start(_) => app.nearest_verifier(),
+        _ => app.verifier(),
+    }?;
+    let desk = Desk { verifier, output };
+    desk.dispatch(app, command)
+        .or_else(|failure| Err(Failure::other(set_aside(&desk.verifier, failure)?)))
+}
+
+impl Desk {
+    fn dispatch(&self, app: &App, command: GoalCommand) -> Result<(), Failure> {
+        let load = |surplus: Surplus| {
+            ignore(surplus.words);
+            self.verifier.store().load()
+        };
+        match command {
+            GoalCommand::Start(arguments) => self.start(app, arguments),
+            GoalCommand::Status(surplus) => console::json(&load(surplus)?),
+            GoalCommand::Ready(surplus) => {
+                console::json(&load(surplus)?.as_ref().map(State::queue).unwrap_or_default())
+            }
+            GoalCommand::Task(arguments) => self.task(arguments),
+            GoalCommand::Assign(arguments) => self.assign(arguments),
+            GoalCommand::Verify(arguments) => self.verify(arguments),
+            GoalCommand::Finish(arguments) => self.finish(arguments),
+            GoalCommand::Receipt(arguments) => self.receipt(arguments),
+            GoalCommand::Stats(arguments) => self.stats(arguments),
+            GoalCommand::Replan { argv, .. } if !argv.is_empty() => Err(Failure::usage(
+                "a replan cannot change the final check; `pota goal finish --amend REASON -- <command>` can",
+            )),
+            GoalCommand::Replan { tasks, reason, .. } => {
+                let specs = task_list::read(tasks)?;
+                self.change(Vec::new(), |state, now| state.replan(&specs, reason.as_deref(), now))
+            }
+            GoalCommand::Claim { session, surplus } => {
+                let session = session.or_else(|| app.session());
+                let session = session
+                    .ok_or_else(|| Failure::usage("no session is known here; give --session ID"))?;
+                self.change(surplus.words, |state, now| state.claim(&session, now))
+            }
+            GoalCommand::Pause(Reason { reason, surplus }) => {
+                self.change(surplus.words, |state, now| state.pause(reason.as_deref(), now))
+            }
+            GoalCommand::Cancel(Reason { reason, surplus }) => {
+                self.change(surplus.words, |state, now| state.cancel(reason.as_deref(), now))
+            }
+            GoalCommand::Resume(surplus) => self.change(surplus.words, State::resume),
+            GoalCommand::Block { reason, surplus } => {
+                self.change(surplus.words, |state, now| state.block(&reason, now))
+            }
+            GoalCommand::Complete(surplus) => {
+                ignore(surplus.words);
+                let updated = self
+                    .verifier
+                    .complete()
+                    .map_err(|error| self.name_stale_files(error.into()))?;
+                self.announce(updated, &Survey::blind())
+            }
+        }
+    }
+
+    fn start(&self, app: &App, arguments: StartArgs) -> Result<(), Failure> {
+        let id = format!("goal-{}", uuid::Uuid::new_v4()).parse().map_err(Failure::usage)?;
+        let mut spec = GoalSpec::new(id, arguments.goal, task_list::read(arguments.tasks)?);
+        spec.plan_id = arguments.plan;
+        spec.criteria = PipeList::items(arguments.criteria);
+        spec.required_evidence = PipeList::items(arguments.required_evidence);
+        spec.final_check = Some(arguments.argv).filter(|argv| !argv.is_empty());
+        spec.evidence_policy = arguments.evidence_policy;
+        spec.owner = arguments.session.or_else(|| app.session());
+        let (state, store) = (State::start(spec, self.verifier.now())?, self.verifier.store());
+        let started = store.start(state.clone()).or_else(|error| {
+            console::warn(set_aside(&self.verifier, error.into())?);
+            Ok::<_, Failure>(store.start(state)?)
+        })?;
+        if started.state.goal().owner_session_id.is_none() {
+            console::warn(
+                "no session is known, so no agent is held to this goal until one runs `pota goal claim`",
+            );
+        }
+        self.announce(started, &Survey::blind())
+    }
+
+    fn open_goal(&self) -> Result<State, Failure> {
+        Ok(self.verifier.store().load()?.ok_or(StoreError::NoGoal)?)
+    }
+
+    /// A change that does not depend on the tree.
+    fn change(
+        &self,
+        surplus: Vec<String>,
+        change: impl FnOnce(&mut State, Timestamp) -> Result<(), Refusal>,
+    ) -> Result<(), Failure> {
+        ignore(surplus);
+        let updated = self.verifier.store().update(|state| change(state, self.verifier.now()))?;
+        self.announce(updated, &Survey::blind())
+    }
+
+    fn announce<T>(&self, updated: Updated<T>, survey: &Survey) -> Result<(), Failure> {
+        let Updated { state, memory_promotion, warnings, .. } = updated;
+        warnings.iter().for_each(console::warn);
+        console::tell("Pota", outlook(&state, survey));
+        remind(&state, memory_promotion);
+        self.print(&state)
+    }
+
+    fn print(&self, result: &impl Serialize) -> Result<(), Failure> {
+        if self.output.quiet { Ok(()) } else { console::json(result) }
+    }
+}
+
+/// Where the goal stands, or what moves it on.
+fn outlook(state: &State, survey: &Survey) -> String {
+    let next = state.next_step(&survey.facts(state)).map(command_for).unwrap_or_default();
+    match (state.goal().status, state.waivers().len()) {
+        (GoalStatus::Active, _) => format!("next, run `{next}`"),
+        (GoalStatus::Completed, 0) => "the goal is verified".to_owned(),
+        (GoalStatus::Completed, waivers) => {
+            format!(
+                "the goal is finished with {}; tell the user, as `pota status` lists them",
+                count(waivers, "waiver")
+            )
+        }
+        (GoalStatus::Cancelled, _) => "the goal is cancelled, and not done".to_owned(),
+        (status, _) => format!("the goal is {status}, and not done. `{next}` takes it up again"),
+    }
+}
+
+fn remind(state: &State, promotion: Option<MemoryPromotion>) {
+    if state.goal().status == GoalStatus::Completed && promotion == Some(MemoryPromotion::Missing) {
+        let advice = "if this work taught something that will matter again, keep it in a note under docs/memory/. \
+                      Then add a `Memory promotion:` line to the plan, with the note's name or `none`";
+        console::tell("Pota memory", advice);
+    }
+}
+
+fn ignore(surplus: impl IntoIterator<Item = String>) {
+    let words: Vec<_> = surplus.into_iter().collect();
+    if !words.is_empty() {
+        console::warn(format!("these arguments were ignored: {}", names(&words, 4, 40)));
+    }
+}

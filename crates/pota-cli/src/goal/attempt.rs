@@ -1,0 +1,85 @@
+//! What the agent is told of a run: a phrase for a pass; for a failure its cause, tail and way out.
+
+use pota_exec::Ending;
+use pota_goal::{Outcome, State, Step, TaskStatus};
+use pota_text::{clip, command, names, word};
+use pota_verify::{Attempt, Job, command_for, task_argument};
+
+use crate::failure::{Failure, verify_command};
+use crate::progress::duration;
+
+pub(super) fn passed(attempts: &[Attempt]) -> String {
+    let took = duration(attempts.iter().map(milliseconds).sum());
+    match attempts {
+        [] => "every check is fresh, so none was run".to_owned(),
+        [attempt] => format!("`{}` passed in {took}", clip(&command(&attempt.run.order.argv), 120)),
+        _ => format!("{} commands passed in {took}", attempts.len()),
+    }
+}
+
+pub(super) fn failure(attempt: &Attempt, state: &State, job: &Job) -> Failure {
+    let (order, took) = (&attempt.run.order, duration(milliseconds(attempt)));
+    let target = &order.targets[0];
+    let again = match job {
+        Job::Finish => command_for(Step::Finish),
+        Job::Task(_) | Job::Goal => verify_command(target),
+    };
+    let (what, hint) = match (&attempt.ending, attempt.run.outcome) {
+        (Err(error), _) => {
+            let advice = if order.argv[0].contains(char::is_whitespace) {
+                "a check runs with no shell: give each word as an argument of its own, or use `sh -c TEXT`"
+            } else {
+                "install the program, or give the right command; a pinned one changes with `--amend REASON`"
+            };
+            (format!("could not start: {}", error.source), advice.to_owned())
+        }
+        (_, Outcome::TreeChanged) => (
+            format!(
+                "exited with 0, but earns no pass, because files changed while it ran: {}",
+                names(&attempt.wrote, 8, 120)
+            ),
+            format!(
+                "if the check writes them, add them to `.gitignore`, or keep the changes; then run `{again}`"
+            ),
+        ),
+        (_, Outcome::Interrupted) => ("was interrupted".to_owned(), format!("run `{again}`")),
+        (_, Outcome::TimedOut) => (
+            format!("timed out after {took}"),
+            format!(
+                "if it is only slow, run `{again} --timeout-ms N`. It has to end by itself, and gets no input"
+            ),
+        ),
+        (Ok(Ending::Signalled(signal)), _) => {
+            (format!("was killed by signal {signal} after {took}"), fix(&again, attempt, state))
+        }
+        _ => (
+            format!("failed with exit code {} after {took}", attempt.run.exit_code.unwrap_or(1)),
+            fix(&again, attempt, state),
+        ),
+    };
+    let mut message = format!("`{}` ({target}) {what}", clip(&command(&order.argv), 200));
+    if !attempt.tail.is_empty() && attempt.run.outcome != Outcome::TreeChanged {
+        // The margin keeps the check's words from passing for pota's.
+        message
+            .extend(attempt.tail.lines().map(|line| format!("\n| {line}").trim_end().to_owned()));
+        message += &format!("\nFull output: {}", word(attempt.log.as_str()));
+    }
+    Failure::Other { message, hint: Some(hint) }
+}
+
+fn fix(again: &str, attempt: &Attempt, state: &State) -> String {
+    let task = attempt.run.order.targets[0].task.as_ref();
+    let open = task.filter(|id| state.task(id).is_ok_and(|task| task.status == TaskStatus::Active));
+    match open.map(|task| (task, state.failed_runs(task))) {
+        Some((task, failures @ 2..)) => format!(
+            "{task} has now failed {failures} times. Split it with `pota goal replan`, or record a blocker with \
+             `pota goal task block {} --reason TEXT`. If you know the fix, make it and run `{again}`",
+            task_argument(task)
+        ),
+        _ => format!("fix the cause, then run `{again}`"),
+    }
+}
+
+fn milliseconds(attempt: &Attempt) -> u64 {
+    attempt.run.duration.unwrap_or_default().as_millis() as u64
+}

@@ -1,0 +1,207 @@
+//! `task`, `assign` and `receipt`: the commands that are about one task and run nothing.
+
+use pota_goal::{
+    Assignment, Declaration, EvidencePolicy, Refusal, Scope, Standing, State, StoreError, TaskId,
+    TaskStatus,
+};
+use pota_verify::{Error, Survey};
+
+use super::args::{AssignArgs, ReceiptArgs, Subject, TaskArgs};
+use super::{Desk, ignore};
+use crate::console;
+use crate::failure::{Failure, verify_command};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Action {
+    Show,
+    Start,
+    Complete,
+    Block,
+    Release,
+}
+
+impl Desk {
+    pub(super) fn task(&self, arguments: TaskArgs) -> Result<(), Failure> {
+        let TaskArgs { words, task, status, reason, waivers } = arguments;
+        let (action, id) = action_and_id(words, status, task)?;
+        let has_waiver =
+            waivers.allow_inherited_effort.is_some() || waivers.allow_no_design_model.is_some();
+        if has_waiver && action != Action::Complete {
+            return Err(Failure::usage("the --allow options go with completing a task"));
+        }
+        let task = || id.clone().map_or_else(|| sole_active(&self.open_goal()?), Ok);
+        let change = |change: &dyn Fn(&mut State, &TaskId, _) -> _| {
+            let id = task()?;
+            self.change(Vec::new(), |state, now| change(state, &id, now))
+        };
+        match action {
+            Action::Show => match (self.verifier.store().load()?, &id) {
+                (Some(state), Some(id)) => console::json(state.task(id)?),
+                (state, _) => console::json(
+                    &state.as_ref().and_then(|state| state.tasks_with(TaskStatus::Active).next()),
+                ),
+            },
+            Action::Start if id.is_none() => {
+                Err(Failure::usage("name the task to start; `pota goal ready` lists them"))
+            }
+            Action::Start => change(&State::activate_task),
+            Action::Release => change(&State::release_task),
+            Action::Block => {
+                let reason =
+                    reason.ok_or_else(|| Failure::usage("blocking a task needs --reason TEXT"))?;
+                change(&|state, id, now| state.block_task(id, &reason, now))
+            }
+            Action::Complete => {
+                let (id, waivers) = (task()?, waivers.into());
+                let survey = self.verifier.survey_evidence(&self.open_goal()?)?;
+                let complete = |state: &mut State| {
+                    state.complete_task(&id, &waivers, &survey.facts(state), self.verifier.now())
+                };
+                let updated = self
+                    .verifier
+                    .store()
+                    .update(complete)
+                    .map_err(|error| self.name_stale_files(error.into()))?;
+                self.announce(updated, &survey)
+            }
+        }
+    }
+
+    pub(super) fn assign(&self, arguments: AssignArgs) -> Result<(), Failure> {
+        let mut words = arguments.words.into_iter();
+        let task = task_id(arguments.task, &mut words)?
+            .ok_or_else(|| Failure::usage("name the task to assign"))?;
+        let mut assignment = Assignment::default();
+        assignment.agent = arguments.agent.or_else(|| words.next());
+        (assignment.route, assignment.kind, assignment.host) =
+            (arguments.route, arguments.kind, arguments.host);
+        (assignment.effort, assignment.effort_source) = (arguments.effort, arguments.effort_source);
+        (assignment.model, assignment.model_source) = (arguments.model, arguments.model_source);
+        (assignment.effective_model, assignment.waivers) =
+            (arguments.effective_model, arguments.waivers.into());
+        ignore(words);
+        let updated = self
+            .verifier
+            .store()
+            .update(|state| state.assign(&task, &assignment, self.verifier.now()))?;
+        updated.value.iter().for_each(console::warn);
+        self.announce(updated, &Survey::blind())
+    }
+
+    pub(super) fn receipt(&self, arguments: ReceiptArgs) -> Result<(), Failure> {
+        if arguments.exit_code != 0 {
+            return Err(Failure::other(
+                "only a pass can be declared, so the exit code has to be 0".into(),
+            ));
+        }
+        let state = self.open_goal()?;
+        let goal = state.goal();
+        let is_other_goal = arguments.goal_id.is_some_and(|id| id != goal.id.as_str());
+        if is_other_goal || (arguments.plan.is_some() && arguments.plan != goal.plan_id) {
+            return Err(Failure::other("--goal-id or --plan is not that of the open goal".into()));
+        }
+        if goal.evidence_policy != EvidencePolicy::Declared {
+            console::warn(
+                "this goal counts only the runs of `pota goal verify`, so the receipt proves nothing",
+            );
+        }
+        let mut declaration = Declaration::new(
+            subject(arguments.subject, &state)?,
+            arguments.kind,
+            arguments.command,
+        );
+        declaration.timestamp = arguments.timestamp;
+        self.change(Vec::new(), |state, now| state.declare(&declaration, now))
+    }
+
+    /// Adds the changed files to a refusal over stale evidence.
+    pub(super) fn name_stale_files(&self, failure: Failure) -> Failure {
+        let Failure::Core(Error::Store(StoreError::Refused(
+            refusal @ Refusal::Unproven { checks, .. },
+        ))) = &failure
+        else {
+            return failure;
+        };
+        let named = checks.iter().find(|(_, standing)| *standing == Standing::Stale).and_then(
+            |(target, _)| {
+                let state = self.open_goal().ok()?;
+                let report = self.verifier.report(&state, &self.verifier.survey(&state, &[]).ok()?);
+                let check = report
+                    .checks_of(target.task.as_ref())
+                    .iter()
+                    .find(|check| *check.kind == target.kind)?;
+                let message = format!("{refusal} (changed: {})", check.changed(5, 120)?);
+                Some(Failure::Other {
+                    message,
+                    hint: Some(format!("run `{}`", verify_command(&checks[0].0))),
+                })
+            },
+        );
+        named.unwrap_or(failure)
+    }
+}
+
+/// The task that is meant, or `None` for the goal.
+pub(super) fn subject(subject: Subject, state: &State) -> Result<Option<TaskId>, Failure> {
+    let mut words = subject.ids.into_iter();
+    let task = task_id(subject.task, &mut words)?;
+    ignore(words);
+    match (subject.scope, task) {
+        (Scope::Goal, task) => {
+            ignore(task.map(|task| task.as_str().to_owned()));
+            Ok(None)
+        }
+        (_, None) => sole_active(state).map(Some),
+        (_, task) => Ok(task),
+    }
+}
+
+fn sole_active(state: &State) -> Result<TaskId, Failure> {
+    match state.queue().active.as_slice() {
+        [task] => Ok((*task).clone()),
+        [] => Err(Failure::usage(
+            "no task is active; name one, or see `pota status` for the next command",
+        )),
+        tasks => Err(Failure::usage(format!(
+            "name one of the active tasks: {}",
+            pota_text::names(tasks, 4, 64)
+        ))),
+    }
+}
+
+fn task_id(
+    option: Option<TaskId>,
+    words: &mut impl Iterator<Item = String>,
+) -> Result<Option<TaskId>, Failure> {
+    option
+        .map(Ok)
+        .or_else(|| words.next().map(|word| word.parse().map_err(Failure::usage)))
+        .transpose()
+}
+
+/// `ACTION ID` or `ID STATUS`, and either may be an option instead.
+fn action_and_id(
+    mut words: Vec<String>,
+    status: Option<String>,
+    task: Option<TaskId>,
+) -> Result<(Action, Option<TaskId>), Failure> {
+    let parse = |word: &String| match word.to_lowercase().as_str() {
+        "status" => Some(Action::Show),
+        "start" | "activate" | "active" => Some(Action::Start),
+        "complete" | "completed" => Some(Action::Complete),
+        "block" | "blocked" => Some(Action::Block),
+        "pending" => Some(Action::Release),
+        _ => None,
+    };
+    let word = status.or_else(|| {
+        Some(words.remove(words.iter().take(2).position(|word| parse(word).is_some())?))
+    });
+    let action = word.as_ref().and_then(parse);
+    let action = action.ok_or_else(|| {
+        Failure::usage("say what to do with the task: start, complete, block, pending or status")
+    })?;
+    let mut words = words.into_iter();
+    let id = task_id(task, &mut words)?;
+    ignore(words);
+    Ok((action, id))
+}

@@ -1,0 +1,46 @@
+//! Parses a command line, calls the crates that hold the rules, and prints what they answer.
+//!
+//! This library is only the inside of the `pota` binary. Programs link `pota-goal` instead.
+
+mod app;
+mod args;
+mod console;
+mod failure;
+mod goal;
+mod progress;
+mod status;
+
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+
+use crate::app::App;
+use crate::args::{Cli, Command, Parsed};
+use crate::failure::Failure;
+
+/// The definition of the command line.
+#[doc(hidden)]
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
+#[doc(hidden)]
+pub fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let prefix = args::error_prefix(&arguments);
+    let outcome = args::parse(arguments).and_then(|parsed| match parsed {
+        Parsed::Text(text) => console::print(&text),
+        Parsed::Run(cli) => run(*cli),
+    });
+    outcome.map_or_else(|failure| failure.report(prefix), |()| ExitCode::SUCCESS)
+}
+
+fn run(cli: Cli) -> Result<(), Failure> {
+    let app = App::new(cli.root);
+    match cli.command {
+        Command::Goal { output, command } => goal::run(&app, output, command),
+        Command::Task { output, task } => goal::run(&app, output, goal::GoalCommand::Task(task)),
+        Command::Status(arguments) => status::run(&app, &arguments),
+        Command::Version => console::print(args::VERSION),
+    }
+}

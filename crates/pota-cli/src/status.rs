@@ -1,0 +1,173 @@
+//! `pota status`: the goal, for a person or for a script.
+
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
+use clap::Args;
+use pota_goal::{Outcome, Standing, TaskId, TaskStatus, Verdict};
+use pota_text::{clip, command, count, names};
+use pota_verify::{CheckReport, GoalReport, Report, TaskReport};
+
+use crate::app::{App, set_aside};
+use crate::console;
+use crate::failure::Failure;
+use crate::progress::duration;
+
+const GOOD: Style = AnsiColor::Green.on_default();
+const BAD: Style = AnsiColor::Red.on_default();
+const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+const BUSY: Style = AnsiColor::Cyan.on_default();
+const FAINT: Style = Style::new().dimmed();
+const STRONG: Style = Style::new().bold();
+
+#[derive(Debug, Args)]
+pub(crate) struct StatusArgs {
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+    /// Exit with 1 unless the last goal is finished, on the code as it is now
+    #[arg(long)]
+    check: bool,
+}
+
+pub(crate) fn run(app: &App, arguments: &StatusArgs) -> Result<(), Failure> {
+    let verifier = app.verifier()?;
+    let state = verifier.store().latest().or_else(|error| {
+        console::warn(set_aside(&verifier, error.into())?);
+        Ok::<_, Failure>(None)
+    })?;
+    let report = match &state {
+        Some(state) => verifier.report(state, &verifier.survey_evidence(state)?),
+        None => Report::default(),
+    };
+    match (&report.goal, &state) {
+        _ if arguments.json => console::json(&report),
+        (Some(goal), _) => console::print(&render(goal, &report)),
+        (None, Some(cancelled)) => {
+            let goal = cancelled.goal();
+            let reason = goal
+                .reason
+                .as_ref()
+                .map(|reason| format!(": {}", clip(reason, 300)))
+                .unwrap_or_default();
+            console::print(&format!(
+                "No goal. The last one, \"{}\", was cancelled{reason}\n",
+                clip(&goal.title, 200)
+            ))
+        }
+        (None, None) => {
+            console::print("No goal. `pota goal start --help` shows how to start one.\n")
+        }
+    }?;
+    let is_done = matches!(report.verdict, Verdict::Verified | Verdict::Waived);
+    if arguments.check && !is_done { Err(Failure::Silent) } else { Ok(()) }
+}
+
+fn render(goal: &GoalReport, report: &Report) -> String {
+    let mut lines =
+        vec![paint(STRONG, clip(goal.title, 300)), verdict(goal, report), String::new()];
+    lines.extend(report.tasks.iter().flat_map(task));
+    lines.push(format!("{} final", paint(FAINT, "◆")));
+    lines.extend(checks(&goal.checks));
+    if report.verdict == Verdict::Stale && !report.stale_paths.is_empty() {
+        let paths: Vec<_> = report.stale_paths.iter().collect();
+        lines.push(format!("\nChanged since: {}", names(&paths, 10, 120)));
+    }
+    lines.extend((!report.waivers.is_empty()).then(|| format!("\n{}", paint(DOUBTFUL, "Waivers"))));
+    for waiver in &report.waivers {
+        let whose = waiver.task_id.as_ref().map_or("goal".to_owned(), TaskId::to_string);
+        lines.push(format!(
+            "  {whose}: {}\n    because {}",
+            clip(&waiver.detail, 600),
+            clip(&waiver.reason, 600)
+        ));
+    }
+    lines.extend(report.next.as_ref().map(|next| format!("\nNext: {}", paint(STRONG, next))));
+    lines.join("\n") + "\n"
+}
+
+fn verdict(goal: &GoalReport, report: &Report) -> String {
+    let done = report.tasks.iter().filter(|task| task.status == TaskStatus::Completed).count();
+    let progress = format!("{done} of {} completed", count(report.tasks.len(), "task"));
+    let (style, detail) = match report.verdict {
+        Verdict::Verified => (GOOD, "every check has passed on the code as it is now".to_owned()),
+        Verdict::Waived => (
+            DOUBTFUL,
+            format!(
+                "finished on the code as it is now, with {}",
+                count(report.waivers.len(), "waiver")
+            ),
+        ),
+        Verdict::Stale => (DOUBTFUL, "it was finished, but the code has changed since".to_owned()),
+        Verdict::Open => (BUSY, progress),
+        _ => (
+            DOUBTFUL,
+            goal.reason
+                .map_or(progress.clone(), |reason| format!("{} ({progress})", clip(reason, 400))),
+        ),
+    };
+    format!("{}: {detail}", paint(style.bold(), report.verdict))
+}
+
+fn task(task: &TaskReport) -> Vec<String> {
+    let (style, mark) = match task.status {
+        TaskStatus::Completed => (GOOD, "✓"),
+        TaskStatus::Active => (BUSY, "▶"),
+        TaskStatus::Blocked => (BAD, "!"),
+        _ => (FAINT, "○"),
+    };
+    let mut facts = vec![task.status.to_string()];
+    facts.extend(
+        (!task.depends_on.is_empty()).then(|| format!("after {}", names(task.depends_on, 6, 64))),
+    );
+    facts.extend(task.write_scope.map(|scope| format!("writes {}", names(scope, 4, 80))));
+    facts.extend(task.assigned_agent_id.map(|agent| format!("agent {}", clip(agent, 64))));
+    let facts = paint(FAINT, format!("({})", facts.join("; ")));
+    let mut lines =
+        vec![format!("{} {}  {} {facts}", paint(style, mark), task.id, clip(task.title, 200))];
+    lines.extend(
+        task.blocker
+            .map(|blocker| format!("    {}  {}", paint(BAD, "blocker"), clip(blocker, 400))),
+    );
+    lines.extend(checks(&task.checks));
+    lines
+}
+
+fn checks(checks: &[CheckReport]) -> Vec<String> {
+    let describe = |check: &CheckReport| {
+        let (style, word, detail) = match check.status {
+            Standing::Passed => (GOOD, "passed", check.duration_ms.map(duration)),
+            Standing::Stale => (
+                DOUBTFUL,
+                "stale",
+                check.changed(3, 80).map(|changed| format!("changed: {changed}")),
+            ),
+            Standing::Failed => (BAD, "failed", Some(failure(check))),
+            _ => (FAINT, "not run", None),
+        };
+        let argv =
+            check.argv.map_or(paint(FAINT, "no command yet"), |argv| clip(&command(argv), 200));
+        let detail = detail
+            .map(|detail| format!(" {}", paint(FAINT, format!("({detail})"))))
+            .unwrap_or_default();
+        let log = check.log.as_ref().filter(|_| check.status == Standing::Failed);
+        let log = log
+            .map(|log| format!("\n             {}", paint(FAINT, pota_text::word(log.as_str()))))
+            .unwrap_or_default();
+        format!("    {}  {}: {argv}{detail}{log}", paint(style, format!("{word:7}")), check.kind)
+    };
+    checks.iter().map(describe).collect()
+}
+
+fn failure(check: &CheckReport) -> String {
+    match (check.outcome, check.exit_code) {
+        (Some(Outcome::TreeChanged), _) => "files changed while it ran".to_owned(),
+        (Some(Outcome::Failed), None) => "killed".to_owned(),
+        (Some(Outcome::Failed), Some(code)) => format!("exit code {code}"),
+        (outcome, _) => outcome.unwrap_or(Outcome::Failed).to_string().replace('-', " "),
+    }
+}
+
+fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}

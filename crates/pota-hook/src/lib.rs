@@ -1,0 +1,137 @@
+//! One event of a host and the state in, one decision out.
+//!
+//! A hook never runs a stored or repository-supplied command, writes nothing in the repository,
+//! and never changes a goal. On a fault of its own it tells the person and lets work go on. What it
+//! reads under pota's home may have been written by an agent, so all of it is shown as data.
+
+mod context;
+mod memo;
+mod stop;
+mod subagent;
+mod words;
+
+use std::io::BufRead;
+use std::time::{Duration, Instant, SystemTime};
+
+use camino::Utf8PathBuf;
+use pota_exec::Environment;
+use pota_goal::{GoalStatus, State, Store, StoreError};
+use pota_hosts::{Author, Event, EventName, Host, Reply, Tool};
+use pota_verify::{Survey, Verifier};
+
+/// When a hook that is still busy has to give up. Hosts are promised three seconds.
+pub const DEADLINE: Duration = Duration::from_millis(2600);
+/// Earlier, so that a slow tree still gets a decision.
+const SURVEY_DEADLINE: Duration = Duration::from_millis(1800);
+
+/// What the process knew when it started.
+pub struct Process {
+    pub environment: Environment,
+    pub cwd: Option<Utf8PathBuf>,
+    pub clock: fn() -> SystemTime,
+    pub started: Instant,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error(transparent)]
+    Wire(#[from] pota_hosts::WireError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Verify(#[from] pota_verify::Error),
+    #[error(transparent)]
+    File(#[from] pota_fs::Error),
+}
+
+/// Answers one call of the hook.
+pub fn answer(host: Host, name: EventName, input: impl BufRead, process: &Process) -> Reply {
+    // Read even when switched off, since a host may take a closed pipe for a failure.
+    let event = host.read(name, input);
+    if process.environment.get("POTA_DISABLE").is_some_and(|value| !matches!(value, "0" | "false"))
+    {
+        return Reply::default();
+    }
+    let decided = event.map_err(Fault::from).and_then(|event| decide(&event, process));
+    decided.unwrap_or_else(|fault| match fault {
+        Fault::Store(StoreError::Corrupt { .. }) => {
+            give_up(&format!("{fault}. `pota status` sets it aside"))
+        }
+        _ => give_up(&fault.to_string()),
+    })
+}
+
+/// The reply of a hook that could not do its job.
+pub fn give_up(cause: &str) -> Reply {
+    Reply::notice(format!(
+        "Pota checked nothing here, and lets the work go on: {}.",
+        pota_text::clip(cause, 500)
+    ))
+}
+
+/// An event in the session that owns the goal.
+struct Scene<'a> {
+    event: &'a Event,
+    process: &'a Process,
+    store: Store,
+    state: State,
+}
+
+fn decide(event: &Event, process: &Process) -> Result<Reply, Fault> {
+    let is_of_interest = match event.name {
+        EventName::PreToolUse | EventName::PostToolUseFailure => false,
+        EventName::PostToolUse => event.tool == Some(Tool::Edit),
+        EventName::UserPromptSubmit => event.agent.is_none(),
+        EventName::SessionStart
+        | EventName::SubagentStart
+        | EventName::SubagentStop
+        | EventName::Stop => true,
+    };
+    let Some(store) = is_of_interest.then(|| find_store(event, process)).transpose()?.flatten()
+    else {
+        return Ok(Reply::default());
+    };
+    let Some(state) = store.load()? else { return Ok(context::without_goal(event)) };
+    if event.session.is_none() || state.goal().owner_session_id != event.session {
+        return Ok(context::of_anothers_goal(event, &state));
+    }
+    let scene = Scene { event, process, store, state };
+    let is_active = scene.state.goal().status == GoalStatus::Active;
+    Ok(match event.name {
+        EventName::SessionStart => Reply::context(context::roadmap(&scene.state)),
+        EventName::UserPromptSubmit => {
+            // A prompt goes through even if the count cannot be reset; the next stop reports why.
+            if event.author != Some(Author::Machine) {
+                let _ = scene.remember(|memo| memo.turn = Default::default());
+            }
+            Reply::context(context::position(&scene.state))
+        }
+        EventName::Stop => stop::decide(&scene)?,
+        EventName::PostToolUse if is_active => context::after_edit(&scene)?,
+        EventName::SubagentStart if is_active => subagent::brief(&scene),
+        EventName::SubagentStop if is_active => subagent::hold(&scene)?,
+        _ => Reply::default(),
+    })
+}
+
+fn find_store(event: &Event, process: &Process) -> Result<Option<Store>, Fault> {
+    let home = pota_verify::home(&process.environment)?;
+    if let (None, Some(root)) = (&event.cwd, process.environment.get("HARNESS_REPO_ROOT")) {
+        return Ok(Some(Store::at(&home, root.into())?));
+    }
+    // The agent may have removed the folder that it was in.
+    let cwd = event.cwd.as_ref().or(process.cwd.as_ref());
+    let folder = cwd.and_then(|cwd| cwd.ancestors().find(|folder| folder.is_dir()));
+    Ok(folder.map(|folder| Store::find(&home, folder)).transpose()?)
+}
+
+impl Scene<'_> {
+    /// The survey is blind if the tree could not be read in time.
+    fn survey(&self) -> Result<(Verifier, Survey), Fault> {
+        let Process { environment, clock, started, .. } = self.process;
+        let verifier = Verifier::new(self.store.clone(), environment.clone(), *clock)?
+            .with_patience(SURVEY_DEADLINE.saturating_sub(started.elapsed()));
+        let survey = verifier.survey(&self.state, &[]).unwrap_or_else(|_| Survey::blind());
+        Ok((verifier, survey))
+    }
+}

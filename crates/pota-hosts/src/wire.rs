@@ -1,0 +1,144 @@
+//! The JSON of hooks. Codex took Claude Code's format over, so one reader and writer serve both.
+
+use std::fmt;
+use std::io::BufRead;
+
+use camino::Utf8PathBuf;
+use serde::de::{self, Deserializer};
+use serde::{Deserialize, Serialize};
+
+use crate::{Author, Background, BackgroundKind, Effect, Event, EventName, Host, Reply, Tool};
+
+const EDIT_TOOLS: [&str; 6] =
+    ["apply_patch", "write", "edit", "multi_edit", "multiedit", "notebookedit"];
+
+#[derive(Debug, thiserror::Error)]
+#[error("the host's message could not be read ({0})")]
+pub struct WireError(#[from] serde_json::Error);
+
+#[derive(Deserialize)]
+struct InputWire {
+    session_id: Option<String>,
+    cwd: Option<Utf8PathBuf>,
+    agent_id: Option<String>,
+    permission_mode: Option<String>,
+    prompt: Option<PromptWire>,
+    tool_name: Option<String>,
+    background_tasks: Option<Vec<BackgroundWire>>,
+}
+
+#[derive(Deserialize)]
+struct BackgroundWire {
+    id: Option<String>,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    status: Option<String>,
+    description: Option<String>,
+}
+
+/// Read as bytes, because a pasted prompt can hold half of a surrogate pair.
+struct PromptWire {
+    is_notification: bool,
+}
+
+/// Codex discards the whole output, a block included, over one key that it does not know.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct OutputWire<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decision: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hook_specific_output: Option<ContextWire<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    system_message: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ContextWire<'a> {
+    hook_event_name: &'static str,
+    additional_context: &'a str,
+}
+
+impl Host {
+    /// Reads one JSON object. It does not wait for the end of `input`, which a host may leave open.
+    pub fn read(self, name: EventName, input: impl BufRead) -> Result<Event, WireError> {
+        let wire = InputWire::deserialize(&mut serde_json::Deserializer::from_reader(input))?;
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        let agent = given(wire.agent_id);
+        let author = |prompt: PromptWire| {
+            if prompt.is_notification || agent.is_some() { Author::Machine } else { Author::Person }
+        };
+        let tool = |name: String| {
+            if EDIT_TOOLS.iter().any(|edit| name.eq_ignore_ascii_case(edit)) {
+                Tool::Edit
+            } else {
+                Tool::Other
+            }
+        };
+        Ok(Event {
+            name,
+            session: given(wire.session_id),
+            cwd: wire.cwd.filter(|cwd| cwd != ""),
+            is_planning: wire.permission_mode.as_deref() == Some("plan"),
+            author: wire.prompt.map(author),
+            agent,
+            tool: wire.tool_name.map(tool),
+            background: wire.background_tasks.into_iter().flatten().filter_map(running).collect(),
+        })
+    }
+}
+
+impl Reply {
+    /// One line of JSON.
+    pub fn to_json(&self, event: EventName) -> String {
+        let mut wire =
+            OutputWire { system_message: self.notice.as_deref(), ..OutputWire::default() };
+        match &self.effect {
+            Effect::None => {}
+            Effect::Block(reason) => {
+                (wire.decision, wire.reason) = (Some("block"), Some(reason.as_str()))
+            }
+            Effect::Context(text) => {
+                wire.hook_specific_output =
+                    Some(ContextWire { hook_event_name: event.wire(), additional_context: text });
+            }
+        }
+        serde_json::to_string(&wire).expect("every key is a string")
+    }
+}
+
+fn running(task: BackgroundWire) -> Option<Background> {
+    let kind = if task.kind.as_deref() == Some("subagent") {
+        BackgroundKind::Subagent
+    } else {
+        BackgroundKind::Shell
+    };
+    matches!(task.status.as_deref(), None | Some("running" | "pending")).then(|| Background {
+        id: task.id.unwrap_or_default(),
+        kind,
+        description: task.description.unwrap_or_default(),
+    })
+}
+
+impl<'de> Deserialize<'de> for PromptWire {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+        impl de::Visitor<'_> for Visitor {
+            type Value = PromptWire;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a prompt")
+            }
+
+            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<PromptWire, E> {
+                Ok(PromptWire {
+                    is_notification: bytes.trim_ascii_start().starts_with(b"<task-notification>"),
+                })
+            }
+        }
+        deserializer.deserialize_bytes(Visitor)
+    }
+}

@@ -1,0 +1,69 @@
+use std::time::{Duration, Instant};
+
+use camino::Utf8PathBuf;
+use pota_exec::Environment;
+use pota_fs::{Dir, Worktree};
+use pota_goal::{Coverage, GoalStatus, State, Store, Timestamp};
+use pota_tree::{Clock, Tree};
+
+use crate::{Error, Survey};
+
+/// Pota's home: `POTA_HOME`, or else `~/.pota`.
+pub fn home(environment: &Environment) -> Result<Utf8PathBuf, Error> {
+    let own = environment.get("POTA_HOME").map(Utf8PathBuf::from);
+    let home = own.or_else(|| Some(environment.home()?.join(".pota"))).ok_or(Error::NoHome)?;
+    // A hook and a command start in different folders, and would not find the same goal.
+    if home.is_absolute() { Ok(home) } else { Err(Error::RelativeHome) }
+}
+
+/// One worktree's goal, together with its files.
+#[derive(Debug)]
+pub struct Verifier {
+    store: Store,
+    pub(crate) tree: Tree,
+    pub(crate) environment: Environment,
+    clock: Clock,
+    patience: Duration,
+}
+
+impl Verifier {
+    pub fn new(store: Store, environment: Environment, clock: Clock) -> Result<Self, Error> {
+        let tree = Tree::open(store.home(), store.root(), environment.clone(), clock)?;
+        Ok(Self { store, tree, environment, clock, patience: Duration::from_secs(3600) })
+    }
+
+    /// Gives up on reading the tree after this long.
+    #[must_use]
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn now(&self) -> Timestamp {
+        (self.clock)().into()
+    }
+
+    /// Reads the tree, and what the evidence of `state` and the `extra` coverages watch.
+    pub fn survey(&self, state: &State, extra: &[Coverage]) -> Result<Survey, Error> {
+        let coverages = state.coverages();
+        let watched = coverages.iter().chain(extra).flat_map(|coverage| &coverage.watch);
+        let watched: Vec<_> = watched.map(|path| path.as_str()).collect();
+        Ok(Survey::of(self.tree.scan(&watched, Instant::now() + self.patience)?))
+    }
+
+    /// Like [`Verifier::survey`], but leaves the tree unread when nothing in `state` depends on it.
+    pub fn survey_evidence(&self, state: &State) -> Result<Survey, Error> {
+        if state.receipts().is_empty() && state.goal().status != GoalStatus::Completed {
+            return Ok(Survey::blind());
+        }
+        self.survey(state, &[])
+    }
+
+    /// The folder of this worktree's state.
+    pub fn state_dir(&self) -> Result<Dir, Error> {
+        Ok(Dir::create(self.store.home(), &Worktree::at(self.store.root())?.state_path())?)
+    }
+}
