@@ -81,10 +81,8 @@ impl Desk {
             }
             GoalCommand::Complete(surplus) => {
                 ignore(surplus.words);
-                let updated = self
-                    .verifier
-                    .complete()
-                    .map_err(|error| self.name_stale_files(error.into()))?;
+                let updated =
+                    self.verifier.complete().map_err(|error| self.explain(error.into()))?;
                 self.announce(updated, &Survey::blind())
             }
         }

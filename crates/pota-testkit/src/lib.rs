@@ -4,6 +4,7 @@
 //! A failure here is a broken test, so functions panic instead of returning errors.
 #![allow(clippy::unwrap_used)]
 
+mod hook;
 mod ran;
 mod scratch;
 
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 use proptest::test_runner::{Config, RngSeed};
 
+pub use hook::{Answer, Payload, SESSION};
 pub use ran::Ran;
 pub use scratch::Scratch;
 

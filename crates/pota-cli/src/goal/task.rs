@@ -1,7 +1,7 @@
 //! `task`, `assign` and `receipt`: the commands that are about one task and run nothing.
 
 use pota_goal::{
-    Assignment, Declaration, EvidencePolicy, Refusal, Scope, Standing, State, StoreError, TaskId,
+    Assignment, Declaration, EvidencePolicy, Refusal, Scope, State, StoreError, Target, TaskId,
     TaskStatus,
 };
 use pota_verify::{Error, Survey};
@@ -61,7 +61,7 @@ impl Desk {
                     .verifier
                     .store()
                     .update(complete)
-                    .map_err(|error| self.name_stale_files(error.into()))?;
+                    .map_err(|error| self.explain(error.into()))?;
                 self.announce(updated, &survey)
             }
         }
@@ -114,30 +114,30 @@ impl Desk {
         self.change(Vec::new(), |state, now| state.declare(&declaration, now))
     }
 
-    /// Adds the changed files to a refusal over stale evidence.
-    pub(super) fn name_stale_files(&self, failure: Failure) -> Failure {
+    /// Adds the changed files, and the step that helps, to a refusal over missing evidence.
+    pub(super) fn explain(&self, failure: Failure) -> Failure {
         let Failure::Core(Error::Store(StoreError::Refused(
             refusal @ Refusal::Unproven { checks, .. },
         ))) = &failure
         else {
             return failure;
         };
-        let named = checks.iter().find(|(_, standing)| *standing == Standing::Stale).and_then(
-            |(target, _)| {
-                let state = self.open_goal().ok()?;
-                let report = self.verifier.report(&state, &self.verifier.survey(&state, &[]).ok()?);
-                let check = report
+        let explained = || {
+            let (state, first) = (self.open_goal().ok()?, &checks.first()?.0);
+            let report = self.verifier.report(&state, &self.verifier.survey_evidence(&state).ok()?);
+            let check = |target: &Target| {
+                report
                     .checks_of(target.task.as_ref())
                     .iter()
-                    .find(|check| *check.kind == target.kind)?;
-                let message = format!("{refusal} (changed: {})", check.changed(5, 120)?);
-                Some(Failure::Other {
-                    message,
-                    hint: Some(format!("run `{}`", verify_command(&checks[0].0))),
-                })
-            },
-        );
-        named.unwrap_or(failure)
+                    .find(|check| *check.kind == target.kind)
+            };
+            let changed = checks.iter().find_map(|(target, _)| check(target)?.changed(5, 120));
+            let changed = changed.map(|paths| format!(" (changed: {paths})")).unwrap_or_default();
+            let argv = if check(first)?.argv.is_none() { " -- <command>" } else { "" };
+            let hint = Some(format!("run `{}{argv}`", verify_command(first)));
+            Some(Failure::Other { message: format!("{refusal}{changed}"), hint })
+        };
+        explained().unwrap_or(failure)
     }
 }
 

@@ -101,7 +101,7 @@ impl Desk {
             self.run_checks(&Job::Finish, Vec::new(), arguments.run)?;
         let (promotion, warnings) = match finished {
             Finished::Yes { memory_promotion, warnings } => (memory_promotion, warnings),
-            Finished::Refused(refusal) => return Err(self.name_stale_files(refusal.into())),
+            Finished::Refused(refusal) => return Err(self.explain(refusal.into())),
             Finished::NotTried => return Err(Failure::other("the goal was not finished".into())),
         };
         warnings.iter().for_each(console::warn);
@@ -133,8 +133,7 @@ impl Desk {
             observer: &mut Progress::default(),
             timeout,
         };
-        let verified =
-            runner.run(job, &request).map_err(|error| self.name_stale_files(error.into()))?;
+        let verified = runner.run(job, &request).map_err(|error| self.explain(error.into()))?;
         match verified.attempts.last().filter(|last| last.run.outcome != Outcome::Passed) {
             Some(failed) => Err(attempt::failure(failed, &verified.state, job)),
             None => Ok(verified),

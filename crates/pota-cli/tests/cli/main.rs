@@ -1,0 +1,97 @@
+//! The real binaries, in a throw-away home. A test named after a scenario, such as `g1_`, covers
+//! the kind of failure that the comment above it describes.
+#![allow(clippy::unwrap_used)]
+
+mod commands;
+mod evidence;
+mod gate;
+mod hooks;
+mod state;
+mod tasks;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use pota_testkit::Scratch;
+use serde_json::Value;
+
+/// Passes once the cart holds "two".
+const CHECK: &str = r#"["grep","-q","two","src/cart.txt"]"#;
+
+fn binaries() -> &'static Utf8Path {
+    Utf8Path::new(env!("CARGO_BIN_EXE_pota")).parent().unwrap()
+}
+
+fn project() -> Scratch {
+    Scratch::repository().with_pota(binaries())
+}
+
+/// A project with an open goal of `tasks` tasks in a row, all checked by [`CHECK`].
+fn with_goal(tasks: usize) -> Scratch {
+    let scratch = project();
+    let tasks: Vec<_> = (1..=tasks)
+        .map(|number| format!(r#"{{"title":"Step {number}","checks":{{"unit":{CHECK}}}}}"#))
+        .collect();
+    scratch.start(&format!("[{}]", tasks.join(",")));
+    scratch
+}
+
+trait Project {
+    fn start(&self, tasks: &str);
+    fn fix(&self);
+    fn report(&self) -> Value;
+    fn state_dir(&self) -> Utf8PathBuf;
+    fn state_text(&self) -> String;
+}
+
+impl Project for Scratch {
+    #[track_caller]
+    fn start(&self, tasks: &str) {
+        self.write("../tasks.json", tasks);
+        self.sh(
+            "pota goal start --goal 'Fix the cart' --tasks @../tasks.json -- test -s src/cart.txt",
+        );
+    }
+
+    fn fix(&self) {
+        self.write("src/cart.txt", "two\n");
+    }
+
+    #[track_caller]
+    fn report(&self) -> Value {
+        self.sh("pota status --json").json()
+    }
+
+    fn state_dir(&self) -> Utf8PathBuf {
+        pota_goal::Store::at(&self.pota_home(), &self.root()).unwrap().path()
+    }
+
+    fn state_text(&self) -> String {
+        self.read(self.state_dir().join("state.json"))
+    }
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+/// Runs each line of `script`, and gives all that a person would see, less what varies.
+fn transcript(scratch: &Scratch, script: &str) -> String {
+    let lines = script.lines().map(str::trim).filter(|line| !line.is_empty());
+    let shown = lines.map(|line| format!("$ {line}\n{}", scratch.run(line)).trim_end().to_owned());
+    shown.collect::<Vec<_>>().join("\n").replace(scratch.base().as_str(), "")
+}
+
+macro_rules! assert_transcript {
+    ($scratch:expr, $script:expr) => {
+        insta::with_settings!({ omit_expression => true, filters => vec![
+            (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "[uuid]"),
+            (r"[0-9a-f]{64}", "[digest]"),
+            (r"20\d\d-?\d\d-?\d\dT[0-9:.]+Z(-\d)?", "[time]"),
+            (r"\b[0-9.]+ m?s\b", "[took]"),
+            (r#""durationMs":\d+"#, r#""durationMs":[took]"#),
+        ]}, { insta::assert_snapshot!($crate::transcript($scratch, $script)) })
+    };
+}
+pub(crate) use assert_transcript;

@@ -1,0 +1,116 @@
+//! Calls `pota-hook` with payloads captured from the real clients.
+
+use std::process::Command;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{Ran, Scratch, fixture};
+
+/// The session that [`Scratch::payload`] speaks for.
+pub const SESSION: &str = "session-a";
+
+/// One call of the hook. The JSON is untyped so that every captured field is sent.
+#[derive(Clone, Debug)]
+pub struct Payload {
+    pub host: String,
+    pub event: String,
+    pub json: Value,
+}
+
+/// Unknown keys are refused, as Codex refuses them.
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Answer {
+    pub decision: Option<String>,
+    pub reason: Option<String>,
+    pub hook_specific_output: Option<Specific>,
+    pub system_message: Option<String>,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Specific {
+    pub hook_event_name: String,
+    pub additional_context: Option<String>,
+}
+
+impl Payload {
+    #[must_use]
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.json[key] = value.into();
+        self
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        self.json.to_string().into_bytes()
+    }
+}
+
+impl Answer {
+    pub fn is_block(&self) -> bool {
+        self.decision.as_deref() == Some("block")
+    }
+
+    pub fn is_silent(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// What the model gets to read.
+    pub fn text(&self) -> &str {
+        let specific = self.hook_specific_output.as_ref();
+        let context = specific.and_then(|output| output.additional_context.as_deref());
+        self.reason.as_deref().or(context).unwrap_or_default()
+    }
+
+    /// What the person gets to read.
+    pub fn notice(&self) -> &str {
+        self.system_message.as_deref().unwrap_or_default()
+    }
+}
+
+impl Scratch {
+    /// `fixtures/hooks/<name>.json`, moved into this project and into [`SESSION`].
+    pub fn payload(&self, name: &str) -> Payload {
+        let text = fixture(&format!("hooks/{name}.json"));
+        let json: Value =
+            serde_json::from_str(&text.replace("/home/dev/shop", self.root().as_str())).unwrap();
+        let words = json["hook_event_name"].as_str().unwrap().chars().map(|letter| {
+            if letter.is_uppercase() {
+                format!("-{}", letter.to_lowercase())
+            } else {
+                letter.into()
+            }
+        });
+        let event = words.collect::<String>()[1..].to_owned();
+        let host = name.split_once('/').unwrap().0.to_owned();
+        Payload { host, event, json }.with("session_id", SESSION)
+    }
+
+    /// The `pota-hook` on this scratch's `PATH`.
+    pub fn hook_command(&self, payload: &Payload) -> Command {
+        let mut command = self.command(self.base().join("bin/pota-hook"));
+        command.args([&payload.host, &payload.event]);
+        command
+    }
+
+    #[track_caller]
+    pub fn send(&self, payload: &Payload) -> Answer {
+        Ran::with_input(&mut self.hook_command(payload), &payload.bytes()).ok().json()
+    }
+
+    #[track_caller]
+    pub fn hook(&self, name: &str) -> Answer {
+        self.send(&self.payload(name))
+    }
+
+    /// Puts both binaries from `folder` on `PATH`, and has commands run in [`SESSION`].
+    #[must_use]
+    pub fn with_pota(mut self, folder: &camino::Utf8Path) -> Self {
+        for name in ["pota", "pota-hook"] {
+            self.link_program(name, folder.join(name));
+        }
+        self.set("POTA_SESSION_ID", SESSION);
+        self
+    }
+}
