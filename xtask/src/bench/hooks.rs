@@ -1,0 +1,51 @@
+//! What a hook costs, beside `cat` of the same payload.
+
+use std::fs::File;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use super::timing::{peak_memory, race};
+use super::{Bench, start_goal};
+
+const CALLS: [(&str, &str); 5] = [
+    ("Prompt", "claude/user-prompt-submit"),
+    ("Session-start", "claude/session-start.compact"),
+    ("Before-command", "claude/pre-tool-use.bash"),
+    ("After-command", "claude/post-tool-use.bash"),
+    ("After-edit", "claude/post-tool-use.edit"),
+];
+
+pub(super) fn run(bench: &mut Bench) -> Result<()> {
+    let scratch = bench.project();
+    start_goal(&scratch, 20);
+    let file = scratch.base().join("payload.json");
+    let fed = |mut command: Command| {
+        command.stdin(File::open(&file).expect("the payload was written"));
+        command
+    };
+    let cat = || fed(scratch.command("/bin/cat"));
+    let mut peak: f64 = 0.0;
+    for (label, name) in CALLS {
+        let payload = scratch.payload(name);
+        ensure!(scratch.send(&payload).notice().is_empty(), "the hook gave up on {name}");
+        scratch.write(&file, payload.bytes());
+        let times = race(300, [&|| fed(scratch.hook_command(&payload)), &cat])?;
+        bench.table.ratio(&format!("{label} hook, 20 tasks ÷ `cat`"), times, Some(3.0));
+        peak = peak
+            .max(peak_memory(&scratch, &format!("pota-hook claude {} < {file}", payload.event))?);
+    }
+    let node = || {
+        let mut node = scratch.command("node");
+        node.args(["-e", "0"]).env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        node
+    };
+    match race(20, [&node, &cat]) {
+        Ok(times) => bench.table.ratio("`node -e 0` ÷ `cat`", times, None),
+        Err(error) => eprintln!("node was not measured: {error}"),
+    }
+    bench.table.amount("Those hooks' peak memory", peak, "MB", 6.0);
+    let size = bench.binaries.join("pota-hook").metadata()?.len();
+    bench.table.amount("Size of `pota-hook`", size as f64 / 1e6, "MB", 4.0);
+    Ok(())
+}

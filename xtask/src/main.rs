@@ -1,0 +1,35 @@
+//! `cargo xtask`: whatever is run on pota itself.
+#![allow(clippy::print_stdout, clippy::print_stderr)]
+
+mod bench;
+mod cargo;
+mod demo;
+mod e2e;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Take a goal from its start to a verified finish, in a scratch repository
+    Demo,
+    /// Run every test that needs only Rust, a C compiler and git
+    Test,
+    /// Drive the real clients against a scripted model. Needs Linux, npm, unshare and ip
+    E2e {
+        /// Only the tests whose names hold this
+        filter: Option<String>,
+    },
+    /// Measure speed and memory against their targets
+    Bench(bench::Options),
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Demo => demo::run(),
+        Task::Test => cargo::run(&["test", "--locked", "--workspace", "--all-features"]),
+        Task::E2e { filter } => e2e::run(filter.as_deref()),
+        Task::Bench(options) => bench::run(&options),
+    }
+}
