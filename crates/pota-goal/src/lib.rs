@@ -27,7 +27,8 @@
 //! state.record(&orders.into_iter().map(pass).collect::<Vec<_>>(), now)?;
 //!
 //! // That says nothing about the tree "b".
-//! assert!(state.orders_to_finish(&Request::default(), &tree("b")).is_err());
+//! let (task, waivers) = ("task-1".parse()?, Default::default());
+//! assert!(state.complete_task(&task, &waivers, &tree("b"), now).is_err());
 //!
 //! let orders = state.orders_to_finish(&Request::default(), &tree("a"))?;
 //! state.record(&orders.into_iter().map(pass).collect::<Vec<_>>(), now)?;

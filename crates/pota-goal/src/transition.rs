@@ -92,7 +92,8 @@ impl State {
     ) -> Result<(), Refusal> {
         self.move_task(id, TaskStatus::Completed, now, |state, index| {
             waivers.apply(&mut state.tasks[index])?;
-            state.ensure_may_complete(&state.tasks[index], facts)?;
+            state.ensure_task_proven(&state.tasks[index], facts)?;
+            state.ensure_gates(&state.tasks[index], facts)?;
             state.set_task(index, TaskStatus::Completed, None, now);
             state.advance(None, now);
             Ok(())
@@ -106,13 +107,13 @@ impl State {
         }
     }
 
-    /// The task that finishing would complete. Refuses unless all else is done and that task could be.
+    /// The task that finishing would complete. Its evidence is judged with the goal's.
     pub(crate) fn last_task(&self, facts: &Facts) -> Result<Option<&Task>, Refusal> {
         self.ensure_active()?;
         match self.open_tasks().collect::<Vec<_>>().as_slice() {
             [] => Ok(None),
             [task] if task.status == TaskStatus::Active => {
-                self.ensure_may_complete(task, facts).map(|()| Some(*task))
+                self.ensure_gates(task, facts).map(|()| Some(*task))
             }
             _ => Err(self.tasks_open()),
         }
@@ -141,10 +142,6 @@ impl State {
         first.into_iter().for_each(|index| self.set_task(index, TaskStatus::Active, None, now));
     }
 
-    fn ensure_may_complete(&self, task: &Task, facts: &Facts) -> Result<(), Refusal> {
-        self.ensure_task_proven(task, facts)?;
-        self.ensure_gates(task, facts)
-    }
 
     fn conclude(&mut self, facts: &Facts, now: Timestamp) -> Result<(), Refusal> {
         self.ensure_active()?;

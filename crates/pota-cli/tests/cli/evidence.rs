@@ -124,7 +124,7 @@ fn f4_an_easier_command_needs_a_waiver() {
     let scratch = with_goal(1);
     scratch.run("pota goal verify").refused("failed");
     scratch.run("pota goal verify -- test -f src/cart.txt").refused("--amend REASON");
-    scratch.run("pota goal finish -- test -d src").refused("unit");
+    scratch.run("pota goal finish -- test -d src").refused("--amend");
     scratch.sh("pota goal verify --amend 'too strict' -- test -f src/cart.txt");
     scratch.run("pota goal finish -- test -d src").refused("--amend REASON");
     assert_has(&scratch.sh("pota goal finish").stderr, &["1 waiver"]);
@@ -164,6 +164,15 @@ fn a_failed_finish_completes_nothing() {
     assert_eq!(report["tasks"][0]["status"], "active");
     assert_eq!(report["goal"]["checks"][0]["status"], "failed");
     scratch.sh("touch ../ready && pota goal finish && pota status --check");
+}
+
+#[test]
+fn finish_runs_the_last_tasks_check_when_it_is_due() {
+    let scratch = crate::with_goal(1);
+    scratch.run("pota goal finish").refused("(unit of task-1) failed");
+    assert_eq!(scratch.report()["tasks"][0]["status"], "active");
+    scratch.fix();
+    scratch.sh("pota goal finish && pota status --check");
 }
 
 #[test]
