@@ -142,7 +142,6 @@ impl State {
         first.into_iter().for_each(|index| self.set_task(index, TaskStatus::Active, None, now));
     }
 
-
     fn conclude(&mut self, facts: &Facts, now: Timestamp) -> Result<(), Refusal> {
         self.ensure_active()?;
         if self.open_tasks().next().is_some() {
