@@ -1,4 +1,5 @@
-use std::io::{self, PipeReader, Read};
+use std::cell::Cell;
+use std::io::{self, PipeReader, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
@@ -15,7 +16,7 @@ pub enum Ending {
     Exited(i32),
     Signalled(i32),
     TimedOut,
-    /// This process was asked to stop.
+    /// This process was asked to stop, or has heard enough.
     Interrupted,
 }
 
@@ -44,10 +45,10 @@ pub fn stream(
 ) -> Result<Ending, StartError> {
     let failed = start_error(&command);
     let (output, writer) = io::pipe().map_err(&failed)?;
-    command.stderr(writer.try_clone().map_err(&failed)?).stdout(writer);
+    command.stderr(writer.try_clone().map_err(&failed)?).stdout(writer).stdin(Stdio::null());
     let running =
         Running::start(command, vec![(output, sink)], supervisor, GRACE).map_err(&failed)?;
-    Ok(running.wait(timeout))
+    Ok(running.wait(timeout, &Cell::new(false)))
 }
 
 /// Runs a command that has nothing to clean up, and keeps up to `limit` bytes of its stdout.
@@ -56,7 +57,32 @@ pub fn capture(
     timeout: Duration,
     limit: usize,
 ) -> Result<Captured, StartError> {
+    command.stdin(Stdio::null());
+    collect(command, timeout, limit, &|_| false)
+}
+
+/// Sends a short `question` and keeps stdin open, as a server needs. The child is ended, as
+/// [`Ending::Interrupted`], once its stdout `is_answer`.
+pub fn ask(
+    mut command: Command,
+    question: &str,
+    timeout: Duration,
+    is_answer: &dyn Fn(&[u8]) -> bool,
+) -> Result<Captured, StartError> {
     let failed = start_error(&command);
+    let (input, mut writer) = io::pipe().map_err(&failed)?;
+    writer.write_all(question.as_bytes()).map_err(&failed)?;
+    command.stdin(input);
+    collect(command, timeout, 16 << 20, is_answer)
+}
+
+fn collect(
+    mut command: Command,
+    timeout: Duration,
+    limit: usize,
+    is_enough: &dyn Fn(&[u8]) -> bool,
+) -> Result<Captured, StartError> {
+    let (failed, has_enough) = (start_error(&command), Cell::new(false));
     let (stdout_pipe, stdout_writer) = io::pipe().map_err(&failed)?;
     let (stderr_pipe, stderr_writer) = io::pipe().map_err(&failed)?;
     command.stdout(stdout_writer).stderr(stderr_writer);
@@ -64,12 +90,14 @@ pub fn capture(
     let mut keep_stdout = |chunk: &[u8]| {
         stdout.take_if(|kept| kept.len() + chunk.len() > limit);
         stdout.iter_mut().for_each(|kept| kept.extend_from_slice(chunk));
+        has_enough.set(stdout.as_deref().is_some_and(is_enough));
     };
     let mut keep_stderr = |chunk: &[u8]| stderr.push(chunk);
     let outputs: Vec<Output> =
         vec![(stdout_pipe, &mut keep_stdout), (stderr_pipe, &mut keep_stderr)];
-    let ending =
-        Running::start(command, outputs, None, Duration::ZERO).map_err(&failed)?.wait(timeout);
+    let ending = Running::start(command, outputs, None, Duration::ZERO)
+        .map_err(&failed)?
+        .wait(timeout, &has_enough);
     Ok(Captured {
         ending,
         stdout,
@@ -101,17 +129,17 @@ impl<'a> Running<'a> {
         supervisor: Option<&'a Supervisor>,
         grace: Duration,
     ) -> io::Result<Self> {
-        let child = command.stdin(Stdio::null()).process_group(0).spawn()?;
+        let child = command.process_group(0).spawn()?;
         let switch = supervisor.and_then(|_| DeadMansSwitch::arm(Pid::from_child(&child)));
         let idle = Duration::from_micros(50);
         Ok(Self { child, outputs, buffer: vec![0; 1 << 16], supervisor, switch, grace, idle })
     }
 
-    fn wait(mut self, timeout: Duration) -> Ending {
+    fn wait(mut self, timeout: Duration, has_enough: &Cell<bool>) -> Ending {
         let started = Instant::now();
         let ending = loop {
             self.pump(TICK);
-            if self.supervisor.is_some_and(Supervisor::is_interrupted) {
+            if has_enough.get() || self.supervisor.is_some_and(Supervisor::is_interrupted) {
                 break Ending::Interrupted;
             }
             if let Ok(Some(status)) = self.child.try_wait() {

@@ -17,6 +17,8 @@ pub enum Cause {
     Io(io::Error),
     #[error("it is a symbolic link, which pota does not follow here")]
     Link,
+    #[error("it is a symbolic link to nothing")]
+    Dangling,
     #[error("it is not a regular file")]
     NotRegular,
     #[error("it is larger than the limit of {limit} bytes")]

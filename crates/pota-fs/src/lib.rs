@@ -1,12 +1,14 @@
 //! Files, as pota touches them: confined, replaced atomically, and never through a link.
 //!
 //! [`Dir`] is for pota's own folders, [`Checkout`] reads a working tree whose names may be any
-//! bytes, and [`Worktree`] says where a checkout's state lives. Calls particular to an operating
-//! system stay here. Nothing here knows what the files mean.
+//! bytes, and [`Worktree`] says where a checkout's state lives. Only [`guest`], for the folders of
+//! other programs, follows links. Calls particular to an operating system stay here. Nothing here
+//! knows what the files mean.
 
 mod checkout;
 mod dir;
 mod error;
+pub mod guest;
 mod lock;
 mod worktree;
 
