@@ -24,6 +24,17 @@ impl App {
         }
     }
 
+    pub(crate) fn home(&self) -> Result<Utf8PathBuf, Failure> {
+        Ok(pota_verify::home(&self.environment)?)
+    }
+
+    /// How to start this program again, if `pota` alone will not do.
+    pub(crate) fn own_spelling(&self) -> Option<String> {
+        let program = std::env::args_os().next()?.into_string().ok()?;
+        let is_lost = program.contains('/') && self.environment.find("pota", None).is_none();
+        is_lost.then(|| pota_hosts::spell(program.as_ref(), self.environment.home().as_deref()))
+    }
+
     /// The worktree whose goal counts here.
     pub(crate) fn verifier(&self) -> Result<Verifier, Failure> {
         self.verifier_by(Store::find)
@@ -43,7 +54,7 @@ impl App {
         &self,
         locate: fn(&camino::Utf8Path, &camino::Utf8Path) -> Result<Store, StoreError>,
     ) -> Result<Verifier, Failure> {
-        let home = pota_verify::home(&self.environment)?;
+        let home = self.home()?;
         let store = match &self.root {
             Some(root) => Store::at(&home, root),
             None => locate(&home, ".".into()),

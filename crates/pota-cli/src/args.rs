@@ -8,6 +8,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::failure::Failure;
 use crate::goal::{GoalCommand, Output, TaskArgs};
+use crate::lifecycle::{ChangeArgs, InstallArgs, RepairArgs};
 use crate::status::StatusArgs;
 
 pub(crate) const VERSION: &str = concat!("pota ", env!("CARGO_PKG_VERSION"), "\n");
@@ -42,6 +43,20 @@ pub(crate) enum Command {
         #[command(flatten)]
         task: TaskArgs,
     },
+    /// Make the gate live in your coding agents
+    Install(InstallArgs),
+    /// Replace the installed pota with this one, or change its hosts
+    Upgrade(InstallArgs),
+    /// Check that the gate is live, and say how to mend what is not
+    Doctor {
+        /// Print one line of JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Recover from a cut-off install, missing files or a corrupt goal
+    Repair(RepairArgs),
+    /// Take pota out of your coding agents
+    Uninstall(ChangeArgs),
     /// Print the version
     Version,
 }
@@ -88,6 +103,7 @@ pub(crate) fn error_prefix(arguments: &[OsString]) -> &'static str {
         .map(clap::Command::get_name)
     {
         Some("goal" | "task") => "Pota goal error",
+        Some("install" | "upgrade" | "doctor" | "repair" | "uninstall") => "Pota lifecycle error",
         _ => "Pota error",
     }
 }

@@ -2,10 +2,22 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::OnceLock;
 
 use serde::Serialize;
 
 use crate::failure::Failure;
+
+static SPELLING: OnceLock<String> = OnceLock::new();
+
+/// From now on, a command that pota suggests starts with `program`.
+pub(crate) fn spell_pota_as(program: String) {
+    let _ = SPELLING.set(program);
+}
+
+pub(crate) fn respelled(text: &str) -> String {
+    pota_text::respelled(text, SPELLING.get().map_or("pota", String::as_str))
+}
 
 /// Text that may hold colour, which is kept only for a terminal and without `NO_COLOR`.
 pub(crate) fn print(text: &str) -> Result<(), Failure> {
@@ -24,7 +36,7 @@ pub(crate) fn warn(message: impl Display) {
 }
 
 pub(crate) fn tell(prefix: &str, message: impl Display) {
-    let text = pota_text::block(&format!("{prefix}: {message}\n"));
+    let text = pota_text::block(&respelled(&format!("{prefix}: {message}\n")));
     let _ = io::stderr().write_all(text.as_bytes());
 }
 

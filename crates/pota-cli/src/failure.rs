@@ -45,9 +45,20 @@ impl Failure {
     }
 }
 
-impl<E: Into<Error>> From<E> for Failure {
-    fn from(error: E) -> Self {
-        Self::Core(error.into())
+macro_rules! from_core {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::Core(error.into())
+            }
+        }
+    )*};
+}
+from_core!(Error, StoreError, Refusal, pota_tree::Error, pota_fs::Error);
+
+impl From<pota_hosts::Error> for Failure {
+    fn from(error: pota_hosts::Error) -> Self {
+        Self::Other { message: error.to_string(), hint: crate::lifecycle::hint(&error) }
     }
 }
 
@@ -71,8 +82,8 @@ fn hint(error: &Error) -> Option<String> {
         Error::Store(StoreError::ReadOnly { path, .. }) => {
             let projects = path.ancestors().find(|folder| folder.file_name() == Some("projects")).unwrap_or(path);
             format!(
-                "nothing was run or changed. Make `{projects}` writable. In a sandbox, ask the user to add it to \
-                 `sandbox_workspace_write.writable_roots` (Codex) or `sandbox.filesystem.allowWrite` (Claude Code)"
+                "nothing was run or changed. Make `{projects}` writable. In a sandbox, ask the user to run \
+                 `pota install --yes` in their own terminal, and to restart this session"
             )
         }
         Error::WatchMissing(_) => "give a path from the repository's root".into(),

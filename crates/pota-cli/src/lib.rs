@@ -7,8 +7,11 @@ mod args;
 mod console;
 mod failure;
 mod goal;
+mod lifecycle;
 mod progress;
+mod prompt;
 mod status;
+mod style;
 
 use std::process::ExitCode;
 
@@ -17,6 +20,7 @@ use clap::CommandFactory;
 use crate::app::App;
 use crate::args::{Cli, Command, Parsed};
 use crate::failure::Failure;
+use crate::lifecycle::Asking;
 
 /// The definition of the command line.
 #[doc(hidden)]
@@ -37,7 +41,13 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<(), Failure> {
     let app = App::new(cli.root);
+    app.own_spelling().into_iter().for_each(console::spell_pota_as);
     match cli.command {
+        Command::Install(arguments) => lifecycle::install(&app, arguments, Asking::AtATerminal),
+        Command::Upgrade(arguments) => lifecycle::install(&app, arguments, Asking::Never),
+        Command::Uninstall(arguments) => lifecycle::uninstall(&app, &arguments),
+        Command::Repair(arguments) => lifecycle::repair(&app, &arguments),
+        Command::Doctor { json } => lifecycle::doctor(&app, json),
         Command::Goal { output, command } => goal::run(&app, output, command),
         Command::Task { output, task } => goal::run(&app, output, goal::GoalCommand::Task(task)),
         Command::Status(arguments) => status::run(&app, &arguments),

@@ -1,8 +1,5 @@
 //! `pota status`: the goal, for a person or for a script.
 
-use std::fmt::Display;
-
-use anstyle::{AnsiColor, Style};
 use clap::Args;
 use pota_goal::{Outcome, Standing, TaskId, TaskStatus, Verdict};
 use pota_text::{clip, command, count, names};
@@ -13,12 +10,7 @@ use crate::console;
 use crate::failure::Failure;
 use crate::progress::duration;
 
-const GOOD: Style = AnsiColor::Green.on_default();
-const BAD: Style = AnsiColor::Red.on_default();
-const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
-const BUSY: Style = AnsiColor::Cyan.on_default();
-const FAINT: Style = Style::new().dimmed();
-const STRONG: Style = Style::new().bold();
+use crate::style::{BAD, BUSY, DOUBTFUL, FAINT, GOOD, STRONG, paint};
 
 #[derive(Debug, Args)]
 pub(crate) struct StatusArgs {
@@ -166,8 +158,4 @@ fn failure(check: &CheckReport) -> String {
         (Some(Outcome::Failed), Some(code)) => format!("exit code {code}"),
         (outcome, _) => outcome.unwrap_or(Outcome::Failed).to_string().replace('-', " "),
     }
-}
-
-fn paint(style: Style, text: impl Display) -> String {
-    format!("{style}{text}{style:#}")
 }

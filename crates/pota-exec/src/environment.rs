@@ -16,6 +16,14 @@ impl Environment {
         self.0.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
     }
 
+    /// Whether a variable that is a switch is set, to anything but a word for no.
+    pub fn is_on(&self, name: &str) -> bool {
+        let is_no = |value: &str| {
+            ["0", "false", "off", "no"].iter().any(|no| value.eq_ignore_ascii_case(no))
+        };
+        self.get(name).is_some_and(|value| !is_no(value))
+    }
+
     pub fn home(&self) -> Option<Utf8PathBuf> {
         self.get("HOME").or_else(|| self.get("USERPROFILE")).map(Into::into)
     }

@@ -4,6 +4,7 @@
 //! writes nothing. No link below the home is followed.
 
 mod archive;
+mod corrupt;
 mod error;
 
 use std::time::Duration;
@@ -15,7 +16,7 @@ pub use archive::History;
 pub use error::StoreError;
 
 use crate::format::{self, FormatError, SCHEMA};
-use crate::{MemoryPromotion, RecordedBy, Refusal, State, Timestamp};
+use crate::{MemoryPromotion, RecordedBy, Refusal, State};
 
 const STATE: &str = "state.json";
 const LAST: &str = "last.json";
@@ -183,27 +184,6 @@ impl Store {
     /// Fails as a change would if the folder is read-only, as it is in some sandboxes.
     pub fn ensure_writable(&self) -> Result<(), StoreError> {
         self.dir()?.ok_or(StoreError::NoGoal)?.probe_write().map_err(StoreError::writing)
-    }
-
-    /// Renames a corrupt goal out of the way, and returns where it went. Anything else is left alone.
-    pub fn set_aside(&self, now: Timestamp) -> Result<Option<Utf8PathBuf>, StoreError> {
-        let Some(dir) = self.dir()? else { return Ok(None) };
-        locked(&dir, || {
-            let name = if dir.contains(STATE) { STATE } else { LAST };
-            if !matches!(read(&dir, name), Err(StoreError::Corrupt { .. })) {
-                return Ok(None);
-            }
-            let stem = format!("{name}.corrupt-{}", now.to_string().replace(':', ""));
-            let aside = std::iter::successors(Some(stem), |name| Some(format!("{name}+")))
-                .find(|name| !dir.contains(name));
-            let aside = aside.unwrap_or_default();
-            // An earlier goal's verdict must not be taken for this one's.
-            if name == STATE {
-                dir.remove(LAST).map_err(StoreError::writing)?;
-            }
-            dir.rename(name, &aside).map_err(StoreError::writing)?;
-            Ok(Some(dir.path().join(aside)))
-        })
     }
 
     fn dir(&self) -> Result<Option<Dir>, StoreError> {

@@ -16,7 +16,7 @@ const REMINDER: usize = 300;
 
 const IDLE_START: &str = "Pota kernel: no goal is open. Questions and one-step edits need none. \
 For longer work on code, start a goal; pota then runs its checks, and holds \"done\" until they pass on the code as it is:\n\
-pota goal start --quiet --goal TEXT --tasks '[{\"title\":\"TEXT\",\"checks\":{\"test\":[\"PROGRAM\",\"ARG\"]}}]' -- <final check>\n\
+`pota goal start --quiet --goal TEXT --tasks '[{\"title\":\"TEXT\",\"checks\":{\"test\":[\"PROGRAM\",\"ARG\"]}}]' -- <final check>`\n\
 Each pota command names the next one.";
 
 const IDLE: &str = "Pota kernel: no goal is open. For work on code that takes several steps, \

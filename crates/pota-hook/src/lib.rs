@@ -13,10 +13,10 @@ mod words;
 use std::io::BufRead;
 use std::time::{Duration, Instant, SystemTime};
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
 use pota_goal::{GoalStatus, State, Store, StoreError};
-use pota_hosts::{Author, Event, EventName, Host, Reply, Tool};
+use pota_hosts::{Author, Effect, Event, EventName, Host, Reply, Tool, heartbeat, installed_cli};
 use pota_verify::{Survey, Verifier};
 
 /// When a hook that is still busy has to give up. Hosts are promised three seconds.
@@ -48,11 +48,14 @@ enum Fault {
 pub fn answer(host: Host, name: EventName, input: impl BufRead, process: &Process) -> Reply {
     // Read even when switched off, since a host may take a closed pipe for a failure.
     let event = host.read(name, input);
-    if process.environment.get("POTA_DISABLE").is_some_and(|value| !matches!(value, "0" | "false"))
-    {
+    if process.environment.is_on("POTA_DISABLE") {
         return Reply::default();
     }
-    let decided = event.map_err(Fault::from).and_then(|event| decide(&event, process));
+    let decided = event.map_err(Fault::from).and_then(|event| {
+        let home = pota_verify::home(&process.environment)?;
+        heartbeat::record(&home, host, env!("CARGO_PKG_VERSION"), (process.clock)());
+        Ok(within_reach(decide(&event, process)?, host, &home, &process.environment))
+    });
     decided.unwrap_or_else(|fault| match fault {
         Fault::Store(StoreError::Corrupt { .. }) => {
             give_up(&format!("{fault}. `pota status` sets it aside"))
@@ -67,6 +70,17 @@ pub fn give_up(cause: &str) -> Reply {
         "Pota checked nothing here, and lets the work go on: {}.",
         pota_text::clip(cause, 500)
     ))
+}
+
+/// The other hosts let a plugin put `pota` on the agent's `PATH`.
+fn within_reach(mut reply: Reply, host: Host, home: &Utf8Path, environment: &Environment) -> Reply {
+    if let Effect::Context(text) | Effect::Block(text) = &mut reply.effect
+        && host == Host::Codex
+        && environment.find("pota", None).is_none()
+    {
+        *text = pota_text::respelled(text, &installed_cli(home, environment));
+    }
+    reply
 }
 
 /// An event in the session that owns the goal.

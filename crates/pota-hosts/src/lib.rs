@@ -1,36 +1,97 @@
 //! What pota knows of each coding client. Nothing here knows of goals.
 //!
 //! A host's hook input becomes an [`Event`], and a [`Reply`] becomes the output that host honours.
+//! The [`Installer`] puts pota into the hosts, takes it out again, and asks them how it fares.
 
+mod advice;
+mod antigravity;
+pub mod assets;
+mod claude;
+mod codex;
+mod doctor;
 mod event;
+pub mod heartbeat;
+mod installer;
+mod opencode;
+mod places;
+mod plugin;
+mod setup;
 mod wire;
 
+use camino::Utf8PathBuf;
+
+pub use advice::Advice;
+pub use doctor::{Checkup, Finding, Status};
 pub use event::{Author, Background, BackgroundKind, Effect, Event, EventName, Reply, Tool};
+pub use installer::{Grant, Installer, Manner, Order, Outcome, Release};
+pub use places::{installed_cli, spell};
 pub use wire::WireError;
 
-/// A client that calls `pota-hook`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A coding client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Host {
-    Claude,
     Codex,
+    Claude,
+    Antigravity,
+    OpenCode,
 }
 
 impl Host {
-    pub const ALL: [Self; 2] = [Self::Claude, Self::Codex];
+    pub const ALL: [Self; 4] = [Self::Codex, Self::Claude, Self::Antigravity, Self::OpenCode];
+    /// Those that call `pota-hook`.
+    pub const GATED: [Self; 3] = [Self::Codex, Self::Claude, Self::OpenCode];
 
     /// As it is typed on a command line.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-        }
+        self.spellings().0
+    }
+
+    /// As its makers write it.
+    pub fn title(self) -> &'static str {
+        self.spellings().1
+    }
+
+    pub fn program(self) -> &'static str {
+        self.spellings().2
     }
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|host| host.name() == name)
+    }
+
+    fn spellings(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Codex => ("codex", "Codex", "codex"),
+            Self::Claude => ("claude", "Claude Code", "claude"),
+            Self::Antigravity => ("antigravity", "Antigravity", "agy"),
+            Self::OpenCode => ("opencode", "OpenCode", "opencode"),
+        }
     }
 }
 
 /// The variables by which a command learns its session, in the order in which they count.
 pub const SESSION_VARIABLES: [&str; 3] =
     ["CODEX_SESSION_ID", "CLAUDE_CODE_SESSION_ID", "POTA_SESSION_ID"];
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Lifecycle(#[from] pota_lifecycle::Error),
+    #[error("HOME is not set")]
+    NoHome,
+    #[error("{0} has to be an absolute path")]
+    Relative(&'static str),
+    #[error("pota is not installed under `{0}`")]
+    NotInstalled(Utf8PathBuf),
+    #[error("`{0}` is missing, and has to be installed together with `pota`")]
+    NoProgram(Utf8PathBuf),
+    #[error("`{command}` gave an answer that pota cannot read: {problem}")]
+    Answer { command: String, problem: String },
+}
+
+impl From<pota_fs::Error> for Error {
+    fn from(error: pota_fs::Error) -> Self {
+        Self::Lifecycle(error.into())
+    }
+}

@@ -77,6 +77,11 @@ pub fn command<S: AsRef<str>>(argv: &[S]) -> String {
     argv.iter().map(|argument| word(argument.as_ref())).collect::<Vec<_>>().join(" ")
 }
 
+/// Pota's own `text`, with each command that it names started as `program`.
+pub fn respelled(text: &str, program: &str) -> String {
+    text.replace("`pota ", &format!("`{program} "))
+}
+
 /// The first `shown` of `items` as [`name`]s, and a count of the rest.
 pub fn names<S: AsRef<str>>(items: &[S], shown: usize, limit: usize) -> String {
     let first: Vec<_> = items.iter().take(shown).map(|item| name(item.as_ref(), limit)).collect();

@@ -1,0 +1,46 @@
+//! Questions to a person at a terminal. Each has a flag that answers it.
+
+use std::io::{self, IsTerminal};
+
+use camino::Utf8Path;
+use dialoguer::{Confirm, MultiSelect};
+use pota_hosts::Host;
+
+use crate::app::App;
+use crate::failure::Failure;
+
+pub(crate) fn is_possible(app: &App) -> bool {
+    let terminals =
+        [io::stdin().is_terminal(), io::stdout().is_terminal(), io::stderr().is_terminal()];
+    terminals == [true; 3] && app.environment.get("CI").is_none()
+}
+
+pub(crate) fn hosts(found: &[Host]) -> Result<Vec<Host>, Failure> {
+    let items = Host::ALL.map(|host| (host.title(), found.contains(&host)));
+    let question =
+        MultiSelect::new().with_prompt("Install pota for which agents? Space ticks, Enter accepts");
+    match answered(question.items_checked(items).interact_opt())? {
+        none if none.is_empty() => {
+            Err(Failure::other("no agent was ticked, so nothing was changed".to_owned()))
+        }
+        ticked => Ok(ticked.into_iter().map(|index| Host::ALL[index]).collect()),
+    }
+}
+
+/// Asks nothing if no host lacks the grant.
+pub(crate) fn grant(lacking: &[Host], home: &Utf8Path) -> Result<bool, Failure> {
+    let hosts = lacking.iter().map(|host| host.title()).collect::<Vec<_>>().join(" and ");
+    let folder = pota_text::line(home.join("projects").as_str());
+    Ok(!lacking.is_empty()
+        && confirm(&format!(
+            "Let sandboxed commands in {hosts} write {folder}, where pota keeps goals?"
+        ))?)
+}
+
+pub(crate) fn confirm(question: &str) -> Result<bool, Failure> {
+    answered(Confirm::new().with_prompt(question).default(true).interact_opt())
+}
+
+fn answered<T>(answer: dialoguer::Result<Option<T>>) -> Result<T, Failure> {
+    answer.ok().flatten().ok_or_else(|| Failure::other("cancelled; nothing was changed".to_owned()))
+}

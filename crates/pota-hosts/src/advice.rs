@@ -1,0 +1,59 @@
+//! What is left for the person to do. The CLI puts it into words.
+
+use camino::Utf8PathBuf;
+
+use crate::Host;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Advice {
+    Install,
+    Upgrade,
+    Repair,
+    /// Have pota back up an edited or unreadable file of its own, and write it anew.
+    Force,
+    /// Claude Code's program was not found, so the person has to run these.
+    Register {
+        commands: Vec<String>,
+    },
+    ForeignMarketplace {
+        source: String,
+    },
+    EnableInClaude,
+    EnableInCodex {
+        config: Utf8PathBuf,
+    },
+    Trust,
+    Grant,
+    /// Pota's grant is there, and the host's sandbox does not go by it.
+    GrantByHand {
+        host: Host,
+        folder: Utf8PathBuf,
+    },
+    RemoveLines {
+        path: Utf8PathBuf,
+        lines: String,
+    },
+    Moved {
+        host: Host,
+        from: Utf8PathBuf,
+    },
+    KeepHomeSet,
+    Unset {
+        variable: &'static str,
+    },
+    AddToPath {
+        folder: Utf8PathBuf,
+    },
+    InstallClient {
+        host: Host,
+    },
+    /// The client's own message says what is wrong with it.
+    FixClient {
+        host: Host,
+    },
+    StartSession {
+        host: Host,
+    },
+    Restart,
+    NoGate,
+}

@@ -1,0 +1,79 @@
+//! The one source of each skill, agent and command, embedded from `assets/`.
+
+use include_dir::{Dir, include_dir};
+
+static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../assets");
+
+/// A Markdown file whose front matter has one `key: value` on each line.
+#[derive(Clone, Copy, Debug)]
+pub struct Asset {
+    pub name: &'static str,
+    front: &'static str,
+    pub body: &'static str,
+}
+
+/// `skills/<name>/SKILL.md`.
+pub fn skills() -> Vec<Asset> {
+    let folders = ASSETS.get_dir("skills").into_iter().flat_map(Dir::dirs);
+    folders
+        .filter_map(|folder| {
+            let file = folder.get_file(folder.path().join("SKILL.md"))?;
+            Some(Asset::parse(folder.path().file_name()?.to_str()?, file.contents_utf8()?))
+        })
+        .collect()
+}
+
+pub fn agents() -> Vec<Asset> {
+    files_in("agents")
+}
+
+/// Entry points that only a person starts.
+pub fn commands() -> Vec<Asset> {
+    files_in("commands")
+}
+
+/// The text of the file at `path` below `assets/`.
+pub fn text(path: &str) -> Option<&'static str> {
+    ASSETS.get_file(path)?.contents_utf8()
+}
+
+/// The files directly in `folder`, named without their extension.
+pub fn files_in(folder: &str) -> Vec<Asset> {
+    let files = ASSETS.get_dir(folder).into_iter().flat_map(Dir::files);
+    files
+        .filter_map(|file| {
+            Some(Asset::parse(file.path().file_stem()?.to_str()?, file.contents_utf8()?))
+        })
+        .collect()
+}
+
+impl Asset {
+    pub fn description(&self) -> &'static str {
+        self.field("description").unwrap_or_default()
+    }
+
+    pub(crate) fn is_read_only(&self) -> bool {
+        self.field("access") == Some("read-only")
+    }
+
+    /// As a Markdown file under `name`, with `extra` lines in its front matter.
+    pub(crate) fn page(&self, name: &str, extra: &str) -> String {
+        let description = quoted(self.description());
+        format!("---\nname: {name}\ndescription: {description}\n{extra}---\n{}", self.body)
+    }
+
+    fn field(&self, key: &str) -> Option<&'static str> {
+        self.front.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(": "))
+    }
+
+    fn parse(name: &'static str, text: &'static str) -> Self {
+        let parts = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
+        let (front, body) = parts.unwrap_or(("", text));
+        Self { name, front, body }
+    }
+}
+
+/// A string as JSON, YAML and TOML all read it.
+pub(crate) fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
