@@ -5,8 +5,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod hook;
+mod picture;
 mod ran;
 mod scratch;
+mod transcript;
 
 use std::time::{Duration, Instant};
 
@@ -14,6 +16,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use proptest::test_runner::{Config, RngSeed};
 
 pub use hook::{Answer, Payload, SESSION};
+pub use picture::Picture;
 pub use ran::Ran;
 pub use scratch::Scratch;
 
@@ -29,6 +32,12 @@ pub fn seeded(cases: u32) -> Config {
 
 pub fn workspace() -> Utf8PathBuf {
     Utf8Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().to_owned()
+}
+
+/// For tests that sync thousands of times. No program may be able to start from there.
+pub fn in_memory() -> Utf8PathBuf {
+    let memory = Some(Utf8PathBuf::from("/dev/shm")).filter(|folder| folder.is_dir());
+    memory.unwrap_or_else(|| std::env::temp_dir().try_into().unwrap())
 }
 
 pub fn fixture(path: &str) -> String {

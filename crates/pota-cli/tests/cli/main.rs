@@ -10,7 +10,7 @@ mod state;
 mod tasks;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_testkit::Scratch;
+use pota_testkit::{Scratch, assert_transcript};
 use serde_json::Value;
 
 /// Passes once the cart holds "two".
@@ -75,23 +75,3 @@ fn assert_has(text: &str, parts: &[&str]) {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
     }
 }
-
-/// Runs each line of `script`, and gives all that a person would see, less what varies.
-fn transcript(scratch: &Scratch, script: &str) -> String {
-    let lines = script.lines().map(str::trim).filter(|line| !line.is_empty());
-    let shown = lines.map(|line| format!("$ {line}\n{}", scratch.run(line)).trim_end().to_owned());
-    shown.collect::<Vec<_>>().join("\n").replace(scratch.base().as_str(), "")
-}
-
-macro_rules! assert_transcript {
-    ($scratch:expr, $script:expr) => {
-        insta::with_settings!({ omit_expression => true, filters => vec![
-            (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "[uuid]"),
-            (r"[0-9a-f]{64}", "[digest]"),
-            (r"20\d\d-?\d\d-?\d\dT[0-9:.]+Z(-\d)?", "[time]"),
-            (r"\b[0-9.]+ m?s\b", "[took]"),
-            (r#""durationMs":\d+"#, r#""durationMs":[took]"#),
-        ]}, { insta::assert_snapshot!($crate::transcript($scratch, $script)) })
-    };
-}
-pub(crate) use assert_transcript;

@@ -84,7 +84,7 @@ fn e8_read_only_state_is_refused_before_the_check_runs() {
     scratch.sh("chmod -R u+w ~/.pota");
     assert_has(
         &ran.refused("nothing was run").stderr,
-        &["/.pota/projects`", "writable_roots", "allowWrite"],
+        &["/.pota/projects`", "pota install --yes"],
     );
     assert!(!scratch.base().join("tmp/ran").exists());
 }

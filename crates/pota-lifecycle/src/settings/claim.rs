@@ -59,6 +59,7 @@ pub(crate) fn plan(
     from.entries.retain(|entry| entry.holds(&meaning));
     from.borrowed.retain(|entry| entry.holds(&meaning));
     let (mut to, mut overwrites) = (Claim::none(wish.format), false);
+    let mut adopted = Vec::new();
     let kept = wish.optional.iter().filter(|entry| from.entries.contains(entry));
     for entry in kept.filter(|entry| !wish.entries.contains(entry)).chain(&wish.entries) {
         let is_item = matches!(entry.setting, Setting::Item(_));
@@ -75,6 +76,8 @@ pub(crate) fn plan(
             }
             overwrites = true;
         }
+        // A value that is taken over brings its table with it.
+        adopted.extend((!is_own && !is_item && entry.holds(&meaning)).then(|| entry.container()));
         to.entries.push(entry.clone());
     }
     if !wish.is_nothing() {
@@ -85,8 +88,11 @@ pub(crate) fn plan(
             .chain(wish.host_tables.iter().map(Vec::as_slice));
         let tables: BTreeSet<_> =
             tables.flat_map(|keys| (1..=keys.len()).map(|depth| &keys[..depth])).collect();
-        let is_created =
-            |keys: &&[String]| from.created.contains(*keys) || !syntax.declares(file.body(), keys);
+        let is_created = |keys: &&[String]| {
+            from.created.contains(*keys)
+                || adopted.contains(keys)
+                || !syntax.declares(file.body(), keys)
+        };
         to.created = tables.into_iter().filter(is_created).map(<[String]>::to_vec).collect();
         to.host_keys = if to.entries.is_empty() { Vec::new() } else { wish.host_keys.clone() };
         to.was =

@@ -73,7 +73,7 @@ fn transition(file: &Text, from: &Claim, to: &Claim) -> Result<Option<String>, E
                 .unwrap_or(text);
         }
         let is_void = || rest(format, &text, &[], &[]).is_some_and(|meaning| is_empty(&meaning));
-        let unterminated = text.strip_suffix(newline(&text)).unwrap_or(&text);
+        let unterminated = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(&text);
         match &from.was {
             Was::Absent if text.trim().is_empty() || format == Format::Json && is_void() => {
                 return Ok(None);

@@ -1,0 +1,195 @@
+//! Scenario I1: however a settings file is written, pota comes and goes without a trace.
+#![allow(clippy::unwrap_used)]
+
+use std::time::{Duration, SystemTime};
+
+use pota_exec::Environment;
+use pota_fs::guest::Writer;
+use pota_hosts::{Grant, Host, Installer, Manner, Order, Release};
+use pota_lifecycle::Origin;
+use pota_lifecycle::settings::{Format, read};
+use pota_testkit::{Picture, Scratch, seeded};
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use serde_json::Value;
+
+fn carry_out(scratch: &Scratch, version: &str, order: &Order) {
+    let environment: Environment = scratch.variables().collect();
+    let release = Release {
+        version: version.parse().unwrap(),
+        origin: Origin::Checkout,
+        folder: scratch.root(),
+    };
+    let installer = Installer::new(
+        &scratch.pota_home(),
+        &environment,
+        release,
+        Writer(&|_, _| Ok(())),
+        SystemTime::now,
+    );
+    let manner = Manner { is_forced: false, is_dry_run: false, patience: Duration::ZERO };
+    assert!(installer.unwrap().carry_out(order, manner).unwrap().warnings.is_empty());
+}
+
+/// Installs twice, has the user `edit` the file, upgrades and uninstalls.
+fn comes_and_goes(host: Host, text: &str, mode: &str, edit: impl Fn(&str) -> String) {
+    let (file, format, roots) = match host {
+        Host::Codex => {
+            (".codex/config.toml", Format::Toml, "/sandbox_workspace_write/writable_roots")
+        }
+        _ => (".claude/settings.json", Format::Json, "/sandbox/filesystem/allowWrite"),
+    };
+    let scratch = Scratch::folder_in(&pota_testkit::in_memory(), "home");
+    let path = scratch.home().join(file);
+    ["pota", "pota-hook"].iter().for_each(|name| scratch.write(name, "program"));
+    scratch.write(&path, edit(text));
+    scratch.sh(&format!("chmod {mode} {path}"));
+    let expected = Picture::of(scratch.home());
+    scratch.write(&path, text);
+
+    let install =
+        |grant| Order::Install { hosts: Some(vec![host]), grant, allows_downgrade: false };
+    carry_out(&scratch, "2.0.0", &install(Grant::Give));
+    let installed = scratch.read(&path);
+    carry_out(&scratch, "2.0.0", &install(Grant::Give));
+    assert_eq!(scratch.read(&path), installed);
+    scratch.write(&path, edit(&installed));
+    carry_out(&scratch, "2.1.0", &install(Grant::AsItIs));
+    let meaning: Value = read(&path, format).unwrap();
+    let state = scratch.pota_home().join("projects");
+    assert!(meaning.pointer(roots).unwrap().as_array().unwrap().contains(&state.as_str().into()));
+    assert!(host != Host::Codex || meaning["plugins"]["pota-hooks@pota"]["enabled"] == true);
+
+    carry_out(&scratch, "2.1.0", &Order::Uninstall);
+    assert_eq!(scratch.read(&path), edit(text), "by way of:\n{installed}");
+    Picture::of(scratch.home()).without(".pota").assert_same(&expected);
+}
+
+fn as_saved(text: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
+    (text, any::<[bool; 3]>()).prop_map(|(text, [crlf, mark, unterminated])| {
+        let text = if unterminated { text.trim_end() } else { &text };
+        format!(
+            "{}{}",
+            if mark { "\u{feff}" } else { "" },
+            text.replace('\n', if crlf { "\r\n" } else { "\n" })
+        )
+    })
+}
+
+/// Each table that pota writes in, spelled in one of the ways that TOML has.
+fn config() -> impl Strategy<Value = String> {
+    let plugins = select(
+        &[
+            ("", ""),
+            ("", "[plugins.\"a@b\"]\nenabled = false # off\n"),
+            ("", "[plugins]\n\"a@b\".enabled = true\n"),
+            ("", "  [ plugins ]  # mine\n  'a@b' = { enabled = true }\n\n# trailing\n"),
+            ("plugins.\"a@b\".enabled = true\n", ""),
+            ("plugins = { \"a@b\" = { enabled = true } }\n", ""),
+            ("plugins = {}\n", ""),
+            ("", "[plugins]\n"),
+        ][..],
+    );
+    let markets = select(
+        &[
+            ("", ""),
+            ("", "[marketplaces.other]\nsource = '/x'\n"),
+            ("marketplaces.other.source = \"/x\"\n", ""),
+            ("marketplaces = {other={source='/x'}}\n", ""),
+        ][..],
+    );
+    let roots = select(
+        &[
+            ("", ""),
+            ("", "[sandbox_workspace_write]\nnetwork_access = true\n"),
+            ("", "[sandbox_workspace_write]\nwritable_roots = []\n"),
+            (
+                "",
+                "[sandbox_workspace_write]\nwritable_roots = [\n  # cache\n  \"/a\", # one\n  '/b',\n]\n",
+            ),
+            ("", "[sandbox_workspace_write]\nwritable_roots = [ # none yet\n]\n"),
+            ("sandbox_workspace_write.writable_roots = [ \"/a\" ]\n", ""),
+            ("sandbox_workspace_write = { network_access = false }\n", ""),
+        ][..],
+    );
+    let top = subsequence(
+        vec![
+            "# 한글 [plugins]\n",
+            "\n",
+            "model = \"x\"   # why\n",
+            "a.b = 1\n",
+            "note = '''\n[marketplaces.pota]\n'''\n",
+            "a.c = 0x1F\n",
+        ],
+        0..=6,
+    );
+    let tables = subsequence(
+        vec![
+            "[tui]\ntheme = 'dark'\n\n\n",
+            "[[list]]\nn = 1\n[[list]]\n",
+            "[projects.\"/a b\"]\n",
+            "# the end\n",
+        ],
+        0..=4,
+    );
+    let parts =
+        (top, tables, plugins, markets, roots).prop_flat_map(|(mut top, mut tables, a, b, c)| {
+            top.extend([a.0, b.0, c.0]);
+            tables.extend([a.1, b.1, c.1]);
+            (Just(top).prop_shuffle(), Just(tables).prop_shuffle())
+        });
+    as_saved(parts.prop_map(|(top, tables)| top.concat() + &tables.concat()))
+}
+
+fn settings() -> impl Strategy<Value = String> {
+    let sandbox = select(
+        &[
+            "\"x\": null",
+            "\"sandbox\": {}",
+            "\"sandbox\":{\"enabled\":true}",
+            "\"sandbox\": {\n  \"filesystem\": { \"allowWrite\": [ ] }\n}",
+            "\"sandbox\": {\"filesystem\": {\"allowWrite\": [\n\"/a\" ,\n\"/b\"\n]}}",
+        ][..],
+    );
+    let others = subsequence(
+        vec![
+            "\"n\": 1.50",
+            "\"s\": \"\\u00e9 한\"",
+            "\"enabledPlugins\": {}",
+            "\"p\": {\"allow\": []}",
+        ],
+        0..=4,
+    );
+    let members = (others, sandbox)
+        .prop_flat_map(|(others, sandbox)| Just([others, vec![sandbox]].concat()).prop_shuffle());
+    let text = (members, select(&["", " ", "\n  ", "\n\t"][..])).prop_map(|(members, gap)| {
+        format!("{{{gap}{}{}}}\n", members.join(&format!(",{gap}")), &gap[..gap.len().min(1)])
+    });
+    as_saved(
+        prop_oneof![8 => text, 1 => select(&["", "\n", "{}\n", "{\n}\n"][..]).prop_map(String::from)],
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(128))]
+
+    #[test]
+    fn config_toml_ends_as_it_was_plus_the_users_key(text in config(), mode in select(&["600", "644", "664"][..]), adds: bool) {
+        comes_and_goes(Host::Codex, &text, mode, |text| {
+            let at = if text.starts_with('\u{feff}') { 3 } else { 0 };
+            format!("{}{}{}", &text[..at], if adds { "added = 1\n" } else { "" }, &text[at..])
+        });
+    }
+
+    #[test]
+    fn settings_json_ends_as_it_was(text in settings()) {
+        comes_and_goes(Host::Claude, &text, "600", |text| text.replace("1.50", "2.50"));
+    }
+}
+
+#[test]
+fn what_the_user_appends_stays() {
+    for added in ["[mine]\nkey = 1\n", "\n# why\n[mine]\nkey = 1\n", "key = 1\n"] {
+        comes_and_goes(Host::Codex, "model = 'x'\n", "600", |text| format!("{text}{added}"));
+    }
+}
