@@ -1,6 +1,7 @@
 //! Ratios between pota and a yardstick, both timed in turns in the same run.
 
 mod hooks;
+mod install;
 mod scaling;
 mod status;
 mod timing;
@@ -24,8 +25,12 @@ pub(crate) struct Options {
 
 type Group = fn(&mut Bench) -> Result<()>;
 
-const GROUPS: [(&str, Group); 3] =
-    [("hooks", hooks::run), ("status", status::run), ("scaling", scaling::run)];
+const GROUPS: [(&str, Group); 4] = [
+    ("hooks", hooks::run),
+    ("install", install::run),
+    ("status", status::run),
+    ("scaling", scaling::run),
+];
 
 struct Bench {
     binaries: Utf8PathBuf,

@@ -9,6 +9,8 @@ use pota_testkit::workspace;
 #[derive(Clone, Copy)]
 pub(crate) enum Profile {
     Debug,
+    /// As a debug build, that tests can make fail or pose as another version.
+    Faulty,
     Release,
 }
 
@@ -30,10 +32,11 @@ pub(crate) fn target() -> Result<Utf8PathBuf> {
 
 /// Builds `pota` and `pota-hook`, and gives their folder.
 pub(crate) fn binaries(profile: Profile) -> Result<Utf8PathBuf> {
-    let (name, folder) = match profile {
-        Profile::Debug => ("dev", "debug"),
-        Profile::Release => ("release", "release"),
+    let (option, folder) = match profile {
+        Profile::Debug => ("--profile=dev", "debug"),
+        Profile::Faulty => ("--features=faults", "debug"),
+        Profile::Release => ("--release", "release"),
     };
-    run(&["build", "--locked", "--package", "pota-cli", "--profile", name])?;
+    run(&["build", "--locked", "--package", "pota-cli", option])?;
     Ok(target()?.join(folder))
 }

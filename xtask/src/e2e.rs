@@ -22,7 +22,7 @@ pub(crate) fn run(filter: Option<&str>) -> Result<()> {
         succeed(npm.arg("--prefix").arg(&clients).args(CLIENTS))?;
         std::fs::write(&stamp, pins)?;
     }
-    let binaries = cargo::binaries(Profile::Debug)?;
+    let binaries = cargo::binaries(Profile::Faulty)?;
     let test = ["test", "--locked", "--package", "xtask", "--test", "e2e"];
     cargo::run(&[test.as_slice(), &["--no-run"]].concat())?;
     let mut isolated = Command::new("unshare");

@@ -72,10 +72,10 @@ pub fn give_up(cause: &str) -> Reply {
     ))
 }
 
-/// The other hosts let a plugin put `pota` on the agent's `PATH`.
+/// The agent has to be able to run the commands that it is given.
 fn within_reach(mut reply: Reply, host: Host, home: &Utf8Path, environment: &Environment) -> Reply {
     if let Effect::Context(text) | Effect::Block(text) = &mut reply.effect
-        && host == Host::Codex
+        && !host.puts_cli_on_path(home)
         && environment.find("pota", None).is_none()
     {
         *text = pota_text::respelled(text, &installed_cli(home, environment));

@@ -18,7 +18,7 @@ mod plugin;
 mod setup;
 mod wire;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 pub use advice::Advice;
 pub use doctor::{Checkup, Finding, Status};
@@ -58,6 +58,16 @@ impl Host {
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|host| host.name() == name)
+    }
+
+    /// Whether the agent finds the `pota` under `home` though the user's `PATH` does not have it.
+    pub fn puts_cli_on_path(self, home: &Utf8Path) -> bool {
+        match self {
+            Self::OpenCode => true,
+            // It passes over a plugin's folder if a shell could misread its name.
+            Self::Claude => pota_text::word(home.as_str()) == home.as_str(),
+            Self::Codex | Self::Antigravity => false,
+        }
     }
 
     fn spellings(self) -> (&'static str, &'static str, &'static str) {

@@ -3,13 +3,17 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tiny_http::{Header, Response, Server};
+
+use crate::wire;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Move {
     Say(String),
     Shell(String),
+    /// Starts pota's worker on this prompt, and waits for it.
+    Delegate(String),
 }
 
 pub(crate) fn say(text: &str) -> Move {
@@ -22,34 +26,27 @@ pub(crate) fn shell(command: &str) -> Move {
 
 pub(crate) struct Model {
     server: Arc<Server>,
-    play: Arc<Mutex<Play>>,
+    parts: Arc<Mutex<Vec<Part>>>,
 }
 
-#[derive(Default)]
-struct Play {
+/// The moves for the conversations that open with `cue`.
+struct Part {
+    cue: String,
     moves: VecDeque<Move>,
-    /// Every string of each request that took a move.
+    /// Every string of each request that asked for a move.
     requests: Vec<String>,
 }
 
 impl Model {
-    pub(crate) fn playing(moves: impl IntoIterator<Item = Move>) -> Self {
-        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
-        let play =
-            Arc::new(Mutex::new(Play { moves: moves.into_iter().collect(), ..Play::default() }));
-        let model = Self { server: server.clone(), play: play.clone() };
+    pub(crate) fn start() -> Self {
+        let (server, parts) = (Arc::new(Server::http("127.0.0.1:0").unwrap()), Arc::default());
+        let model = Self { server: server.clone(), parts: Arc::clone(&parts) };
         std::thread::spawn(move || {
-            for mut request in server.incoming_requests() {
+            for (number, mut request) in server.incoming_requests().enumerate() {
                 let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
-                let (number, next) = play.lock().unwrap().take(&body);
-                let events = anthropic(number, &next);
-                let stream: String = events
-                    .iter()
-                    .map(|event| {
-                        format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())
-                    })
-                    .collect();
+                let next = take(&mut parts.lock().unwrap(), &body, request.url());
                 let kind = Header::from_bytes("content-type", "text/event-stream").unwrap();
+                let stream = wire::stream(request.url(), number, &next);
                 let _ = request.respond(Response::from_string(stream).with_header(kind));
             }
         });
@@ -60,20 +57,29 @@ impl Model {
         format!("http://{}", self.server.server_addr())
     }
 
+    /// For any conversation that has no part of its own.
+    pub(crate) fn play(&self, moves: impl IntoIterator<Item = Move>) {
+        self.play_on("", moves);
+    }
+
+    pub(crate) fn play_on(&self, cue: &str, moves: impl IntoIterator<Item = Move>) {
+        let mut parts = self.parts.lock().unwrap();
+        parts.retain(|part| part.cue != cue);
+        parts.push(Part {
+            cue: cue.to_owned(),
+            moves: moves.into_iter().collect(),
+            requests: Vec::new(),
+        });
+    }
+
     /// Asserts that the client asked for every move and no more, and gives what it sent for each.
     #[track_caller]
-    pub(crate) fn requests(&self, expected: usize) -> Vec<String> {
-        let play = self.play.lock().unwrap();
-        let last = play
-            .requests
-            .last()
-            .map_or("", |last| &last[last.floor_char_boundary(last.len().saturating_sub(3000))..]);
-        assert_eq!(
-            (play.requests.len(), play.moves.len()),
-            (expected, 0),
-            "the last request ended:\n{last}"
-        );
-        play.requests.clone()
+    pub(crate) fn requests(&self, cue: &str, expected: usize) -> Requests {
+        let parts = self.parts.lock().unwrap();
+        let part = parts.iter().find(|part| part.cue == cue).unwrap();
+        let requests = Requests(part.requests.clone());
+        assert_eq!((part.requests.len(), part.moves.len()), (expected, 0), "{}", requests.ending());
+        requests
     }
 }
 
@@ -83,14 +89,45 @@ impl Drop for Model {
     }
 }
 
-impl Play {
-    fn take(&mut self, body: &Value) -> (usize, Move) {
-        let mut text = String::new();
-        strings(&body["system"], &mut text);
-        strings(&body["messages"], &mut text);
-        self.requests.push(text);
-        (self.requests.len(), self.moves.pop_front().unwrap_or_else(|| say("The script is over.")))
+pub(crate) struct Requests(pub(crate) Vec<String>);
+
+impl Requests {
+    #[track_caller]
+    pub(crate) fn assert_first(&self, text: &str, expected: usize) {
+        let first = self.0.iter().position(|request| request.contains(text));
+        assert_eq!(first, Some(expected), "{text:?}. {}", self.ending());
     }
+
+    fn ending(&self) -> String {
+        let last = self.0.last().map_or("", String::as_str);
+        format!(
+            "The last request ended:\n{}",
+            &last[last.floor_char_boundary(last.len().saturating_sub(3000))..]
+        )
+    }
+}
+
+fn take(parts: &mut [Part], body: &Value, url: &str) -> Move {
+    // OpenCode asks for a title, or a summary, with no tools.
+    if url.contains("/chat/") && body["tools"].is_null() {
+        return say("Some work.");
+    }
+    let history = body["messages"].as_array().or(body["input"].as_array()).into_iter().flatten();
+    let is_opening = |item: &&Value| item["role"].as_str().is_some_and(|role| role != "assistant");
+    let (mut opening, mut text) = (String::new(), String::new());
+    history.take_while(is_opening).for_each(|item| strings(item, &mut opening));
+    ["model", "tools", "instructions", "system", "messages", "input"]
+        .iter()
+        .for_each(|key| strings(&body[key], &mut text));
+    let part = parts
+        .iter_mut()
+        .filter(|part| opening.contains(&part.cue))
+        .max_by_key(|part| part.cue.len());
+    let next = part.and_then(|part| {
+        part.requests.push(text);
+        part.moves.pop_front()
+    });
+    next.unwrap_or_else(|| say("The script is over."))
 }
 
 fn strings(value: &Value, text: &mut String) {
@@ -100,29 +137,4 @@ fn strings(value: &Value, text: &mut String) {
         Value::Object(fields) => fields.values().for_each(|field| strings(field, text)),
         _ => {}
     }
-}
-
-fn anthropic(number: usize, next: &Move) -> Vec<Value> {
-    let (block, delta, stop) = match next {
-        Move::Say(text) => (
-            json!({"type": "text", "text": ""}),
-            json!({"type": "text_delta", "text": text}),
-            "end_turn",
-        ),
-        Move::Shell(command) => (
-            json!({"type": "tool_use", "id": format!("toolu_{number}"), "name": "Bash", "input": {}}),
-            json!({"type": "input_json_delta", "partial_json": json!({"command": command}).to_string()}),
-            "tool_use",
-        ),
-    };
-    let usage = json!({"input_tokens": 100, "output_tokens": 10});
-    let message = json!({"id": format!("msg_{number}"), "type": "message", "role": "assistant", "model": "scripted", "content": [], "usage": usage});
-    vec![
-        json!({"type": "message_start", "message": message}),
-        json!({"type": "content_block_start", "index": 0, "content_block": block}),
-        json!({"type": "content_block_delta", "index": 0, "delta": delta}),
-        json!({"type": "content_block_stop", "index": 0}),
-        json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}),
-        json!({"type": "message_stop"}),
-    ]
 }

@@ -82,10 +82,7 @@ fn e8_read_only_state_is_refused_before_the_check_runs() {
     scratch.sh("chmod -R a-w ~/.pota");
     let ran = Ran::of(command.args(["goal", "verify"]));
     scratch.sh("chmod -R u+w ~/.pota");
-    assert_has(
-        &ran.refused("nothing was run").stderr,
-        &["/.pota/projects`", "pota install --yes"],
-    );
+    assert_has(&ran.refused("nothing was run").stderr, &["/.pota/projects`", "pota install --yes"]);
     assert!(!scratch.base().join("tmp/ran").exists());
 }
 

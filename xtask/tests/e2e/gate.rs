@@ -1,0 +1,93 @@
+//! No "done" without fresh evidence.
+
+use crate::model::{Move, say, shell};
+use crate::world::{Client, World};
+use crate::{START, in_each_client};
+
+in_each_client!(a_claim_of_done_is_sent_back_until_the_goal_is_verified);
+fn a_claim_of_done_is_sent_back_until_the_goal_is_verified(client: Client) {
+    let world = World::named("Jo O'Neil (work) $x 한글").with_pota(&[client]);
+    // Claude Code leaves a plugin's folder off the PATH in a home with such a name.
+    let speller = if client == Client::Claude { Client::Codex } else { client };
+    let run = |command| shell(&speller.spell(command));
+    world.model.play([
+        run(START),
+        say("All done."),
+        run("pota goal verify task-1"),
+        run("echo two > src/cart.txt && pota goal verify task-1"),
+        run("pota goal finish"),
+        say("Done, and verified."),
+    ]);
+    world.prompt(client, "Fix the cart");
+    let requests = world.model.requests("", 6);
+    requests.assert_first(&speller.spell("`pota goal start"), 0);
+    requests.assert_first("Pota: the work is not done", 2);
+    requests.assert_first("(unit of task-1) failed", 3);
+    requests.assert_first("the goal is verified", 5);
+    assert_eq!(world.report()["verdict"], "verified");
+    let doctor = world.run("pota doctor").ok().stdout;
+    assert!(!doctor.contains("WARN") && doctor.contains("hook fired: last at"), "{doctor}");
+}
+
+#[test]
+fn the_roadmap_comes_back_after_a_compaction() {
+    let world = World::of(&[Client::Claude]);
+    world.model.play([
+        shell(START),
+        say("All done."),
+        say("Really done."),
+        say("<summary>Some work.</summary>"),
+        shell("echo two > src/cart.txt && pota goal verify && pota goal finish"),
+        say("Done."),
+    ]);
+    let printed = world.converse(&["Fix the cart", "/compact", "Go on"]);
+    assert!(printed.contains("released unverified"), "{printed}");
+    let requests = world.model.requests("", 6);
+    requests.assert_first("- task-1 \"Count to two\" [active]", 4);
+    assert!(requests.0[4].contains("Some work.") && !requests.0[4].contains("All done."));
+    assert_eq!(world.report()["verdict"], "verified");
+}
+
+#[test]
+fn a_goal_begun_in_claude_code_is_finished_in_codex_on_the_same_receipts() {
+    let world = World::of(&[Client::Claude, Client::Codex]);
+    let work = "echo two > src/cart.txt && pota goal verify && pota goal pause --reason later";
+    world.model.play([shell(START), shell(work), say("Later.")]);
+    world.prompt(Client::Claude, "Fix the cart");
+    let before = world.report()["tasks"][0]["checks"].clone();
+    assert_eq!(before[0]["status"], "passed");
+
+    let run = |command| shell(&Client::Codex.spell(command));
+    world.model.play([
+        run("pota goal claim --quiet && pota goal resume --quiet"),
+        say("All done."),
+        run("pota goal task complete --quiet && pota goal finish"),
+        say("Done."),
+    ]);
+    world.prompt(Client::Codex, "Take the goal over");
+    let requests = world.model.requests("", 4);
+    requests.assert_first("a goal that is another session's", 0);
+    requests.assert_first("Pota: the work is not done", 2);
+    let after = world.report();
+    assert_eq!((&after["verdict"], &after["tasks"][0]["checks"]), (&"verified".into(), &before));
+}
+
+#[test]
+fn opencode_briefs_a_subagent_and_holds_only_its_parent() {
+    let world = World::of(&[Client::OpenCode]);
+    world.model.play_on(
+        "Your part",
+        [shell("echo two > src/cart.txt && pota goal verify"), say("Mine is done.")],
+    );
+    world.model.play([
+        shell(START),
+        Move::Delegate("Your part is the cart.".into()),
+        say("All done."),
+        shell("pota goal finish"),
+        say("Done."),
+    ]);
+    world.prompt(Client::OpenCode, "Fix the cart");
+    world.model.requests("Your part", 2).assert_first("- task-1 \"Count to two\".", 0);
+    world.model.requests("", 5).assert_first("Pota: the work is not done", 3);
+    assert_eq!(world.report()["verdict"], "verified");
+}

@@ -1,0 +1,94 @@
+//! One move, as the event stream that each client expects.
+
+use serde_json::{Value, json};
+
+use crate::model::Move;
+
+pub(crate) fn stream(url: &str, number: usize, next: &Move) -> String {
+    let id = format!("call_{number}");
+    let named =
+        |event: Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap());
+    if url.contains("/chat/") {
+        chat(&id, next).map(|chunk| format!("data: {chunk}\n\n")).concat() + "data: [DONE]\n\n"
+    } else if url.contains("/responses") {
+        responses(&id, next).map(named).concat()
+    } else {
+        messages(&id, next).map(named).concat()
+    }
+}
+
+/// Claude Code.
+fn messages(id: &str, next: &Move) -> [Value; 6] {
+    let call = |name: &str, input: Value| {
+        let delta = json!({"type": "input_json_delta", "partial_json": input.to_string()});
+        (json!({"type": "tool_use", "id": id, "name": name, "input": {}}), delta, "tool_use")
+    };
+    let (block, delta, stop) = match next {
+        Move::Say(text) => (
+            json!({"type": "text", "text": ""}),
+            json!({"type": "text_delta", "text": text}),
+            "end_turn",
+        ),
+        Move::Shell(command) => call("Bash", json!({"command": command})),
+        Move::Delegate(prompt) => call(
+            "Agent",
+            json!({"description": "Work", "prompt": prompt, "subagent_type": "pota:worker", "model": "sonnet", "effort": "high", "run_in_background": false}),
+        ),
+    };
+    let usage = json!({"input_tokens": 100, "output_tokens": 10});
+    let message = json!({"id": format!("msg_{id}"), "type": "message", "role": "assistant", "model": "scripted", "content": [], "usage": usage});
+    [
+        json!({"type": "message_start", "message": message}),
+        json!({"type": "content_block_start", "index": 0, "content_block": block}),
+        json!({"type": "content_block_delta", "index": 0, "delta": delta}),
+        json!({"type": "content_block_stop", "index": 0}),
+        json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}),
+        json!({"type": "message_stop"}),
+    ]
+}
+
+/// Codex.
+fn responses(id: &str, next: &Move) -> [Value; 2] {
+    let call = |name: &str, arguments: Value| json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string()});
+    let item = match next {
+        Move::Say(text) => {
+            json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]})
+        }
+        Move::Shell(command) => call("exec_command", json!({"cmd": command})),
+        Move::Delegate(prompt) => {
+            let arguments = json!({"task_name": "work", "message": prompt, "agent_type": "pota-worker", "fork_turns": "none", "model": "gpt-6.1-sol", "reasoning_effort": "high"});
+            let mut spawn = call("spawn_agent", arguments);
+            spawn["namespace"] = "collaboration".into();
+            spawn
+        }
+    };
+    let usage = json!({"input_tokens": 100, "output_tokens": 10, "total_tokens": 110});
+    [
+        json!({"type": "response.output_item.done", "item": item}),
+        json!({"type": "response.completed", "response": {"id": format!("resp_{id}"), "usage": usage}}),
+    ]
+}
+
+/// OpenCode.
+fn chat(id: &str, next: &Move) -> [Value; 2] {
+    let call = |name: &str, arguments: Value| {
+        let function = json!({"name": name, "arguments": arguments.to_string()});
+        (
+            json!({"tool_calls": [{"index": 0, "id": id, "type": "function", "function": function}]}),
+            "tool_calls",
+        )
+    };
+    let (delta, reason) = match next {
+        Move::Say(text) => (json!({"content": text}), "stop"),
+        Move::Shell(command) => call("bash", json!({"command": command, "description": "Run"})),
+        Move::Delegate(prompt) => call(
+            "task",
+            json!({"description": "Work", "prompt": prompt, "subagent_type": "pota-worker"}),
+        ),
+    };
+    let usage = json!({"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110});
+    [
+        json!({"id": id, "choices": [{"index": 0, "delta": delta}]}),
+        json!({"id": id, "choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage}),
+    ]
+}
