@@ -7,6 +7,7 @@ use dialoguer::{Confirm, MultiSelect};
 use pota_hosts::Host;
 
 use crate::app::App;
+use crate::console;
 use crate::failure::Failure;
 
 pub(crate) fn is_possible(app: &App) -> bool {
@@ -31,10 +32,11 @@ pub(crate) fn hosts(found: &[Host]) -> Result<Vec<Host>, Failure> {
 pub(crate) fn grant(lacking: &[Host], home: &Utf8Path) -> Result<bool, Failure> {
     let hosts = lacking.iter().map(|host| host.title()).collect::<Vec<_>>().join(" and ");
     let folder = pota_text::line(home.join("projects").as_str());
-    Ok(!lacking.is_empty()
-        && confirm(&format!(
-            "Let sandboxed commands in {hosts} write {folder}, where pota keeps goals?"
-        ))?)
+    if lacking.is_empty() {
+        return Ok(false);
+    }
+    console::print(&format!("Pota keeps goals in {folder}, which sandboxes make read-only.\n"))?;
+    confirm(&format!("Let {hosts} write there?"))
 }
 
 pub(crate) fn confirm(question: &str) -> Result<bool, Failure> {

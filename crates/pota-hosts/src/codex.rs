@@ -155,6 +155,7 @@ fn wish(root: &Utf8Path) -> Wish {
             keys(&["hooks", "state", &approvals, "trusted_*"]),
             keys(&["hooks", "state", &approvals, "enabled"]),
         ],
+        host_tables: vec![keys(&["hooks", "state"])],
         ..Wish::nothing(Format::Toml)
     }
 }

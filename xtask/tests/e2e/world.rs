@@ -178,6 +178,9 @@ impl World {
             let (handler, content) = hook["currentHash"].as_str().unwrap().split_once('/').unwrap();
             format!("\n[hooks.state.{}]\ntrusted_hash = \"{handler}\"\ntrusted_content_hash = \"{content}\"\n", hook["key"])
         });
-        self.scratch.write(&path, self.scratch.read(&path) + &approvals.collect::<String>());
+        self.scratch.write(
+            &path,
+            self.scratch.read(&path) + "\n[hooks.state]\n" + &approvals.collect::<String>(),
+        );
     }
 }
