@@ -8,7 +8,7 @@ use pota_testkit::{Ran, workspace};
 const LAYERS: [&[&str]; 6] = [
     &["pota-text"],
     &["pota-fs", "pota-exec"],
-    &["pota-goal", "pota-tree", "pota-lifecycle"],
+    &["pota-goal", "pota-tree", "pota-lifecycle", "pota-index", "pota-toolcheck"],
     &["pota-verify", "pota-hosts"],
     &["pota-hook"],
     &["pota-cli"],

@@ -1,0 +1,97 @@
+//! What `check` and `index` print. The keys and codes are those of Pota Harness 1.0.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::{Kind, Standing};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    schema_version: u32,
+    kind: Kind,
+    index: &'static str,
+    directory: &'static str,
+    pub ok: bool,
+    pub files: usize,
+    pub entries: usize,
+    pub errors: Vec<Finding>,
+    pub warnings: Vec<Finding>,
+    #[serde(flatten)]
+    pub changes: Option<Changes>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub code: Code,
+    pub path: String,
+    pub message: String,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Changes {
+    pub changed: bool,
+    pub dry_run: bool,
+    pub added: Vec<String>,
+    pub updated: Vec<String>,
+    pub removed_placeholders: usize,
+    pub archived: usize,
+    pub moved_sections: Vec<&'static str>,
+    pub placed: BTreeMap<String, Standing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Code {
+    IndexMissing,
+    Unindexed,
+    DeadLink,
+    Duplicate,
+    StaleSummary,
+    ControlCharacter,
+    UnsafeName,
+    UnsafePath,
+    UnclosedFence,
+    TooManyFiles,
+    // The rest are warnings.
+    SummaryMissing,
+    SummaryTooLong,
+    EntryTooLong,
+    RootTooLong,
+    NestedIgnored,
+    SkippedNonRegular,
+    CompletedOverflow,
+    LegacyPlanningRules,
+}
+
+impl Report {
+    pub(crate) fn new(kind: Kind) -> Self {
+        Self {
+            schema_version: 1,
+            kind,
+            index: kind.index(),
+            directory: kind.directory(),
+            ok: true,
+            files: 0,
+            entries: 0,
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            changes: None,
+        }
+    }
+
+    pub(crate) fn add(&mut self, code: Code, path: impl Into<String>, message: impl Into<String>) {
+        let is_error = (code as u8) < Code::SummaryMissing as u8;
+        self.ok &= !is_error;
+        let list = if is_error { &mut self.errors } else { &mut self.warnings };
+        list.push(Finding { code, path: path.into(), message: message.into() });
+    }
+
+    /// Fails on a warning too.
+    #[must_use]
+    pub fn strict(self) -> Self {
+        Self { ok: self.ok && self.warnings.is_empty(), ..self }
+    }
+}

@@ -1,0 +1,137 @@
+//! Particular files, and what becomes of them.
+#![allow(clippy::unwrap_used)]
+
+use pota_index::{Code, Kind, MAX_FILES, Options, Report, Shelf};
+use pota_testkit::{Picture, Scratch, in_memory};
+
+fn notes(index: impl AsRef<[u8]>) -> (Scratch, Shelf) {
+    let scratch = Scratch::folder_in(&in_memory(), "home");
+    scratch.write("MEMORY.md", index);
+    scratch.write("docs/memory/cart.md", "# Domain: Cart\n\nSummary: Totals are in cents\n");
+    scratch.write("docs/memory/tax.md", "\u{feff}# Tax\r\n> **SUMMARY**: Rates by region\r\n");
+    let shelf = Shelf::open(&scratch.root(), Kind::Memory).unwrap();
+    (scratch, shelf)
+}
+
+fn codes(report: &Report) -> Vec<Code> {
+    report.errors.iter().chain(&report.warnings).map(|finding| finding.code).collect()
+}
+
+#[test]
+fn m1_an_index_gives_the_same_entries_however_it_was_saved() {
+    let clean = "## Domain Knowledge\n\n- [cart](docs/memory/cart.md): old\n\n## Policy\n- none\n";
+    let right = clean
+        .replace("old\n", "Totals are in cents\n- [tax](docs/memory/tax.md): Rates by region\n");
+    let savings: [fn(&str) -> String; 7] = [
+        |text| text.replace('\n', "\r\n"),
+        |text| text.replace('\n', "\r"),
+        |text| format!("\u{feff}{text}"),
+        |text| text.replacen('\n', "\r\n", 1),
+        |text| text.trim_end().to_owned(),
+        |text| text.replace("old\n", "old  \n").replace("cents\n", "cents  \n"),
+        |text| text.replace("Domain Knowledge", "DOMAIN KNOWLEDGE"),
+    ];
+    for save in savings {
+        let (scratch, shelf) = notes(save(clean));
+        scratch.sh("chmod 664 MEMORY.md");
+        assert_eq!(codes(&shelf.check().unwrap()), [Code::StaleSummary, Code::Unindexed]);
+        assert!(shelf.index(Options::default()).unwrap().strict().ok);
+        assert_eq!(scratch.read("MEMORY.md"), save(&right));
+        assert!(!shelf.index(Options::default()).unwrap().changes.unwrap().changed);
+        assert!(scratch.sh("ls -l MEMORY.md").stdout.starts_with("-rw-rw-r--"));
+    }
+}
+
+#[test]
+fn m2_a_manual_gets_a_section_and_is_otherwise_untouched() {
+    let section = "\n## Domain Knowledge\n\n- [cart](docs/memory/cart.md): Totals are in cents\n- [tax](docs/memory/tax.md): Rates by region\n";
+    for manual in [
+        "Just prose.\n",
+        "# Manual\n\n| a |\n|---|\n| b |\n\n```md\n## Domain Knowledge\n```\n",
+        "---\ntitle: x\n---\n- a list\n",
+    ] {
+        let (scratch, shelf) = notes(manual);
+        assert!(shelf.index(Options::default()).unwrap().ok);
+        assert_eq!(scratch.read("MEMORY.md"), format!("{manual}{section}"));
+    }
+}
+
+#[test]
+fn what_cannot_be_changed_safely_is_left_as_it_is() {
+    let (scratch, shelf) = notes("## Domain Knowledge\n```\nopen\n");
+    let before = Picture::of(&scratch.root());
+    assert!(codes(&shelf.index(Options::default()).unwrap()).contains(&Code::UnclosedFence));
+    assert!(shelf.create("new", "", "x", "").is_err());
+    Picture::of(&scratch.root()).assert_same(&before);
+
+    scratch.write("MEMORY.md", b"# Caf\xe9\n");
+    assert!(shelf.index(Options::default()).unwrap_err().to_string().contains("not UTF-8"));
+}
+
+#[test]
+fn links_are_not_followed() {
+    for path in ["MEMORY.md", "docs/memory", "docs"] {
+        let (scratch, shelf) = notes("");
+        scratch.sh(&format!("mv {path} ~/outside && ln -s ~/outside {path}"));
+        let outside = Picture::of(scratch.home());
+        assert_eq!(codes(&shelf.index(Options::default()).unwrap()), [Code::UnsafePath]);
+        assert!(
+            shelf.initialise("").is_err()
+                && shelf.create("new", "", "x", "").is_err()
+                && shelf.recall().is_err()
+        );
+        Picture::of(scratch.home()).assert_same(&outside);
+    }
+}
+
+#[test]
+fn each_fault_has_its_code() {
+    let long = "x".repeat(190);
+    let (scratch, shelf) = notes(format!(
+        "- docs/memory/cart.md: Totals are\n  in cents\n- docs/memory/gone.md\n- docs/memory/gone.md: a\x07\n- docs/memory/bare.md: {long}\n- docs/memory/tax.md - Rates by region{}",
+        "\n".repeat(120)
+    ));
+    scratch.sh("cd docs/memory && mkdir old && touch 'a b.md' bare.md README.md notes.txt && ln -s cart.md link.md");
+    use Code::*;
+    let expected = [
+        UnsafeName,
+        DeadLink,
+        Duplicate,
+        ControlCharacter,
+        SkippedNonRegular,
+        NestedIgnored,
+        SummaryTooLong,
+        EntryTooLong,
+        SummaryMissing,
+        RootTooLong,
+    ];
+    assert_eq!(codes(&shelf.check().unwrap()), expected);
+    scratch.sh("rm MEMORY.md");
+    assert!(codes(&shelf.check().unwrap()).contains(&IndexMissing));
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let (scratch, shelf) = notes(vec![b'x'; (4 << 20) + 1]);
+    assert_eq!(codes(&shelf.check().unwrap()), [Code::UnsafePath]);
+    scratch.write("MEMORY.md", "");
+    (2..MAX_FILES).for_each(|number| scratch.write(format!("docs/memory/{number}.md"), ""));
+    assert_eq!(shelf.index(Options::default()).unwrap().entries, MAX_FILES);
+    scratch.write("docs/memory/one-more.md", "");
+    assert_eq!(codes(&shelf.check().unwrap()), [Code::TooManyFiles]);
+}
+
+#[test]
+fn notes_made_at_once_are_all_listed() {
+    let (scratch, shelf) = notes("");
+    shelf.index(Options::default()).unwrap();
+    std::thread::scope(|scope| {
+        for number in 0..12 {
+            let shelf = Shelf::open(&scratch.root(), Kind::Memory).unwrap();
+            scope
+                .spawn(move || shelf.create(&format!("n{number}"), "Summary: x", "x", "").unwrap());
+        }
+    });
+    let report = shelf.check().unwrap();
+    assert!(report.ok && report.entries == 14);
+}
