@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 /// The variables that a binary read at start. Libraries see no others, and neither do their children.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +33,34 @@ impl Environment {
         let mut command = Command::new(program);
         command.env_clear().envs(&self.0);
         command
+    }
+
+    /// With no relative entry in `PATH`, and nothing that leads a program into `folder`.
+    #[must_use]
+    pub fn apart_from(&self, folder: Option<&Utf8Path>) -> Self {
+        let is_inside = |path: &Path| {
+            folder.is_some_and(|folder| {
+                path.canonicalize().is_ok_and(|real| real.starts_with(folder))
+            })
+        };
+        let names_it = |value: &OsString| {
+            let value = value.to_string_lossy();
+            value
+                .split([':', ' ', '='])
+                .any(|part| part.starts_with('/') && is_inside(part.as_ref()))
+                || folder.is_some_and(|folder| value.contains(&format!("{folder}/")))
+        };
+        let kept = self.0.iter().filter_map(|(name, value)| {
+            let value = if name == "PATH" {
+                let entries = std::env::split_paths(value)
+                    .filter(|entry| entry.is_absolute() && !is_inside(entry));
+                std::env::join_paths(entries).ok()
+            } else {
+                Some(value.clone()).filter(|value| !names_it(value))
+            };
+            Some((name.clone(), value?))
+        });
+        Self(kept.collect())
     }
 
     /// Finds a program on `PATH`, passing over relative entries and those below `distrusted`.

@@ -149,10 +149,7 @@ impl Shelf {
         let document = self.parse(text);
         let is_placeholder = |block: &str| PLACEHOLDERS.contains(&(self.kind, block.trim_end()));
         let blocks = document.listed().map(|item| item.block.clone());
-        let cuts: Vec<_> = blocks
-            .filter(|block| is_placeholder(&text[block.clone()]))
-            
-            .collect();
+        let cuts: Vec<_> = blocks.filter(|block| is_placeholder(&text[block.clone()])).collect();
         let count = cuts.len();
         *text = document.without(cuts);
         count

@@ -23,7 +23,7 @@ pub(crate) struct Lister<'a> {
     pub(crate) worktree: &'a Worktree,
     pub(crate) environment: &'a Environment,
     /// Pota's home, if it lies in the tree.
-    pub(crate) home: Option<&'a [u8]>,
+    pub(crate) home: Option<String>,
     pub(crate) deadline: Instant,
 }
 
@@ -146,7 +146,8 @@ impl Lister<'_> {
 
     fn is_in_home(&self, path: &[u8]) -> bool {
         self.home
-            .and_then(|home| path.strip_prefix(home))
+            .as_ref()
+            .and_then(|home| path.strip_prefix(home.as_bytes()))
             .is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
     }
 }

@@ -60,16 +60,7 @@ impl Tree {
 
     /// Reads the tree, and everything at or below the paths to `watch`.
     pub fn scan(&self, watch: &[&str], deadline: Instant) -> Result<Manifest, Error> {
-        let started = (self.clock)();
-        let home = self.home.canonicalize_utf8().ok();
-        let home = home.as_ref().and_then(|home| home.strip_prefix(self.worktree.root()).ok());
-        let lister = Lister {
-            checkout: &self.checkout,
-            worktree: &self.worktree,
-            environment: &self.environment,
-            home: home.map(|home| home.as_str().as_bytes()),
-            deadline,
-        };
+        let (started, lister) = ((self.clock)(), self.lister(deadline));
         // Nearly all of the cached paths are about to be listed, so they are examined meanwhile.
         let (listed, cached) = std::thread::scope(|scope| {
             let listing = scope.spawn(|| lister.root());
@@ -94,6 +85,24 @@ impl Tree {
                 .and_then(|dir| dir.replace(CACHE, &codec::encode(&entries), Durability::Cached));
         }
         hashed.map(|()| Manifest { entries })
+    }
+
+    /// The paths of the tree, less those of repositories inside it. It reads and writes no file.
+    pub fn paths(&self, deadline: Instant) -> Result<Vec<String>, Error> {
+        let paths = self.lister(deadline).root()?;
+        Ok(paths.into_iter().filter_map(|path| String::from_utf8(path.into()).ok()).collect())
+    }
+
+    fn lister(&self, deadline: Instant) -> Lister<'_> {
+        let home = self.home.canonicalize_utf8().ok();
+        let home = home.as_ref().and_then(|home| home.strip_prefix(self.worktree.root()).ok());
+        Lister {
+            checkout: &self.checkout,
+            worktree: &self.worktree,
+            environment: &self.environment,
+            home: home.map(|home| home.as_str().into()),
+            deadline,
+        }
     }
 
     pub(crate) fn open_state(&self) -> Option<Dir> {
