@@ -1,5 +1,6 @@
 //! Ratios between pota and a yardstick, both timed in turns in the same run.
 
+mod context;
 mod hooks;
 mod install;
 mod scaling;
@@ -25,7 +26,8 @@ pub(crate) struct Options {
 
 type Group = fn(&mut Bench) -> Result<()>;
 
-const GROUPS: [(&str, Group); 4] = [
+const GROUPS: [(&str, Group); 5] = [
+    ("context", context::run),
     ("hooks", hooks::run),
     ("install", install::run),
     ("status", status::run),

@@ -6,8 +6,8 @@ use std::process::Command;
 use pota_testkit::{Ran, workspace};
 
 const LAYERS: [&[&str]; 6] = [
-    &["pota-text"],
-    &["pota-fs", "pota-exec"],
+    &["pota-text", "pota-shell"],
+    &["pota-fs", "pota-exec", "pota-audit", "pota-guard"],
     &["pota-goal", "pota-tree", "pota-lifecycle", "pota-index", "pota-toolcheck"],
     &["pota-verify", "pota-hosts"],
     &["pota-hook"],

@@ -1,11 +1,13 @@
 //! What the process knows of its surroundings, read once.
 
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
+use pota_fs::Worktree;
 use pota_goal::{Store, StoreError};
 use pota_hosts::SESSION_VARIABLES;
+use pota_tree::Tree;
 use pota_verify::Verifier;
 
 use crate::failure::Failure;
@@ -17,11 +19,29 @@ pub(crate) struct App {
 
 impl App {
     pub(crate) fn new(root: Option<Utf8PathBuf>) -> Self {
-        let environment: Environment = std::env::vars_os().collect();
-        Self {
-            root: root.or_else(|| environment.get("HARNESS_REPO_ROOT").map(Into::into)),
-            environment,
-        }
+        Self { environment: std::env::vars_os().collect(), root }
+    }
+
+    /// `--root`, and no variable.
+    pub(crate) fn given_root(&self) -> Option<&Utf8Path> {
+        self.root.as_deref()
+    }
+
+    /// The root of the repository here.
+    pub(crate) fn root(&self) -> Result<Utf8PathBuf, Failure> {
+        let worktree = self.named_root().map_or_else(|| Worktree::around(".".into()), Worktree::at);
+        Ok(worktree.map_err(Failure::usage)?.root().to_owned())
+    }
+
+    /// The files at and below `root` that git does not ignore.
+    pub(crate) fn paths(&self, root: &Utf8Path) -> Result<Vec<String>, Failure> {
+        let tree = Tree::open(&self.home()?, root, self.environment.clone(), SystemTime::now);
+        tree.and_then(|tree| tree.paths(Instant::now() + Duration::from_secs(600)))
+            .map_err(Failure::usage)
+    }
+
+    fn named_root(&self) -> Option<&Utf8Path> {
+        self.given_root().or_else(|| self.environment.get("HARNESS_REPO_ROOT").map(Into::into))
     }
 
     pub(crate) fn home(&self) -> Result<Utf8PathBuf, Failure> {
@@ -52,10 +72,10 @@ impl App {
 
     fn verifier_by(
         &self,
-        locate: fn(&camino::Utf8Path, &camino::Utf8Path) -> Result<Store, StoreError>,
+        locate: fn(&Utf8Path, &Utf8Path) -> Result<Store, StoreError>,
     ) -> Result<Verifier, Failure> {
         let home = self.home()?;
-        let store = match &self.root {
+        let store = match self.named_root() {
             Some(root) => Store::at(&home, root),
             None => locate(&home, ".".into()),
         };

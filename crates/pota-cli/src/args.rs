@@ -8,9 +8,13 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::failure::Failure;
 use crate::goal::{GoalCommand, Output, TaskArgs};
+use crate::index::{MemoryCommand, PlanCommand};
+use crate::init::InitArgs;
 use crate::lifecycle::{ChangeArgs, InstallArgs, RepairArgs};
 use crate::status::StatusArgs;
+use crate::toolcheck::ToolcheckArgs;
 
+pub(crate) const TOOLCHECK_ERROR: &str = "Pota toolcheck error";
 pub(crate) const VERSION: &str = concat!("pota ", env!("CARGO_PKG_VERSION"), "\n");
 
 /// Holds a coding agent to its goal: no work is done until the agreed checks have passed on the
@@ -42,6 +46,29 @@ pub(crate) enum Command {
         output: Output,
         #[command(flatten)]
         task: TaskArgs,
+    },
+    /// Create the memory and plan indexes, and propose checks for pota.toml
+    Init(InitArgs),
+    /// Check that the project's language servers and verification tools are there
+    Toolcheck(ToolcheckArgs),
+    /// Keep the project's notes and MEMORY.md. Alone, it prints how
+    Memory {
+        #[command(subcommand)]
+        command: Option<MemoryCommand>,
+    },
+    /// Keep the project's plans and PLAN.md. Alone, it prints how to plan
+    Plan {
+        #[command(subcommand)]
+        command: Option<PlanCommand>,
+    },
+    /// Print how to carry a goal out
+    Work,
+    /// Print how to review a goal
+    Review,
+    /// Print a skill, template or other page of the method, or list them
+    Guide {
+        /// A name from the list, or a `pota://` name
+        page: Option<String>,
     },
     /// Make the gate live in your coding agents
     Install(InstallArgs),
@@ -104,6 +131,7 @@ pub(crate) fn error_prefix(arguments: &[OsString]) -> &'static str {
     {
         Some("goal" | "task") => "Pota goal error",
         Some("install" | "upgrade" | "doctor" | "repair" | "uninstall") => "Pota lifecycle error",
+        Some("toolcheck") => TOOLCHECK_ERROR,
         _ => "Pota error",
     }
 }

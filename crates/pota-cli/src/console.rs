@@ -31,6 +31,13 @@ pub(crate) fn json(value: &impl Serialize) -> Result<(), Failure> {
     written(io::stdout().write_all(&bytes))
 }
 
+/// Indented, where Pota Harness 1.0 prints it so.
+pub(crate) fn pretty_json(value: &impl Serialize) -> Result<(), Failure> {
+    let text =
+        serde_json::to_string_pretty(value).map_err(|error| Failure::other(error.to_string()))?;
+    written(io::stdout().write_all((text + "\n").as_bytes()))
+}
+
 pub(crate) fn warn(message: impl Display) {
     tell("Pota warning", message);
 }

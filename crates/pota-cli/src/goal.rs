@@ -11,6 +11,7 @@ mod verify;
 use pota_goal::{
     GoalSpec, GoalStatus, MemoryPromotion, Refusal, State, StoreError, Timestamp, Updated,
 };
+use pota_index::{Kind, Listed, Shelf, Standing};
 use pota_text::{count, names};
 use pota_verify::{Survey, Verifier, command_for};
 use serde::Serialize;
@@ -51,6 +52,7 @@ impl Desk {
                 console::json(&load(surplus)?.as_ref().map(State::queue).unwrap_or_default())
             }
             GoalCommand::Task(arguments) => self.task(arguments),
+            GoalCommand::Brief(arguments) => self.brief(app, arguments),
             GoalCommand::Assign(arguments) => self.assign(arguments),
             GoalCommand::Verify(arguments) => self.verify(arguments),
             GoalCommand::Finish(arguments) => self.finish(arguments),
@@ -129,8 +131,35 @@ impl Desk {
         let Updated { state, memory_promotion, warnings, .. } = updated;
         warnings.iter().for_each(console::warn);
         console::tell("Pota", outlook(&state, survey));
-        remind(&state, memory_promotion);
+        self.remind(&state, memory_promotion);
         self.print(&state)
+    }
+
+    /// What is left to tidy once a goal is completed.
+    fn remind(&self, state: &State, promotion: Option<MemoryPromotion>) {
+        let goal = state.goal();
+        let Some(plan) = goal.plan_id.as_deref().filter(|_| goal.status == GoalStatus::Completed)
+        else {
+            return;
+        };
+        if promotion == Some(MemoryPromotion::Missing) {
+            let advice = "if this work taught something that will matter again, keep it with `pota memory new`. \
+                          Then add a `Memory promotion:` line to the plan, with the note's name or `none`";
+            console::tell("Pota memory", advice);
+        }
+        let plans =
+            Shelf::open(self.verifier.store().root(), Kind::Plan).and_then(|shelf| shelf.recall());
+        let is_it = |listed: &Listed| {
+            [&Kind::Plan.path(&listed.name), &listed.name]
+                .iter()
+                .any(|name| *name == plan.trim_start_matches("./"))
+        };
+        if let Some(listed) = plans.into_iter().flat_map(|plans| plans.files).find(is_it)
+            && listed.standing == Some(Standing::Active)
+        {
+            let command = pota_text::command(&["pota", "plan", "complete", &listed.name]);
+            console::tell("Pota plan", format!("it is still under Active Plans; run `{command}`"));
+        }
     }
 
     fn print(&self, result: &impl Serialize) -> Result<(), Failure> {
@@ -152,14 +181,6 @@ fn outlook(state: &State, survey: &Survey) -> String {
         }
         (GoalStatus::Cancelled, _) => "the goal is cancelled, and not done".to_owned(),
         (status, _) => format!("the goal is {status}, and not done. `{next}` takes it up again"),
-    }
-}
-
-fn remind(state: &State, promotion: Option<MemoryPromotion>) {
-    if state.goal().status == GoalStatus::Completed && promotion == Some(MemoryPromotion::Missing) {
-        let advice = "if this work taught something that will matter again, keep it in a note under docs/memory/. \
-                      Then add a `Memory promotion:` line to the plan, with the note's name or `none`";
-        console::tell("Pota memory", advice);
     }
 }
 

@@ -7,11 +7,15 @@ mod args;
 mod console;
 mod failure;
 mod goal;
+mod guide;
+mod index;
+mod init;
 mod lifecycle;
 mod progress;
 mod prompt;
 mod status;
 mod style;
+mod toolcheck;
 
 use std::process::ExitCode;
 
@@ -32,10 +36,15 @@ pub fn command() -> clap::Command {
 pub fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     let prefix = args::error_prefix(&arguments);
+    let wants_json_errors =
+        prefix == args::TOOLCHECK_ERROR && arguments.iter().any(|word| word == "--json");
     let outcome = args::parse(arguments).and_then(|parsed| match parsed {
         Parsed::Text(text) => console::print(&text),
         Parsed::Run(cli) => run(*cli),
     });
+    if let (Err(Failure::Usage(message)), true) = (&outcome, wants_json_errors) {
+        toolcheck::print_error(message);
+    }
     outcome.map_or_else(|failure| failure.report(prefix), |()| ExitCode::SUCCESS)
 }
 
@@ -51,6 +60,13 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Goal { output, command } => goal::run(&app, output, command),
         Command::Task { output, task } => goal::run(&app, output, goal::GoalCommand::Task(task)),
         Command::Status(arguments) => status::run(&app, &arguments),
+        Command::Init(arguments) => init::run(&app, &arguments),
+        Command::Memory { command } => index::memory(&app, command),
+        Command::Plan { command } => index::plan(&app, command),
+        Command::Work => guide::run(Some("pota-work")),
+        Command::Review => guide::run(Some("pota-review")),
+        Command::Guide { page } => guide::run(page.as_deref()),
+        Command::Toolcheck(arguments) => toolcheck::run(&app, &arguments),
         Command::Version => console::print(args::VERSION),
     }
 }

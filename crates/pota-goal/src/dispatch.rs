@@ -28,6 +28,8 @@ pub struct Assignment {
     pub host: Option<ModelHost>,
     /// The model that the host says answered, or `unreported`.
     pub effective_model: Option<String>,
+    /// Whether the caller saw the dispatch itself. An agent's word does not replace what was seen.
+    pub is_observed: bool,
     /// Gates to waive.
     pub waivers: GateWaivers,
 }
@@ -52,6 +54,9 @@ pub enum DispatchWarning {
     /// Another model answered than the one asked for.
     #[error("task {0} runs on another model than the one asked for")]
     OtherModel(TaskId),
+    /// The model and effort given were not recorded.
+    #[error("pota saw what the agent of task {0} was passed, and keeps that")]
+    Observed(TaskId),
 }
 
 impl GateWaivers {
@@ -86,8 +91,22 @@ impl State {
             source(model.as_ref().map(|model| model == "inherited"), assignment.model_source)?;
         self.change(now, |state| {
             let task = &mut state.tasks[index];
-            task.assigned_agent_id =
-                stated_if_given("the agent's id", assignment.agent.as_deref())?;
+            let agent = stated_if_given("the agent's id", assignment.agent.as_deref())?;
+            let has_settings = effort_source.or(model_source).is_some();
+            if has_settings
+                && task.dispatch_observed
+                && !assignment.is_observed
+                && agent == task.assigned_agent_id
+            {
+                return assignment
+                    .waivers
+                    .apply(task)
+                    .map(|()| vec![DispatchWarning::Observed(id.clone())]);
+            }
+            task.assigned_agent_id = agent;
+            if has_settings {
+                task.dispatch_observed = assignment.is_observed;
+            }
             if effort_source.is_some() {
                 (task.effort, task.effort_source) = (assignment.effort, effort_source);
             }

@@ -259,6 +259,7 @@ fn build(
         updated_at: now,
         description: text(&spec.description),
         checks: BTreeMap::from_iter(spec.checks.clone()),
+        dispatch_observed: false,
         unknown: Unknown::new(),
     })
 }

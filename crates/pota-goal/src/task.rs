@@ -132,6 +132,9 @@ pub struct Task {
     /// The command pinned for each kind.
     #[serde(default)]
     pub checks: BTreeMap<Kind, Vec<String>>,
+    /// Whether a hook or `pota run` saw the model and effort being passed. Otherwise an agent said so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub dispatch_observed: bool,
     #[serde(flatten)]
     pub(crate) unknown: Unknown,
 }

@@ -1,11 +1,13 @@
 //! One event of a host and the state in, one decision out.
 //!
 //! A hook never runs a stored or repository-supplied command, writes nothing in the repository,
-//! and never changes a goal. On a fault of its own it tells the person and lets work go on. What it
+//! and changes a goal only to record a dispatch. On a fault of its own it tells the person and lets work go on. What it
 //! reads under pota's home may have been written by an agent, so all of it is shown as data.
 
 mod context;
+mod dispatch;
 mod memo;
+mod recall;
 mod stop;
 mod subagent;
 mod words;
@@ -54,7 +56,7 @@ pub fn answer(host: Host, name: EventName, input: impl BufRead, process: &Proces
     let decided = event.map_err(Fault::from).and_then(|event| {
         let home = pota_verify::home(&process.environment)?;
         heartbeat::record(&home, host, env!("CARGO_PKG_VERSION"), (process.clock)());
-        Ok(within_reach(decide(&event, process)?, host, &home, &process.environment))
+        Ok(within_reach(decide(host, &event, process)?, host, &home, &process.environment))
     });
     decided.unwrap_or_else(|fault| match fault {
         Fault::Store(StoreError::Corrupt { .. }) => {
@@ -85,16 +87,19 @@ fn within_reach(mut reply: Reply, host: Host, home: &Utf8Path, environment: &Env
 
 /// An event in the session that owns the goal.
 struct Scene<'a> {
+    host: Host,
     event: &'a Event,
     process: &'a Process,
     store: Store,
     state: State,
 }
 
-fn decide(event: &Event, process: &Process) -> Result<Reply, Fault> {
+fn decide(host: Host, event: &Event, process: &Process) -> Result<Reply, Fault> {
     let is_of_interest = match event.name {
-        EventName::PreToolUse | EventName::PostToolUseFailure => false,
-        EventName::PostToolUse => event.tool == Some(Tool::Edit),
+        EventName::PreToolUse | EventName::PostToolUseFailure => {
+            matches!(event.tool, Some(Tool::Dispatch(_)))
+        }
+        EventName::PostToolUse => matches!(event.tool, Some(Tool::Edit { .. } | Tool::Dispatch(_))),
         EventName::UserPromptSubmit => event.agent.is_none(),
         EventName::SessionStart
         | EventName::SubagentStart
@@ -105,24 +110,32 @@ fn decide(event: &Event, process: &Process) -> Result<Reply, Fault> {
     else {
         return Ok(Reply::default());
     };
-    let Some(state) = store.load()? else { return Ok(context::without_goal(event)) };
+    let Some(state) = store.load()? else { return Ok(context::without_goal(event, store.root())) };
     if event.session.is_none() || state.goal().owner_session_id != event.session {
-        return Ok(context::of_anothers_goal(event, &state));
+        return Ok(context::of_anothers_goal(event, &state, store.root()));
     }
-    let scene = Scene { event, process, store, state };
+    let mut scene = Scene { host, event, process, store, state };
+    if let Some(Tool::Dispatch(call)) = &event.tool {
+        return dispatch::observe(&scene, call).map(|()| Reply::default());
+    }
     let is_active = scene.state.goal().status == GoalStatus::Active;
     Ok(match event.name {
-        EventName::SessionStart => Reply::context(context::roadmap(&scene.state)),
+        EventName::SessionStart => {
+            Reply::context(context::session_start(&scene.state, scene.store.root()))
+        }
         EventName::UserPromptSubmit => {
             // A prompt goes through even if the count cannot be reset; the next stop reports why.
             if event.author != Some(Author::Machine) {
-                let _ = scene.remember(|memo| memo.turn = Default::default());
+                let _ = scene.remember(|memo| (memo.turn, memo.starting) = Default::default());
             }
             Reply::context(context::position(&scene.state))
         }
         EventName::Stop => stop::decide(&scene)?,
         EventName::PostToolUse if is_active => context::after_edit(&scene)?,
-        EventName::SubagentStart if is_active => subagent::brief(&scene),
+        EventName::SubagentStart if is_active => {
+            scene.state = dispatch::identify(&scene)?.unwrap_or(scene.state);
+            subagent::brief(&scene)
+        }
         EventName::SubagentStop if is_active => subagent::hold(&scene)?,
         _ => Reply::default(),
     })

@@ -25,6 +25,8 @@ pub(crate) struct Memo {
     /// When each background command that still runs was first seen.
     pub(crate) shells: BTreeMap<String, Timestamp>,
     pub(crate) reminded: BTreeSet<TaskId>,
+    /// The task of each subagent that has been dispatched and has not yet started.
+    pub(crate) starting: Vec<Option<TaskId>>,
     pub(crate) held: BTreeSet<(String, TaskId)>,
 }
 

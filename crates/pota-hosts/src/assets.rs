@@ -33,12 +33,27 @@ pub fn commands() -> Vec<Asset> {
 }
 
 /// The text of the file at `path` below `assets/`.
-pub fn text(path: &str) -> Option<&'static str> {
+pub(crate) fn text(path: &str) -> Option<&'static str> {
     ASSETS.get_file(path)?.contents_utf8()
 }
 
+/// The path of every Markdown file.
+pub(crate) fn markdown() -> Vec<&'static str> {
+    let (mut paths, mut folders) = (Vec::new(), vec![&ASSETS]);
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        paths.extend(
+            folder
+                .files()
+                .filter_map(|file| file.path().to_str())
+                .filter(|path| path.ends_with(".md")),
+        );
+    }
+    paths
+}
+
 /// The files directly in `folder`, named without their extension.
-pub fn files_in(folder: &str) -> Vec<Asset> {
+fn files_in(folder: &str) -> Vec<Asset> {
     let files = ASSETS.get_dir(folder).into_iter().flat_map(Dir::files);
     files
         .filter_map(|file| {

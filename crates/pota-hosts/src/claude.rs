@@ -183,8 +183,9 @@ fn files(places: &Places, version: &Version) -> Vec<File> {
 /// The tools that pota has an interest in, so that the others cost no process.
 fn matcher(event: EventName) -> Option<&'static str> {
     match event {
-        EventName::PreToolUse | EventName::PostToolUse | EventName::PostToolUseFailure => {
-            Some("Bash|Edit|Write|MultiEdit|NotebookEdit|Read|Grep|Agent")
+        EventName::PreToolUse => Some("Bash|Edit|Write|MultiEdit|NotebookEdit|Agent|Read|Grep"),
+        EventName::PostToolUse | EventName::PostToolUseFailure => {
+            Some("Bash|Edit|Write|MultiEdit|NotebookEdit|Agent")
         }
         _ => None,
     }

@@ -2,6 +2,8 @@
 
 use camino::Utf8PathBuf;
 
+use crate::Tool;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventName {
     SessionStart,
@@ -75,12 +77,6 @@ pub enum Author {
     Person,
     /// The host reporting a background task, or an agent briefing another.
     Machine,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    Edit,
-    Other,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -10,21 +10,24 @@ mod claude;
 mod codex;
 mod doctor;
 mod event;
+pub mod guide;
 pub mod heartbeat;
 mod installer;
 mod opencode;
 mod places;
 mod plugin;
 mod setup;
+mod tool;
 mod wire;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use advice::Advice;
 pub use doctor::{Checkup, Finding, Status};
-pub use event::{Author, Background, BackgroundKind, Effect, Event, EventName, Reply, Tool};
+pub use event::{Author, Background, BackgroundKind, Effect, Event, EventName, Reply};
 pub use installer::{Grant, Installer, Manner, Order, Outcome, Release};
 pub use places::{installed_cli, spell};
+pub use tool::{Dispatch, Tool};
 pub use wire::WireError;
 
 /// A coding client.

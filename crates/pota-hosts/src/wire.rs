@@ -1,16 +1,13 @@
 //! The JSON of hooks. Codex took Claude Code's format over, so one reader and writer serve both.
 
-use std::fmt;
 use std::io::BufRead;
 
 use camino::Utf8PathBuf;
-use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
+use crate::tool::Lossy;
 use crate::{Author, Background, BackgroundKind, Effect, Event, EventName, Host, Reply, Tool};
-
-const EDIT_TOOLS: [&str; 6] =
-    ["apply_patch", "write", "edit", "multi_edit", "multiedit", "notebookedit"];
 
 #[derive(Debug, thiserror::Error)]
 #[error("the host's message could not be read ({0})")]
@@ -22,8 +19,10 @@ struct InputWire {
     cwd: Option<Utf8PathBuf>,
     agent_id: Option<String>,
     permission_mode: Option<String>,
-    prompt: Option<PromptWire>,
+    prompt: Option<Lossy>,
     tool_name: Option<String>,
+    tool_input: Option<Box<RawValue>>,
+    tool_response: Option<Box<RawValue>>,
     background_tasks: Option<Vec<BackgroundWire>>,
 }
 
@@ -34,11 +33,6 @@ struct BackgroundWire {
     kind: Option<String>,
     status: Option<String>,
     description: Option<String>,
-}
-
-/// Read as bytes, because a pasted prompt can hold half of a surrogate pair.
-struct PromptWire {
-    is_notification: bool,
 }
 
 /// Codex discards the whole output, a block included, over one key that it does not know.
@@ -68,15 +62,12 @@ impl Host {
         let wire = InputWire::deserialize(&mut serde_json::Deserializer::from_reader(input))?;
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         let agent = given(wire.agent_id);
-        let author = |prompt: PromptWire| {
-            if prompt.is_notification || agent.is_some() { Author::Machine } else { Author::Person }
+        let author = |Lossy(prompt)| {
+            let is_notification = prompt.trim_start().starts_with("<task-notification>");
+            if is_notification || agent.is_some() { Author::Machine } else { Author::Person }
         };
         let tool = |name: String| {
-            if EDIT_TOOLS.iter().any(|edit| name.eq_ignore_ascii_case(edit)) {
-                Tool::Edit
-            } else {
-                Tool::Other
-            }
+            Tool::read(&name, wire.tool_input.as_deref(), wire.tool_response.as_deref())
         };
         Ok(Event {
             name,
@@ -121,24 +112,4 @@ fn running(task: BackgroundWire) -> Option<Background> {
         kind,
         description: task.description.unwrap_or_default(),
     })
-}
-
-impl<'de> Deserialize<'de> for PromptWire {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl de::Visitor<'_> for Visitor {
-            type Value = PromptWire;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a prompt")
-            }
-
-            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<PromptWire, E> {
-                Ok(PromptWire {
-                    is_notification: bytes.trim_ascii_start().starts_with(b"<task-notification>"),
-                })
-            }
-        }
-        deserializer.deserialize_bytes(Visitor)
-    }
 }

@@ -4,13 +4,17 @@
 //! with no shell, no stdin and no lock held. Nothing here prints or knows a host.
 
 mod advice;
+mod brief;
 mod log;
+mod models;
 mod report;
 mod run;
 mod survey;
 mod verifier;
 
 pub use advice::{command_for, task_argument};
+pub use brief::Brief;
+pub use models::{Catalogue, Routing, catalogues};
 pub use report::{CheckReport, GoalReport, Report, TaskReport};
 pub use run::{Attempt, Finished, Job, Observer, Runner, Verified};
 pub use survey::Survey;

@@ -3,20 +3,15 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use pota_goal::{Coverage, Facts, Fingerprint, ModelHost, State};
+use pota_goal::{Coverage, Facts, Fingerprint, State};
 use pota_tree::{Digest, Manifest, Selection};
-use serde::Deserialize;
+
+use crate::catalogues;
 
 #[derive(Debug)]
 pub struct Survey {
     pub(crate) manifest: Option<Manifest>,
     digests: RefCell<HashMap<Coverage, Digest>>,
-}
-
-#[derive(Deserialize)]
-struct HostModels {
-    host: ModelHost,
-    design: Vec<String>,
 }
 
 impl Survey {
@@ -34,12 +29,9 @@ impl Survey {
     }
 
     pub fn facts(&self, state: &State) -> Facts {
-        let hosts: Vec<HostModels> =
-            serde_json::from_str(include_str!("../../../assets/models.json"))
-                .expect("the list of models is built in, and tested");
-        let models = hosts
-            .iter()
-            .flat_map(|HostModels { host, design }| design.iter().map(|model| (*host, model)));
+        let hosts = catalogues();
+        let models =
+            hosts.iter().flat_map(|models| models.design.iter().map(|model| (models.host, model)));
         let facts = models
             .fold(Facts::default(), |facts, (host, model)| facts.with_design_model(host, model));
         state.coverages().into_iter().fold(facts, |facts, coverage| {

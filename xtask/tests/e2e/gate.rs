@@ -20,7 +20,7 @@ fn a_claim_of_done_is_sent_back_until_the_goal_is_verified(client: Client) {
     ]);
     world.prompt(client, "Fix the cart");
     let requests = world.model.requests("", 6);
-    requests.assert_first(&speller.spell("`pota goal start"), 0);
+    requests.assert_first(&speller.spell("`pota guide NAME"), 0);
     requests.assert_first("Pota: the work is not done", 2);
     requests.assert_first("(unit of task-1) failed", 3);
     requests.assert_first("the goal is verified", 5);

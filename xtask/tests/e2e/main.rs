@@ -3,6 +3,7 @@
 
 mod gate;
 mod install;
+mod method;
 mod model;
 mod wire;
 mod world;

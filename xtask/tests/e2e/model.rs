@@ -113,7 +113,7 @@ fn take(parts: &mut [Part], body: &Value, url: &str) -> Move {
         return say("Some work.");
     }
     let history = body["messages"].as_array().or(body["input"].as_array()).into_iter().flatten();
-    let is_opening = |item: &&Value| item["role"].as_str().is_some_and(|role| role != "assistant");
+    let is_opening = |item: &&Value| item["role"] != "assistant" && item["call_id"].is_null();
     let (mut opening, mut text) = (String::new(), String::new());
     history.take_while(is_opening).for_each(|item| strings(item, &mut opening));
     ["model", "tools", "instructions", "system", "messages", "input"]

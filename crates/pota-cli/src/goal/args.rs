@@ -71,6 +71,8 @@ pub(crate) enum GoalCommand {
         #[command(flatten)]
         surplus: Surplus,
     },
+    /// Print what to tell the agent that is to carry out a task, and its model and effort
+    Brief(BriefArgs),
     /// Record which agent has a task, with which model and effort
     Assign(AssignArgs),
     /// Record a pass on the agent's word. It counts only under the declared evidence policy
@@ -223,6 +225,22 @@ pub(crate) struct RunOptions {
     /// Run with no shell, in the root. The first one for a check is pinned [default: the pinned one]
     #[arg(last = true, value_name = "COMMAND")]
     pub(super) argv: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct BriefArgs {
+    /// [default: the active one]
+    #[arg(value_name = "ID")]
+    pub(super) id: Option<TaskId>,
+    /// The task, in place of ID
+    #[arg(long, value_name = "ID")]
+    pub(super) task: Option<TaskId>,
+    /// Whose models to name: `claude-code`, `codex` or `antigravity` [default: this session's]
+    #[arg(long)]
+    pub(super) host: Option<ModelHost>,
+    /// Print one line of JSON
+    #[arg(long)]
+    pub(super) json: bool,
 }
 
 #[derive(Debug, Args)]

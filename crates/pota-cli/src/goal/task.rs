@@ -1,13 +1,15 @@
-//! `task`, `assign` and `receipt`: the commands that are about one task and run nothing.
+//! `task`, `brief`, `assign` and `receipt`: the commands that are about one task and run nothing.
 
 use pota_goal::{
-    Assignment, Declaration, EvidencePolicy, Refusal, Scope, State, StoreError, Target, TaskId,
-    TaskStatus,
+    Assignment, Declaration, EvidencePolicy, ModelHost, Refusal, Scope, State, Step, StoreError,
+    Target, TaskId, TaskStatus,
 };
-use pota_verify::{Error, Survey};
+use pota_hosts::SESSION_VARIABLES;
+use pota_verify::{Error, Routing, Survey, command_for};
 
-use super::args::{AssignArgs, ReceiptArgs, Subject, TaskArgs};
+use super::args::{AssignArgs, BriefArgs, ReceiptArgs, Subject, TaskArgs};
 use super::{Desk, ignore};
+use crate::app::App;
 use crate::console;
 use crate::failure::{Failure, verify_command};
 
@@ -86,6 +88,32 @@ impl Desk {
             .update(|state| state.assign(&task, &assignment, self.verifier.now()))?;
         updated.value.iter().for_each(console::warn);
         self.announce(updated, &Survey::blind())
+    }
+
+    pub(super) fn brief(&self, app: &App, arguments: BriefArgs) -> Result<(), Failure> {
+        let state = self.open_goal()?;
+        let task = state
+            .task(&arguments.id.or(arguments.task).map_or_else(|| sole_active(&state), Ok)?)?;
+        let hosts = SESSION_VARIABLES.iter().zip([ModelHost::Codex, ModelHost::ClaudeCode]);
+        let here = hosts.filter_map(|(name, host)| app.environment.get(name).map(|_| host)).next();
+        let brief = self.verifier.brief(&state, task, arguments.host.or(here));
+        if arguments.json {
+            return console::json(&brief);
+        }
+        let Routing { model, effort } = &brief.routing;
+        let model = model.as_deref().unwrap_or("inherited");
+        if task.status != TaskStatus::Active {
+            console::warn(format!(
+                "task {} is {}; start it first with `{}`",
+                task.id,
+                task.status,
+                command_for(Step::Activate(&task.id))
+            ));
+        }
+        console::print(&console::respelled(&format!(
+            "{}\nDispatch: pota's worker, model {model}, effort {effort}\n",
+            brief.brief
+        )))
     }
 
     pub(super) fn receipt(&self, arguments: ReceiptArgs) -> Result<(), Failure> {

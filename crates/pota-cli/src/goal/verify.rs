@@ -8,7 +8,7 @@ use pota_verify::{Finished, Job, Runner, Verified};
 use serde::Serialize;
 
 use super::args::{PipeList, RunArgs, RunOptions, VerifyArgs};
-use super::{Desk, attempt, ignore, outlook, remind, task};
+use super::{Desk, attempt, ignore, outlook, task};
 use crate::console;
 use crate::failure::Failure;
 use crate::progress::Progress;
@@ -109,7 +109,7 @@ impl Desk {
             "Pota",
             format!("{}; {}", attempt::passed(&attempts), outlook(&state, &survey)),
         );
-        remind(&state, promotion);
+        self.remind(&state, promotion);
         self.print(&Ended { id: &state.goal().id, status: state.goal().status })
     }
 

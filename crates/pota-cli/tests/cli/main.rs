@@ -6,8 +6,11 @@ mod commands;
 mod evidence;
 mod gate;
 mod hooks;
+mod indexes;
+mod method;
 mod state;
 mod tasks;
+mod toolcheck;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_testkit::{Scratch, assert_transcript};

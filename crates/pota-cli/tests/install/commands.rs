@@ -147,7 +147,7 @@ fn codex_is_told_where_pota_is_when_it_is_not_on_the_path() {
         scratch
             .hook("codex/session-start-startup")
             .text()
-            .contains("`~/.pota/install/bin/pota goal start")
+            .contains("`~/.pota/install/bin/pota guide")
     );
     let started = scratch.sh(&format!("{}/pota goal start --goal Ship Pack", crate::binaries()));
     assert!(started.stderr.contains("/pota goal verify"), "{started}");

@@ -1,0 +1,132 @@
+//! `pota toolcheck`.
+
+use std::time::Duration;
+
+use clap::Args;
+use pota_text::{block, command, line};
+use pota_toolcheck::{Availability, Consent, Prober, Project, Report, ToolResult};
+use serde::Serialize;
+
+use crate::app::App;
+use crate::console;
+use crate::failure::Failure;
+use crate::style::{BAD, DOUBTFUL, GOOD, paint};
+
+#[derive(Debug, Args)]
+pub(crate) struct ToolcheckArgs {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Install the missing tools that pota has a pinned installer for, under its home. Needs --yes
+    #[arg(long)]
+    install: bool,
+    /// Confirm --install
+    #[arg(long)]
+    yes: bool,
+    /// How long each probe may take
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(1..=600_000))]
+    timeout_ms: u64,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Refusal {
+    schema_version: u32,
+    error: Cause,
+}
+
+#[derive(Serialize)]
+struct Cause {
+    code: &'static str,
+    message: String,
+}
+
+pub(crate) fn run(app: &App, arguments: &ToolcheckArgs) -> Result<(), Failure> {
+    let root = app.given_root().unwrap_or(".".into());
+    let root = pota_fs::Worktree::at(root).map_err(Failure::usage)?.root().to_owned();
+    let paths = app.paths(&root)?;
+    let consent = match (arguments.install, arguments.yes) {
+        (false, _) => Consent::NotAsked,
+        (true, false) => Consent::Unconfirmed,
+        (true, true) => Consent::Given,
+    };
+    let prober = Prober::new(
+        &app.home()?,
+        &root,
+        &app.environment,
+        Duration::from_millis(arguments.timeout_ms),
+    );
+    let report = prober.report(
+        &Project::new(&root, paths.iter().map(String::as_str)),
+        consent,
+        |recipe, folder| {
+            let commands: Vec<_> = recipe.commands().iter().map(|words| command(words)).collect();
+            console::tell(
+                "Pota",
+                format!(
+                    "installing the pinned {} in {folder}: {}",
+                    recipe.programs.join(" and "),
+                    commands.join(" && ")
+                ),
+            );
+        },
+    );
+    if arguments.json { console::pretty_json(&report) } else { console::print(&text(&report)) }?;
+    if report.is_ok() { Ok(()) } else { Err(Failure::Silent) }
+}
+
+/// Under `--json`, Pota Harness 1.0 prints its errors so.
+pub(crate) fn print_error(message: &str) {
+    let _ = console::json(&Refusal {
+        schema_version: 1,
+        error: Cause { code: "CLI_USAGE", message: message.to_owned() },
+    });
+}
+
+fn text(report: &Report) -> String {
+    let stacks: Vec<_> = report.detected.iter().map(|stack| stack.name()).collect();
+    let stacks = if stacks.is_empty() { "none".to_owned() } else { stacks.join(", ") };
+    let mut lines = vec![
+        format!("Pota toolcheck: {}", line(report.root.as_str())),
+        format!("Detected stacks: {stacks}"),
+    ];
+    lines.extend(
+        report.install.refused.then(|| "INSTALL REFUSED: --install needs --yes".to_owned()),
+    );
+    for result in &report.results {
+        let mark = match result.availability {
+            Availability::Verified => paint(GOOD, "OK"),
+            Availability::Discovered => paint(DOUBTFUL, "DISCOVERED"),
+            Availability::Missing | Availability::Timeout => paint(BAD, "MISSING"),
+        };
+        lines.push(format!("{mark} {} - {}", line(&result.name), result.reason));
+        lines.extend(
+            details(result)
+                .iter()
+                .map(|detail| format!("  {}", block(&console::respelled(detail)))),
+        );
+    }
+    lines.join("\n") + "\n"
+}
+
+fn details(result: &ToolResult) -> Vec<String> {
+    let candidate = line(result.candidate.as_deref().unwrap_or_default());
+    let state = match result.availability {
+        Availability::Verified if result.installed => Some(format!("installed as {candidate}")),
+        Availability::Verified => None,
+        Availability::Discovered => {
+            Some(format!("{candidate} is the repository's, so it was not run"))
+        }
+        Availability::Timeout => Some("it did not answer in time".to_owned()),
+        Availability::Missing => {
+            result.check.as_ref().map(|_| "it is on the PATH, but does not run".to_owned())
+        }
+    };
+    let equivalent = result.satisfied_by.map(|name| format!("this project uses {name} for that"));
+    let refusal = result.install.refusal.map(|code| format!("not installed: {code}"));
+    let advice = result.install_command.as_ref().map(|command| format!("to get it: `{command}`"));
+    [equivalent, state, refusal, result.install.diagnostic.clone(), advice]
+        .into_iter()
+        .flatten()
+        .collect()
+}

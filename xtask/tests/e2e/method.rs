@@ -1,0 +1,78 @@
+//! Skills and subagents in the real clients.
+
+use crate::model::{Move, say, shell};
+use crate::world::{Client, World};
+use crate::{START, in_each_client};
+
+in_each_client!(the_model_is_offered_each_skill_and_no_command);
+fn the_model_is_offered_each_skill_and_no_command(client: Client) {
+    let world = World::of(&[client]);
+    world.model.play([say("Hello.")]);
+    world.prompt(client, "Hello");
+    let request = &world.model.requests("", 1).0[0];
+    for skill in ["plan", "work", "review", "memory"] {
+        let listed = if client == Client::OpenCode {
+            format!("<name>pota-{skill}</name>")
+        } else {
+            format!("- pota:pota-{skill}:")
+        };
+        assert_eq!(request.matches(&listed).count(), 1, "{listed} in {request}");
+    }
+    assert!(!request.contains("pota-uninstall"));
+}
+
+#[test]
+fn claude_code_finds_the_plugin_valid_and_lets_the_explorer_only_read() {
+    let world = World::of(&[Client::Claude]);
+    let listing = world.run("cd ~/.pota/install/claude && claude plugin validate --strict . && claude plugin validate --strict pota").ok().stdout;
+    assert_eq!(
+        ["skills: ", "commands: ", "agents: "].map(|kind| listing.matches(kind).count()),
+        [4, 5, 2]
+    );
+    world.model.play([say("Hello.")]);
+    let printed = world
+        .run("claude -p --agent pota:explorer --output-format stream-json --verbose Hello")
+        .ok()
+        .stdout;
+    let start = printed
+        .lines()
+        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap())
+        .find(|line| line["subtype"] == "init");
+    let tools = start.unwrap()["tools"].to_string();
+    assert!(
+        tools.contains("Read")
+            && tools.contains("Grep")
+            && !["Bash", "Edit", "Write"].iter().any(|tool| tools.contains(tool)),
+        "{tools}"
+    );
+}
+
+in_each_client!(a_dispatch_is_observed);
+fn a_dispatch_is_observed(client: Client) {
+    let world = World::of(&[client]);
+    let run = |command| shell(&client.spell(command));
+    world.model.play_on(
+        "Your part",
+        [run("echo two > src/cart.txt && pota goal verify"), say("Mine is done.")],
+    );
+    world.model.play([
+        run(START),
+        Move::Delegate("Your part: run `pota goal brief task-1`.".into()),
+        shell("until grep -q two src/cart.txt; do sleep 0.1; done; sleep 2"),
+        run("pota goal pause"),
+        say("Later."),
+    ]);
+    world.prompt(client, "Fix the cart");
+    world.model.requests("Your part", 2).assert_first("Your task is:\n- task-1", 0);
+    let task: serde_json::Value = world.run("pota goal task status task-1").json();
+    let (model, effort) = match client {
+        Client::Claude => ("sonnet", "high"),
+        Client::Codex => ("gpt-6.1-sol", "high"),
+        Client::OpenCode => ("inherited", "inherited"),
+    };
+    assert_eq!(
+        (&task["model"], &task["effort"], &task["dispatchObserved"]),
+        (&model.into(), &effort.into(), &true.into())
+    );
+    assert!(!task["assignedAgentId"].as_str().unwrap().starts_with('/'));
+}
