@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_exec::Environment;
+use pota_exec::{Environment, Supervisor};
 use pota_fs::Worktree;
 use pota_goal::{Store, StoreError};
 use pota_hosts::SESSION_VARIABLES;
@@ -81,6 +81,10 @@ impl App {
         };
         Ok(Verifier::new(store?, self.environment.clone(), SystemTime::now)?)
     }
+}
+
+pub(crate) fn supervisor() -> Result<Supervisor, Failure> {
+    Supervisor::install().map_err(|error| Failure::other(format!("cannot handle signals: {error}")))
 }
 
 /// Moves corrupt state out of the way, and says so. Any other error is returned as it is.

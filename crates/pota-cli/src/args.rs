@@ -6,11 +6,13 @@ use camino::Utf8PathBuf;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::audit::AuditArgs;
 use crate::failure::Failure;
 use crate::goal::{GoalCommand, Output, TaskArgs};
 use crate::index::{MemoryCommand, PlanCommand};
 use crate::init::InitArgs;
 use crate::lifecycle::{ChangeArgs, InstallArgs, RepairArgs};
+use crate::report::ReportArgs;
 use crate::status::StatusArgs;
 use crate::toolcheck::ToolcheckArgs;
 
@@ -47,6 +49,10 @@ pub(crate) enum Command {
         #[command(flatten)]
         task: TaskArgs,
     },
+    /// Print the proof of a goal: its tasks, checks, changes, findings and waivers
+    Report(ReportArgs),
+    /// For CI: look for weakened tests since a base commit, and run its checks
+    Audit(AuditArgs),
     /// Create the memory and plan indexes, and propose checks for pota.toml
     Init(InitArgs),
     /// Check that the project's language servers and verification tools are there

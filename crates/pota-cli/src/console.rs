@@ -47,6 +47,21 @@ pub(crate) fn tell(prefix: &str, message: impl Display) {
     let _ = io::stderr().write_all(text.as_bytes());
 }
 
+/// Passes a check's output on to stderr. The margin keeps it from passing for pota's, or for a
+/// command to a CI runner.
+pub(crate) fn relay() -> impl FnMut(&[u8]) {
+    let mut is_at_start = true;
+    move |chunk| {
+        let text = pota_text::block(&String::from_utf8_lossy(chunk));
+        let lines = text.split_inclusive('\n').flat_map(|line| {
+            let margin =
+                if std::mem::replace(&mut is_at_start, line.ends_with('\n')) { "| " } else { "" };
+            [margin, line]
+        });
+        let _ = io::stderr().write_all(lines.collect::<String>().as_bytes());
+    }
+}
+
 fn written(result: io::Result<()>) -> Result<(), Failure> {
     match result {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

@@ -86,6 +86,12 @@ fn hint(error: &Error) -> Option<String> {
                  `pota install --yes` in their own terminal, and to restart this session"
             )
         }
+        Error::Hollow { is_planned, .. } => format!(
+            "give a command that fails when the work is wrong; in a shell, start with `set -e -o pipefail`. If this one does, {}add `--amend REASON`, which the user sees as a waiver",
+            if *is_planned { "leave it out here, give it to `pota goal verify` and " } else { "" }
+        ),
+        Error::NoCheckpoint(_) => "`pota checkpoint list` shows those that there are".into(),
+        Error::Tree(pota_tree::Error::NoRevision(_) | pota_tree::Error::NoFork(_)) => "fetch the base with its history; in GitHub Actions, set `fetch-depth: 0`".into(),
         Error::WatchMissing(_) => "give a path from the repository's root".into(),
         Error::Tree(pota_tree::Error::TooMany { .. }) => "run pota in the project's folder, or ignore generated files in `.gitignore`".into(),
         _ => return None,
@@ -114,6 +120,10 @@ fn refusal_hint(refusal: &Refusal) -> Option<String> {
         Refusal::Pinned { target, .. } => format!(
             "run `{}`. If that command is itself wrong, add `--amend REASON` to yours, which the user sees as a waiver",
             verify_command(target)
+        ),
+        Refusal::Findings { findings, .. } => format!(
+            "undo them. If a change is right, run `pota goal waive {} --reason TEXT`, which the user sees as a waiver",
+            word(&findings.first()?.id)
         ),
         Refusal::AmbiguousKind { .. } => "name one with --kind".into(),
         Refusal::Superseded => "look at `pota status`, and run the check again".into(),

@@ -16,7 +16,7 @@ use pota_text::{count, names};
 use pota_verify::{Survey, Verifier, command_for};
 use serde::Serialize;
 
-pub(crate) use args::{GoalCommand, Output, TaskArgs};
+pub(crate) use args::{DEFAULT_TIMEOUT_MS, GoalCommand, Output, TaskArgs, timeout_ms};
 use args::{PipeList, Reason, StartArgs, Surplus};
 
 use crate::app::{App, set_aside};
@@ -56,6 +56,8 @@ impl Desk {
             GoalCommand::Assign(arguments) => self.assign(arguments),
             GoalCommand::Verify(arguments) => self.verify(arguments),
             GoalCommand::Finish(arguments) => self.finish(arguments),
+            GoalCommand::Recheck { timeout_ms } => self.recheck(timeout_ms),
+            GoalCommand::Waive { ids, reason } => self.waive(&ids, &reason),
             GoalCommand::Receipt(arguments) => self.receipt(arguments),
             GoalCommand::Stats(arguments) => self.stats(arguments),
             GoalCommand::Replan { argv, .. } if !argv.is_empty() => Err(Failure::usage(
@@ -63,6 +65,7 @@ impl Desk {
             )),
             GoalCommand::Replan { tasks, reason, .. } => {
                 let specs = task_list::read(tasks)?;
+                pota_verify::refuse_hollow(&specs, None)?;
                 self.change(Vec::new(), |state, now| state.replan(&specs, reason.as_deref(), now))
             }
             GoalCommand::Claim { session, surplus } => {
@@ -99,17 +102,44 @@ impl Desk {
         spec.final_check = Some(arguments.argv).filter(|argv| !argv.is_empty());
         spec.evidence_policy = arguments.evidence_policy;
         spec.owner = arguments.session.or_else(|| app.session());
-        let (state, store) = (State::start(spec, self.verifier.now())?, self.verifier.store());
-        let started = store.start(state.clone()).or_else(|error| {
+        let (started, unkept) = self.verifier.start(spec.clone()).or_else(|error| {
             console::warn(set_aside(&self.verifier, error.into())?);
-            Ok::<_, Failure>(store.start(state)?)
+            Ok::<_, Failure>(self.verifier.start(spec)?)
         })?;
+        if !unkept.is_empty() {
+            console::warn(format!(
+                "these files are too large for the snapshot, and cannot be restored: {}",
+                names(&unkept, 4, 80)
+            ));
+        }
         if started.state.goal().owner_session_id.is_none() {
             console::warn(
                 "no session is known, so no agent is held to this goal until one runs `pota goal claim`",
             );
         }
         self.announce(started, &Survey::blind())
+    }
+
+    fn waive(&self, ids: &[String], reason: &str) -> Result<(), Failure> {
+        let (verifier, state) = (&self.verifier, self.verifier.store().revisable()?);
+        let survey = verifier.survey(&state, &[])?;
+        let review = verifier.review(&state, &survey).unwrap_or_default();
+        let find = |id: &String| {
+            review.findings.iter().find(|finding| finding.blocking && finding.id == *id).ok_or_else(|| Failure::Other {
+                message: format!("there is no blocking finding {} now", pota_text::name(id, 40)),
+                hint: Some("an id changes with the code that it is about; `pota report` lists the present ones".to_owned()),
+            })
+        };
+        let findings = ids.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        let waive = |state: &mut State| {
+            findings.iter().try_for_each(|finding| state.waive(finding, reason, verifier.now()))
+        };
+        let Updated { state, .. } = verifier.store().revise(waive)?;
+        let next = state
+            .next_step(&survey.facts(&state))
+            .map_or("pota goal recheck".to_owned(), command_for);
+        console::tell("Pota", format!("waived, and the user will be shown it; next, run `{next}`"));
+        self.print(&state)
     }
 
     fn open_goal(&self) -> Result<State, Failure> {

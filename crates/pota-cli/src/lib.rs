@@ -4,6 +4,7 @@
 
 mod app;
 mod args;
+mod audit;
 mod console;
 mod failure;
 mod goal;
@@ -13,6 +14,7 @@ mod init;
 mod lifecycle;
 mod progress;
 mod prompt;
+mod report;
 mod status;
 mod style;
 mod toolcheck;
@@ -60,6 +62,8 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Goal { output, command } => goal::run(&app, output, command),
         Command::Task { output, task } => goal::run(&app, output, goal::GoalCommand::Task(task)),
         Command::Status(arguments) => status::run(&app, &arguments),
+        Command::Report(arguments) => report::run(&app, &arguments),
+        Command::Audit(arguments) => audit::run(&app, &arguments),
         Command::Init(arguments) => init::run(&app, &arguments),
         Command::Memory { command } => index::memory(&app, command),
         Command::Plan { command } => index::plan(&app, command),

@@ -10,6 +10,6 @@ mod supervisor;
 mod tail;
 
 pub use environment::Environment;
-pub use run::{Captured, Ending, StartError, ask, capture, stream};
+pub use run::{Captured, Ending, StartError, ask, capture, feed, stream};
 pub use supervisor::Supervisor;
 pub use tail::Tail;

@@ -61,6 +61,25 @@ pub fn capture(
     collect(command, timeout, limit, &|_| false)
 }
 
+/// Like [`capture`], with `input` on its stdin. That is a file, so neither side waits for the other.
+pub fn feed(
+    mut command: Command,
+    input: &[u8],
+    timeout: Duration,
+    limit: usize,
+) -> Result<Captured, StartError> {
+    let file = input_file(input).map_err(start_error(&command))?;
+    command.stdin(file);
+    collect(command, timeout, limit, &|_| false)
+}
+
+fn input_file(input: &[u8]) -> io::Result<std::fs::File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input)?;
+    io::Seek::rewind(&mut file)?;
+    Ok(file)
+}
+
 /// Sends a short `question` and keeps stdin open, as a server needs. The child is ended, as
 /// [`Ending::Interrupted`], once its stdout `is_answer`.
 pub fn ask(

@@ -1,5 +1,7 @@
 //! Reads a working tree. Paths are relative, `/`-separated bytes, since git allows any.
 
+mod write;
+
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io;

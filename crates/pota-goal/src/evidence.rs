@@ -34,6 +34,7 @@ impl Coverage {
 pub struct Facts {
     fingerprints: HashMap<Coverage, Fingerprint>,
     design_models: Vec<(ModelHost, String)>,
+    pub(crate) review: Option<crate::Review>,
 }
 
 impl Facts {
@@ -49,6 +50,12 @@ impl Facts {
     pub fn with_design_model(mut self, host: ModelHost, model: &str) -> Self {
         self.design_models.push((host, model.to_lowercase()));
         self
+    }
+
+    /// Says what an audit of the tree found. Without this, nothing is refused for a finding.
+    #[must_use]
+    pub fn with_review(self, review: crate::Review) -> Self {
+        Self { review: Some(review), ..self }
     }
 
     pub(crate) fn fingerprint(&self, coverage: &Coverage) -> Option<&Fingerprint> {
@@ -153,8 +160,9 @@ impl State {
 
     /// How many runs for this task earned no pass. One run counts once, however many kinds it was for.
     pub fn failed_runs(&self, task: &TaskId) -> usize {
-        let failures =
-            self.receipts.iter().filter(|run| run.task_id.as_ref() == Some(task) && !run.is_pass());
+        let failures = self.receipts.iter().filter(|run| {
+            run.task_id.as_ref() == Some(task) && !run.is_pass() && !run.expected_to_fail
+        });
         distinct(failures.map(|run| (run.timestamp, &run.command, &run.log))).len()
     }
 

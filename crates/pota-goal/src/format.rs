@@ -49,6 +49,7 @@ struct Stored {
     retired_receipts: Vec<Receipt>,
     #[serde(default)]
     waivers: Vec<Waiver>,
+    review: Option<crate::Review>,
     #[serde(flatten)]
     unknown: Unknown,
 }
@@ -83,6 +84,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(State, u64), FormatError> {
         receipts,
         retired_receipts,
         waivers,
+        review,
         unknown,
     } = stored;
     let mut state = State {
@@ -93,6 +95,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(State, u64), FormatError> {
         receipts,
         retired_receipts,
         waivers,
+        review,
         unknown,
     };
     match schema {

@@ -80,6 +80,12 @@ pub struct Goal {
     pub status_since: Option<Timestamp>,
     /// The whole tree at the moment of completion.
     pub final_fingerprint: Option<Fingerprint>,
+    /// Names the snapshot of the tree that it started on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Fingerprint>,
+    /// The text of the `pota.toml` that it started with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy: Option<String>,
     #[serde(flatten)]
     pub(crate) unknown: Unknown,
 }

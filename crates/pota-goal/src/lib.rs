@@ -56,6 +56,7 @@ mod receipt;
 mod record;
 mod refusal;
 mod replan;
+mod review;
 mod state;
 mod step;
 #[cfg(feature = "store")]
@@ -78,6 +79,7 @@ pub use promotion::MemoryPromotion;
 pub use receipt::{Outcome, Receipt, Scope, Source};
 pub use record::{Declaration, Run};
 pub use refusal::{PlanProblem, Refusal, Target};
+pub use review::{ChangedFile, FileChange, Finding, Review};
 pub use state::State;
 pub use step::Step;
 #[cfg(feature = "store")]

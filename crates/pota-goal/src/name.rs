@@ -81,6 +81,17 @@ name! {
     TreePath, tree_path
 }
 
+impl Kind {
+    pub(crate) fn of_repository(name: &str) -> Self {
+        Self(format!("repo:{name}"))
+    }
+
+    /// Whether it is a check from `pota.toml`.
+    pub fn is_the_repositorys(&self) -> bool {
+        self.0.starts_with("repo:")
+    }
+}
+
 impl TreePath {
     /// Whether `other` is this path or lies below it, ignoring case as some file systems do.
     pub fn contains(&self, other: &Self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::plan::{distinct, is_blank};
+use crate::plan::{FINAL_REVIEW, distinct, is_blank};
 use crate::state::stated_if_given;
 use crate::{
     Check, Coverage, Facts, GoalId, Kind, Refusal, Standing, State, Target, Task, TaskId,
@@ -111,6 +111,30 @@ impl State {
         self.merge(due, request)
     }
 
+    /// What to run again: the checks that are stale or failed, of the goal and of its started tasks.
+    pub fn orders_to_recheck(
+        &self,
+        request: &Request,
+        facts: &Facts,
+    ) -> Result<Vec<Order>, Refusal> {
+        let (ledger, is_done) = (self.ledger(), self.open_tasks().next().is_none());
+        let started = self
+            .tasks
+            .iter()
+            .filter(|task| matches!(task.status, TaskStatus::Active | TaskStatus::Completed));
+        let mut due = Vec::new();
+        for task in started.map(Some).chain([None]) {
+            let is_due = |check: &&Check| match check.standing {
+                Standing::Stale | Standing::Failed => true,
+                _ => is_done && check.argv.is_some() && !self.holds_for_goal(check),
+            };
+            for check in self.required_checks(task, &ledger, facts).iter().filter(is_due) {
+                due.push(pinned(task, check, &[])?);
+            }
+        }
+        self.merge(due, request)
+    }
+
     pub(crate) fn started_task(&self, id: &TaskId) -> Result<&Task, Refusal> {
         self.ensure_open()?;
         let task = self.task(id)?;
@@ -169,18 +193,30 @@ impl State {
             }
             ([], None) => required.iter().collect(),
             ([], Some(argv)) => {
-                let pinned_to =
-                    |pin| required.iter().filter(|kind| pins.get(*kind) == pin).collect::<Vec<_>>();
+                // A command that names no kind never replaces one of the repository's checks.
+                let is_open_to =
+                    |kind: &&Kind| !kind.is_the_repositorys() || pins.get(*kind) == Some(argv);
+                let mut required: Vec<_> = required.iter().filter(is_open_to).collect();
+                required.extend(required.is_empty().then_some(&*FINAL_REVIEW));
+                let pinned_to = |pin| {
+                    required
+                        .iter()
+                        .copied()
+                        .filter(|kind| pins.get(*kind) == pin)
+                        .collect::<Vec<_>>()
+                };
                 let found = [pinned_to(Some(argv)), pinned_to(None)]
                     .into_iter()
                     .find(|kinds| !kinds.is_empty());
-                let is_ambiguous = distinct(required.iter().map(|kind| pins.get(kind))).len() > 1;
+                let is_ambiguous = distinct(required.iter().map(|kind| pins.get(*kind))).len() > 1;
                 match found {
                     Some(kinds) => kinds,
                     None if is_ambiguous && request.amend.is_some() => {
-                        return Err(Refusal::AmbiguousKind { kinds: required.to_vec() });
+                        return Err(Refusal::AmbiguousKind {
+                            kinds: required.into_iter().cloned().collect(),
+                        });
                     }
-                    None => required.iter().collect(),
+                    None => required,
                 }
             }
             (kinds, _) => distinct(kinds),

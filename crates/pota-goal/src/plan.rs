@@ -11,6 +11,8 @@ use crate::{
 };
 
 pub(crate) const MAX_TASKS: usize = 10_000;
+pub(crate) static FINAL_REVIEW: std::sync::LazyLock<Kind> =
+    std::sync::LazyLock::new(|| Kind("finalReview".to_owned()));
 
 /// A goal to start.
 #[derive(Clone, Debug)]
@@ -34,6 +36,12 @@ pub struct GoalSpec {
     pub evidence_policy: EvidencePolicy,
     /// The session that hooks hold to the goal.
     pub owner: Option<String>,
+    /// Further final checks, by name. With no final check of the goal's own, they are all it has.
+    pub repository_checks: Vec<(String, Vec<String>)>,
+    /// The text that those came from.
+    pub policy: Option<String>,
+    /// Names the snapshot of the tree as it is.
+    pub baseline: Option<crate::Fingerprint>,
 }
 
 impl GoalSpec {
@@ -49,6 +57,9 @@ impl GoalSpec {
             final_check: None,
             evidence_policy: EvidencePolicy::default(),
             owner: None,
+            repository_checks: Vec::new(),
+            policy: None,
+            baseline: None,
         }
     }
 }
@@ -106,21 +117,28 @@ impl State {
             });
         }
         let mut required_evidence = distinct(spec.required_evidence);
-        if required_evidence.is_empty() {
-            required_evidence.push(Kind("finalReview".to_owned()));
+        if required_evidence.is_empty()
+            && (spec.repository_checks.is_empty() || spec.final_check.is_some())
+        {
+            required_evidence.push(FINAL_REVIEW.clone());
         }
         if spec.final_check.as_deref().is_some_and(is_blank) {
             return Err(Refusal::Empty { what: "the final check's command" });
         }
         let pin = |kind: &Kind| Some((kind.clone(), spec.final_check.clone()?));
+        let mut checks: BTreeMap<_, _> = required_evidence.iter().filter_map(pin).collect();
+        for (name, argv) in spec.repository_checks {
+            required_evidence.push(Kind::of_repository(&name));
+            checks.insert(Kind::of_repository(&name), argv);
+        }
         let goal = Goal {
             id: spec.id,
             title: stated("the goal's title", &spec.title)?,
             plan_id,
             status: GoalStatus::Active,
             completion_criteria: spec.criteria,
-            checks: required_evidence.iter().filter_map(pin).collect(),
-            required_evidence,
+            checks,
+            required_evidence: distinct(required_evidence),
             evidence_policy: spec.evidence_policy,
             worktree_id: None,
             owner_session_id: stated_if_given("the session's id", spec.owner.as_deref())?,
@@ -130,6 +148,8 @@ impl State {
             reason: None,
             status_since: Some(now),
             final_fingerprint: None,
+            baseline: spec.baseline,
+            policy: spec.policy,
             unknown: Unknown::new(),
         };
         let mut state = Self {
@@ -140,6 +160,7 @@ impl State {
             receipts: Vec::new(),
             retired_receipts: Vec::new(),
             waivers: Vec::new(),
+            review: None,
             unknown: Unknown::new(),
         };
         for (task, spec) in state.tasks.iter_mut().zip(&spec.tasks) {

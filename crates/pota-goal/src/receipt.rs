@@ -40,6 +40,8 @@ words! {
         Interrupted = "interrupted",
         /// It exited with 0, but the tree changed while it ran.
         TreeChanged = "tree-changed",
+        /// It exited with 0, but its test runner said that no test ran.
+        NoTests = "no-tests",
         /// Its program could not be started.
         NotStarted = "not-started",
     }
@@ -98,6 +100,9 @@ pub struct Receipt {
     /// The name of the file that holds its output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
+    /// Whether it was run in order to see it fail.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub expected_to_fail: bool,
     #[serde(flatten)]
     pub(crate) unknown: Unknown,
 }

@@ -32,6 +32,8 @@ pub struct Run {
     pub summary: Option<String>,
     /// The name of the file that holds its output.
     pub log: Option<String>,
+    /// Whether it was run in order to see it fail.
+    pub expected_to_fail: bool,
 }
 
 impl Run {
@@ -53,6 +55,7 @@ impl Run {
             output_digest: None,
             summary: None,
             log: None,
+            expected_to_fail: false,
         }
     }
 }
@@ -161,6 +164,7 @@ impl State {
         let (from, to) = (pota_text::command(&pinned), pota_text::command(&order.argv));
         self.waivers.push(Waiver {
             kind: WaiverKind::Amend,
+            subject: None,
             task_id: target.task.clone(),
             detail: format!("{} changed from `{from}` to `{to}`", target.kind),
             reason: order
@@ -190,6 +194,7 @@ impl State {
             outcome: run.outcome,
             duration_ms: run.duration.map(|duration| duration.as_millis() as u64),
             log: run.log.clone(),
+            expected_to_fail: run.expected_to_fail,
             ..self.declared_receipt(target, quoted.join(" "), run.ended_at)
         }
     }
@@ -219,6 +224,7 @@ impl State {
             outcome: Outcome::Passed,
             duration_ms: None,
             log: None,
+            expected_to_fail: false,
             unknown: Unknown::new(),
         }
     }

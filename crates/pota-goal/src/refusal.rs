@@ -65,6 +65,9 @@ pub enum Refusal {
     #[error("{}", unproven(checks))]
     #[non_exhaustive]
     Unproven { checks: Vec<(Target, Standing)> },
+    #[error("the audit found changes that make the checks easier to pass:{}", listed(findings))]
+    #[non_exhaustive]
+    Findings { findings: Vec<crate::Finding> },
     #[error("no command is pinned for {target}")]
     #[non_exhaustive]
     NoCommand { target: Target },
@@ -139,6 +142,11 @@ fn unproven(checks: &[(Target, Standing)]) -> String {
     let mut parts: Vec<_> = checks.iter().take(4).map(describe).collect();
     parts.extend((checks.len() > 4).then(|| format!("and {} more", checks.len() - 4)));
     parts.join("; ")
+}
+
+fn listed(findings: &[crate::Finding]) -> String {
+    let rest = (findings.len() > 20).then(|| format!("\n  and {} more", findings.len() - 20));
+    findings.iter().take(20).map(|finding| format!("\n  {finding}")).chain(rest).collect()
 }
 
 fn cycle(tasks: &[TaskId]) -> String {

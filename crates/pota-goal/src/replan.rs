@@ -53,6 +53,7 @@ impl State {
                     let argv = pota_text::command(failure.argv.as_deref().unwrap_or_default());
                     waivers.push(Waiver {
                         kind: WaiverKind::Replan,
+                        subject: None,
                         task_id: Some(task.id.clone()),
                         detail: format!("{kind} (`{argv}`) was dropped while failing"),
                         reason: reason.clone().ok_or(Refusal::DropsFailure { target })?,

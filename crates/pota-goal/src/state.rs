@@ -17,6 +17,8 @@ pub struct State {
     /// Runs of checks that a replan removed. They decide nothing.
     pub(crate) retired_receipts: Vec<Receipt>,
     pub(crate) waivers: Vec<Waiver>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) review: Option<crate::Review>,
     #[serde(flatten)]
     pub(crate) unknown: Unknown,
 }

@@ -6,6 +6,7 @@
 mod archive;
 mod corrupt;
 mod error;
+mod revise;
 
 use std::time::Duration;
 

@@ -93,6 +93,7 @@ impl State {
         self.move_task(id, TaskStatus::Completed, now, |state, index| {
             waivers.apply(&mut state.tasks[index])?;
             state.ensure_task_proven(&state.tasks[index], facts)?;
+            state.ensure_no_findings(Some(&state.tasks[index]), facts)?;
             state.ensure_gates(&state.tasks[index], facts)?;
             state.set_task(index, TaskStatus::Completed, None, now);
             state.advance(None, now);
@@ -148,6 +149,8 @@ impl State {
             return Err(self.tasks_open());
         }
         self.ensure_goal_proven(facts)?;
+        self.ensure_no_findings(None, facts)?;
+        self.review.clone_from(&facts.review);
         self.goal.final_fingerprint = facts.fingerprint(&Coverage::default()).cloned();
         self.set_status(GoalStatus::Completed, None, now);
         Ok(())

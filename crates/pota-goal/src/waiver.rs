@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{EvidencePolicy, State, Task, TaskId, Timestamp};
+use crate::state::stated;
+use crate::{EvidencePolicy, Finding, Refusal, State, Task, TaskId, Timestamp};
 
 words! {
     /// A kind of shortcut.
@@ -13,6 +14,10 @@ words! {
         Effort = "effort",
         /// Heavy work may complete without a design on the strongest model.
         Design = "design",
+        /// A finding of the audit was accepted.
+        Finding = "finding",
+        /// A check that seems to prove nothing was kept.
+        Hollow = "hollow",
         /// The goal takes the agent's word as evidence.
         Declared = "declared",
     }
@@ -27,6 +32,9 @@ pub struct Waiver {
     pub kind: WaiverKind,
     /// `None` if it concerns the goal as a whole.
     pub task_id: Option<TaskId>,
+    /// The id of the finding, or the command of the hollow check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
     /// What was given up, in pota's words.
     pub detail: String,
     /// Why, in the agent's.
@@ -36,10 +44,72 @@ pub struct Waiver {
 }
 
 impl State {
+    /// Accepts a finding, until the code that it is about changes again.
+    pub fn waive(
+        &mut self,
+        finding: &Finding,
+        reason: &str,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
+        self.accept(WaiverKind::Finding, &finding.id, finding.to_string(), reason, now)
+    }
+
+    /// Lets a command earn a pass though it seems to prove nothing. `why` says how it seems so.
+    pub fn keep_hollow(
+        &mut self,
+        argv: &[String],
+        why: &str,
+        reason: &str,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
+        let command = pota_text::command(argv);
+        self.accept(
+            WaiverKind::Hollow,
+            &command,
+            format!("`{command}` counts as a check, though {why}"),
+            reason,
+            now,
+        )
+    }
+
+    /// Whether [`State::keep_hollow`] was called for this command.
+    pub fn keeps_hollow(&self, argv: &[String]) -> bool {
+        self.is_waived(WaiverKind::Hollow, &pota_text::command(argv))
+    }
+
+    pub(crate) fn is_waived(&self, kind: WaiverKind, subject: &str) -> bool {
+        self.waivers
+            .iter()
+            .any(|waiver| waiver.kind == kind && waiver.subject.as_deref() == Some(subject))
+    }
+
+    fn accept(
+        &mut self,
+        kind: WaiverKind,
+        subject: &str,
+        detail: String,
+        reason: &str,
+        at: Timestamp,
+    ) -> Result<(), Refusal> {
+        let waiver = Waiver {
+            kind,
+            task_id: None,
+            subject: Some(subject.to_owned()),
+            detail,
+            reason: stated("the reason", reason)?,
+            at,
+        };
+        self.change(at, |state| {
+            state.waivers.extend((!state.is_waived(kind, subject)).then_some(waiver));
+            Ok(())
+        })
+    }
+
     /// Every shortcut taken in this goal.
     pub fn waivers(&self) -> Vec<Waiver> {
         let declared = (self.goal.evidence_policy == EvidencePolicy::Declared).then(|| Waiver {
             kind: WaiverKind::Declared,
+            subject: None,
             task_id: None,
             detail: "evidence need not be run by pota, or be fresh".to_owned(),
             reason: "the goal was started with the declared evidence policy".to_owned(),
@@ -60,6 +130,13 @@ fn gate_waivers(task: &Task) -> impl Iterator<Item = Waiver> {
     ];
     gates.into_iter().filter_map(|(kind, detail, reason)| {
         let (task_id, detail) = (Some(task.id.clone()), detail.to_owned());
-        Some(Waiver { kind, task_id, detail, reason: reason.clone()?, at: task.updated_at })
+        Some(Waiver {
+            kind,
+            task_id,
+            subject: None,
+            detail,
+            reason: reason.clone()?,
+            at: task.updated_at,
+        })
     })
 }

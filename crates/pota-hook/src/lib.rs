@@ -6,6 +6,7 @@
 
 mod context;
 mod dispatch;
+mod ending;
 mod memo;
 mod recall;
 mod stop;
@@ -110,7 +111,23 @@ fn decide(host: Host, event: &Event, process: &Process) -> Result<Reply, Fault> 
     else {
         return Ok(Reply::default());
     };
-    let Some(state) = store.load()? else { return Ok(context::without_goal(event, store.root())) };
+    let is_of_a_turn = matches!(event.name, EventName::Stop | EventName::UserPromptSubmit);
+    // A finished goal that cannot be read is no reason to say anything at every prompt.
+    let state =
+        store.load()?.or_else(|| is_of_a_turn.then(|| store.latest().ok().flatten()).flatten());
+    let Some(state) = state else { return Ok(context::without_goal(event, store.root())) };
+    if state.goal().status.has_ended() {
+        let idle = context::without_goal(event, store.root());
+        let is_own = event.session.is_some() && state.goal().owner_session_id == event.session;
+        let scene = Scene { host, event, process, store, state };
+        return match event.name {
+            EventName::Stop if is_own => ending::decide(&scene),
+            _ if is_own && event.author == Some(Author::Person) => {
+                ending::note_prompt(&scene).map(|()| idle)
+            }
+            _ => Ok(idle),
+        };
+    }
     if event.session.is_none() || state.goal().owner_session_id != event.session {
         return Ok(context::of_anothers_goal(event, &state, store.root()));
     }

@@ -28,6 +28,19 @@ pub(crate) struct Memo {
     /// The task of each subagent that has been dispatched and has not yet started.
     pub(crate) starting: Vec<Option<TaskId>>,
     pub(crate) held: BTreeSet<(String, TaskId)>,
+    pub(crate) ending: Ending,
+}
+
+/// How far things have gone since the goal ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Ending {
+    /// It is still the turn in which it ended.
+    #[default]
+    Fresh,
+    /// The agent is not sent back for it again.
+    Held,
+    Told,
 }
 
 /// Since the person's last prompt.

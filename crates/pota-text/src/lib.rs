@@ -5,6 +5,8 @@
 
 use std::borrow::Cow;
 
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
 const ELLIPSIS: &str = "…";
 
 /// One line: escape sequences are dropped, and other control characters become a space.
@@ -32,6 +34,24 @@ pub fn clip(text: &str, limit: usize) -> String {
         }
     }
     text
+}
+
+/// One [`line()`] that takes at most `limit` columns of a terminal.
+pub fn columns(text: &str, limit: usize) -> String {
+    let (text, mut used) = (line(text), 1);
+    if width(&text) <= limit {
+        return text;
+    }
+    let fits = |c: &char| {
+        used += c.width().unwrap_or(0);
+        used <= limit
+    };
+    text.chars().take_while(fits).chain(ELLIPSIS.chars().take(limit)).collect()
+}
+
+/// How many columns of a terminal it takes.
+pub fn width(text: &str) -> usize {
+    UnicodeWidthStr::width(text)
 }
 
 /// A [`clip`] in double quotes that the text cannot close, with no tag that a host would read.
@@ -75,6 +95,35 @@ pub fn word(text: &str) -> Cow<'_, str> {
 /// A command line that a person can paste into a shell.
 pub fn command<S: AsRef<str>>(argv: &[S]) -> String {
     argv.iter().map(|argument| word(argument.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+/// One [`line()`] that Markdown shows as it is, in a table too. It links and mentions nothing.
+pub fn markdown(text: &str) -> String {
+    let escape = |c: char| match c {
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => format!("\\{c}"),
+        '<' => "&lt;".to_owned(),
+        '&' => "&amp;".to_owned(),
+        // A host would notify a user, or link an issue, whatever the escaping. A word joiner stops it.
+        '@' | '#' => format!("{c}&#8288;"),
+        _ => c.to_string(),
+    };
+    line(text)
+        .chars()
+        .map(escape)
+        .collect::<String>()
+        .replace("://", ":&#8288;//")
+        .replace("www.", "www&#8288;.")
+}
+
+/// One [`line()`] as a Markdown code span for a table, which it cannot close.
+pub fn code(text: &str) -> String {
+    let text = line(text).replace('|', "\\|");
+    let fence = "`".repeat(1 + text.split(|c| c != '`').map(str::len).max().unwrap_or(0));
+    if fence.len() == 1 && !text.ends_with('\\') {
+        format!("`{text}`")
+    } else {
+        format!("{fence} {text} {fence}")
+    }
 }
 
 /// Pota's own `text`, with each command that it names started as `program`.

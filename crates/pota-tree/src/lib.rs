@@ -10,12 +10,18 @@ mod entry;
 mod git;
 mod listing;
 mod manifest;
+mod origins;
 mod parallel;
 mod recall;
+mod revision;
+mod snapshot;
 mod tree;
 
+pub use entry::BOOKKEEPING;
 pub use manifest::{Digest, Manifest, Selection};
 pub use recall::Recall;
+pub use revision::{Divergence, Edited};
+pub use snapshot::{Difference, Taken};
 pub use tree::{Clock, Tree};
 
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +32,10 @@ pub enum Error {
     NoGit,
     #[error("git could not list the files: {0}")]
     Git(String),
+    #[error("git knows no commit {}", pota_text::name(.0, 200))]
+    NoRevision(String),
+    #[error("HEAD and {} have no commit in common here", pota_text::name(.0, 200))]
+    NoFork(String),
     #[error("reading the working tree took too long")]
     TimedOut,
     #[error("the working tree has more than {limit} files")]

@@ -10,8 +10,9 @@ use gix_ignore::glob::pattern::Case;
 use pota_exec::Environment;
 use pota_fs::{Checkout, Worktree};
 
+use crate::Error;
 use crate::entry::is_bookkeeping;
-use crate::{Error, git};
+use crate::git::Git;
 
 pub(crate) const MAX_FILES: usize = 2_000_000;
 const IGNORE_FILE_LIMIT: u64 = 16 << 20;
@@ -60,12 +61,13 @@ impl Lister<'_> {
     }
 
     fn ask_git(&self, repository: &Worktree, folder: &[u8]) -> Result<Paths, Error> {
-        let output = git::list(
+        let output = Git {
             repository,
-            &self.checkout.absolute(folder),
-            self.environment,
-            self.deadline,
-        )?;
+            folder: &self.checkout.absolute(folder),
+            environment: self.environment,
+            deadline: self.deadline,
+        }
+        .list()?;
         let names =
             output.split(|&byte| byte == 0).map(|name| name.strip_suffix(b"/").unwrap_or(name));
         let paths =

@@ -63,7 +63,7 @@ impl Manifest {
 }
 
 impl Selection<'_> {
-    fn view(&self, path: &[u8], content: Option<Content>) -> Option<(u8, [u8; 32])> {
+    pub(crate) fn view(&self, path: &[u8], content: Option<Content>) -> Option<(u8, [u8; 32])> {
         let content = content?;
         let holds = |folder: &&str| is_within(path, folder.as_bytes());
         let is_in_scope = content.role == Role::Listed

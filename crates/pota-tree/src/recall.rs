@@ -33,44 +33,12 @@ struct Base {
 impl Tree {
     /// Keeps `manifest` under a fingerprint that was taken from it.
     pub fn remember(&self, manifest: &Manifest, fingerprint: Digest) -> Result<(), Error> {
-        let dir = self.create_state()?;
-        let bases = dir.create_child(BASES)?;
-        let newest = bases.names()?.into_iter().max_by_key(|name| bases.modified(name));
-        let near = newest.and_then(|name| {
-            let base = name.parse().ok()?;
-            let delta = entry::delta(&read_base(&dir, base)?, &manifest.entries);
-            (delta.len() <= manifest.entries.len() / 8 + 256).then_some((base, delta))
-        });
-        let (base, delta) = match near {
-            Some(near) => near,
-            None => {
-                let bytes = codec::encode(&manifest.entries);
-                let base = blake3::hash(&bytes);
-                bases.replace(&base.to_hex(), &bytes, Durability::Cached)?;
-                (base, Vec::new())
-            }
-        };
-        let bytes = [base.as_slice(), &codec::encode(&delta)].concat();
-        Ok(dir.create_child(MANIFESTS)?.replace(
-            &fingerprint.0.to_hex(),
-            &bytes,
-            Durability::Cached,
-        )?)
+        store(&self.create_state()?, &manifest.entries, fingerprint, Durability::Cached)
     }
 
     /// Drops old manifests, except those of the fingerprints `in_use`.
     pub fn forget_others(&self, in_use: impl IntoIterator<Item = Digest>) -> Result<(), Error> {
-        let dir = self.create_state()?;
-        let manifests = dir.create_child(MANIFESTS)?;
-        let in_use: HashSet<_> = in_use.into_iter().map(|digest| digest.0.to_string()).collect();
-        manifests.prune(SPARE_MANIFESTS, |name| in_use.contains(name))?;
-        let bases = dir.create_child(BASES)?;
-        if bases.names()?.len() > SPARE_BASES {
-            let base_of = |name: &String| Some(read_delta(&dir, name)?.0.to_string());
-            let needed: HashSet<_> = manifests.names()?.iter().filter_map(base_of).collect();
-            bases.prune(SPARE_BASES, |name| needed.contains(name))?;
-        }
-        Ok(())
+        forget(&self.create_state()?, in_use, SPARE_MANIFESTS)
     }
 
     pub fn recall<'a>(&self, now: &'a Manifest) -> Recall<'a> {
@@ -98,6 +66,62 @@ impl Recall<'_> {
             |path: &[u8]| entry::find(&delta, path).or_else(|| entry::find(base, path))?.content;
         Some(self.now.differing(candidates.into_iter(), then, selection))
     }
+}
+
+pub(crate) fn store(
+    dir: &Dir,
+    entries: &[Entry],
+    name: Digest,
+    durability: Durability,
+) -> Result<(), Error> {
+    let bases = dir.create_child(BASES)?;
+    let newest = bases.names()?.into_iter().max_by_key(|name| bases.modified(name));
+    let near = newest.and_then(|name| {
+        let base = name.parse().ok()?;
+        let delta = entry::delta(&read_base(dir, base)?, entries);
+        (delta.len() <= entries.len() / 8 + 256).then_some((base, delta))
+    });
+    let (base, delta) = match near {
+        Some(near) => near,
+        None => {
+            let bytes = codec::encode(entries);
+            let base = blake3::hash(&bytes);
+            bases.replace(&base.to_hex(), &bytes, durability)?;
+            (base, Vec::new())
+        }
+    };
+    let bytes = [base.as_slice(), &codec::encode(&delta)].concat();
+    Ok(dir.create_child(MANIFESTS)?.replace(&name.0.to_hex(), &bytes, durability)?)
+}
+
+pub(crate) fn load(dir: &Dir, name: Digest) -> Option<Vec<Entry>> {
+    let (base, delta) = read_delta(dir, &name.0.to_hex())?;
+    let mut entries = read_base(dir, base)?;
+    entries.retain(|entry| entry::find(&delta, &entry.path).is_none());
+    entries.extend(delta.into_iter().filter(|entry| entry.content.is_some()));
+    entries.sort_by(|a, b| a.path.cmp(&b.path));
+    Some(entries)
+}
+
+/// Returns every entry that the manifests which are left could need.
+pub(crate) fn keep_only(dir: &Dir, kept: &[Digest]) -> Result<Vec<Entry>, Error> {
+    forget(dir, kept.iter().copied(), 0)?;
+    let (bases, deltas): (HashSet<_>, Vec<_>) =
+        kept.iter().filter_map(|name| read_delta(dir, &name.0.to_hex())).unzip();
+    Ok(bases.into_iter().filter_map(|base| read_base(dir, base)).chain(deltas).flatten().collect())
+}
+
+fn forget(dir: &Dir, in_use: impl IntoIterator<Item = Digest>, spare: usize) -> Result<(), Error> {
+    let manifests = dir.create_child(MANIFESTS)?;
+    let in_use: HashSet<_> = in_use.into_iter().map(|digest| digest.0.to_string()).collect();
+    manifests.prune(spare, |name| in_use.contains(name))?;
+    let bases = dir.create_child(BASES)?;
+    if bases.names()?.len() > SPARE_BASES {
+        let base_of = |name: &String| Some(read_delta(dir, name)?.0.to_string());
+        let needed: HashSet<_> = manifests.names()?.iter().filter_map(base_of).collect();
+        bases.prune(SPARE_BASES, |name| needed.contains(name))?;
+    }
+    Ok(())
 }
 
 fn read(dir: &Dir, folder: &str, name: &str) -> Option<Vec<u8>> {

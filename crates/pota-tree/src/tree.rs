@@ -10,6 +10,7 @@ use pota_fs::{Checkout, Dir, Durability, FileKind, Stamp, Stat, Worktree};
 
 use crate::codec::{self, FILE_LIMIT};
 use crate::entry::{Content, Entry, Role};
+use crate::git::Git;
 use crate::listing::{Lister, MAX_FILES, Paths};
 use crate::parallel::{for_chunks, join};
 use crate::{Error, Manifest, digest};
@@ -23,10 +24,12 @@ pub type Clock = fn() -> SystemTime;
 #[derive(Debug)]
 pub struct Tree {
     worktree: Worktree,
-    checkout: Checkout,
+    /// The same, unless the root is a folder inside a checkout.
+    pub(crate) repository: Worktree,
+    pub(crate) checkout: Checkout,
     home: Utf8PathBuf,
     environment: Environment,
-    clock: Clock,
+    pub(crate) clock: Clock,
 }
 
 /// A path on its way into a manifest.
@@ -47,6 +50,7 @@ impl Tree {
         let worktree = Worktree::at(root)?;
         Ok(Self {
             checkout: Checkout::open(worktree.root())?,
+            repository: Worktree::around(worktree.root())?,
             worktree,
             home: home.to_owned(),
             environment,
@@ -91,6 +95,19 @@ impl Tree {
     pub fn paths(&self, deadline: Instant) -> Result<Vec<String>, Error> {
         let paths = self.lister(deadline).root()?;
         Ok(paths.into_iter().filter_map(|path| String::from_utf8(path.into()).ok()).collect())
+    }
+
+    pub(crate) fn root(&self) -> &Utf8Path {
+        self.worktree.root()
+    }
+
+    pub(crate) fn git(&self, deadline: Instant) -> Git<'_> {
+        Git {
+            repository: &self.repository,
+            folder: self.root().as_std_path(),
+            environment: &self.environment,
+            deadline,
+        }
     }
 
     fn lister(&self, deadline: Instant) -> Lister<'_> {

@@ -5,18 +5,29 @@
 
 mod advice;
 mod brief;
+mod checkpoint;
+mod ci;
 mod log;
 mod models;
+mod policy;
+mod proof;
 mod report;
+mod review;
 mod run;
+mod start;
 mod survey;
 mod verifier;
 
 pub use advice::{command_for, task_argument};
 pub use brief::Brief;
+pub use checkpoint::{Checkpoint, Occasion, Point};
+pub use ci::{Audit, CheckRun, Judged};
 pub use models::{Catalogue, Routing, catalogues};
+pub use policy::{POLICY_FILE, Policy, PolicyError};
+pub use proof::{CheckProof, Proof, RunProof, TaskProof};
 pub use report::{CheckReport, GoalReport, Report, TaskReport};
 pub use run::{Attempt, Finished, Job, Observer, Runner, Verified};
+pub use start::refuse_hollow;
 pub use survey::Survey;
 pub use verifier::{Verifier, home};
 
@@ -32,10 +43,28 @@ pub enum Error {
     File(#[from] pota_fs::Error),
     #[error("{0} cannot be watched, because it does not exist")]
     WatchMissing(TreePath),
+    #[error(transparent)]
+    Policy(#[from] PolicyError),
+    #[error("`{}` is no check: {why}", pota_text::clip(&pota_text::command(argv), 200))]
+    Hollow { argv: Vec<String>, why: pota_audit::Hollow, is_planned: bool },
+    #[error("there is no checkpoint `{0}`")]
+    NoCheckpoint(Point),
     #[error("neither POTA_HOME nor HOME is set")]
     NoHome,
     #[error("POTA_HOME has to be an absolute path")]
     RelativeHome,
+}
+
+impl Error {
+    /// For a failure to write pota's state, which the hint for a sandbox then explains.
+    pub fn naming_a_sandbox(self) -> Self {
+        match self {
+            Self::File(error) | Self::Tree(pota_tree::Error::File(error)) => {
+                StoreError::writing(error).into()
+            }
+            other => other,
+        }
+    }
 }
 
 impl From<Refusal> for Error {

@@ -129,7 +129,10 @@ impl Verifier {
             tasks,
             stale_paths: staleness.all,
             waivers: state.waivers(),
-            next: state.next_step(&facts).map(command_for),
+            next: state
+                .next_step(&facts)
+                .map(command_for)
+                .or((verdict == Verdict::Stale).then(|| "pota goal recheck".to_owned())),
             ..Report::default()
         }
     }

@@ -3,14 +3,16 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use camino::Utf8PathBuf;
+use pota_audit::Tally;
 use pota_exec::{Ending, StartError, Supervisor};
 use pota_fs::Dir;
 use pota_goal::{
-    Coverage, Order, Outcome, Refusal, Request, Run, State, StoreError, TaskId, Updated,
+    Coverage, Facts, Order, Outcome, Refusal, Request, Review, Run, State, StoreError, TaskId,
+    Updated,
 };
 
 use crate::log::{self, LOGS, Log};
-use crate::{Error, Survey, Verifier};
+use crate::{Error, Occasion, Point, Survey, Verifier};
 
 /// Whose checks to run.
 #[derive(Clone, Debug)]
@@ -19,6 +21,8 @@ pub enum Job {
     Goal,
     /// The goal's, and if they all pass, complete it.
     Finish,
+    /// Those that are stale or failed, of the open goal or else the last completed one.
+    Recheck,
 }
 
 /// Follows a check while it runs.
@@ -34,6 +38,8 @@ pub struct Runner<'a> {
     pub observer: &'a mut dyn Observer,
     /// For each command.
     pub timeout: Duration,
+    /// The checks are run in order to see them fail, so a failure does not end the job.
+    pub expects_failure: bool,
 }
 
 /// One command that was run.
@@ -46,11 +52,15 @@ pub struct Attempt {
     pub log: Utf8PathBuf,
     /// The covered files that changed while it ran.
     pub wrote: Vec<String>,
+    /// The line by which its test runner said that no test ran.
+    pub no_tests: Option<String>,
+    /// For a failure, the files that have changed since a check of this goal last passed.
+    pub since_green: Vec<String>,
 }
 
 #[derive(Debug)]
 pub struct Verified {
-    /// In order. Only the last can have failed.
+    /// In order. Only the last can have failed, unless failures were expected.
     pub attempts: Vec<Attempt>,
     pub state: State,
     /// The tree after the last of them.
@@ -72,8 +82,18 @@ pub enum Finished {
 impl Runner<'_> {
     pub fn run(&mut self, job: &Job, request: &Request) -> Result<Verified, Error> {
         let (verifier, store) = (self.verifier, self.verifier.store());
-        let state = store.load()?.ok_or(StoreError::NoGoal)?;
+        let open = store.load()?;
+        let was_completed = open.is_none();
+        let state = if matches!(job, Job::Recheck) {
+            store.revisable()?
+        } else {
+            open.ok_or(StoreError::NoGoal)?
+        };
         store.ensure_writable()?;
+        // With no command to change to, the reason is for keeping one that seems hollow.
+        let (reason, mut request) = (request.amend.as_deref(), request.clone());
+        request.amend.take_if(|_| request.argv.is_none());
+        let request = &request;
         if let Some(path) = request.watch.iter().find(|path| !verifier.tree.contains(path.as_str()))
         {
             return Err(Error::WatchMissing(path.clone()));
@@ -84,7 +104,28 @@ impl Runner<'_> {
             Job::Task(task) => state.orders_for_task(task, request, &facts),
             Job::Goal => state.orders_for_goal(request, &facts),
             Job::Finish => state.orders_to_finish(request, &facts),
+            Job::Recheck => state.orders_to_recheck(request, &facts),
         }?;
+        let mut ledger = Ledger {
+            concludes: matches!(job, Job::Finish) || was_completed,
+            was_completed,
+            review: None,
+            hollow: Vec::new(),
+            reason,
+        };
+        for order in orders.iter().filter(|order| !state.keeps_hollow(&order.argv)) {
+            if let Some(why) = pota_audit::hollow(&order.argv) {
+                reason.ok_or_else(|| Error::Hollow {
+                    argv: order.argv.clone(),
+                    why,
+                    is_planned: false,
+                })?;
+                ledger.hollow.push((order.argv.clone(), why.to_string()));
+            }
+        }
+        // Before the checks, which may take long. They earn no pass if the tree changes meanwhile.
+        ledger.review = ledger.concludes.then(|| verifier.review(&state, &survey)).flatten();
+        state.ensure_no_findings(None, &ledger.facts(&state, &survey))?;
         let coverages: Vec<_> = orders.iter().map(|order| order.coverage.clone()).collect();
         if coverages.iter().any(|coverage| !coverage.watch.is_empty()) {
             survey = verifier.survey(&state, &coverages)?;
@@ -101,7 +142,16 @@ impl Runner<'_> {
                 attempt.wrote = after.changes_since(&survey, &attempt.run.order.coverage);
                 survey = after;
             }
+            let argv = &attempt.run.order.argv;
+            // A reason given for replacing a command is none for keeping the new one.
+            let is_pinned = || state.checks(&facts).iter().any(|check| check.argv == Some(argv));
+            if attempt.no_tests.is_some() && reason.is_some() && is_pinned() {
+                ledger.hollow.push((argv.clone(), "it ran no test".to_owned()));
+            }
+            let is_kept =
+                state.keeps_hollow(argv) || ledger.hollow.iter().any(|(kept, _)| kept == argv);
             attempt.run.outcome = match attempt.run.outcome {
+                Outcome::Passed if attempt.no_tests.is_some() && !is_kept => Outcome::NoTests,
                 Outcome::Passed if self.supervisor.is_interrupted() => Outcome::Interrupted,
                 Outcome::Passed if !attempt.wrote.is_empty() => Outcome::TreeChanged,
                 outcome => outcome,
@@ -109,12 +159,22 @@ impl Runner<'_> {
             if attempt.run.outcome == Outcome::Passed {
                 remember(verifier, &survey, &attempt.run.order.coverage);
             }
+            let goes_on = attempt.run.outcome == Outcome::Passed
+                || attempt.run.outcome == Outcome::Failed && self.expects_failure;
+            if !goes_on {
+                attempt.since_green = verifier.changes_since_green(&state, &survey);
+            }
             attempts.push(attempt);
-            if !all_passed(&attempts) {
+            if !goes_on {
                 break;
             }
         }
-        let verified = record(verifier, job, state, attempts, survey)?;
+        if let Some(last) = attempts.last().filter(|_| all_passed(&attempts)) {
+            // A checkpoint that cannot be taken costs no pass.
+            let note = Some(pota_text::clip(&pota_text::command(&last.run.order.argv), 200));
+            let _ = verifier.checkpoint(&survey, Occasion::Green, Some(&state.goal().id), note);
+        }
+        let verified = ledger.record(verifier, state, attempts, survey)?;
         tidy(verifier, &dir, &logs, &verified.state);
         Ok(verified)
     }
@@ -122,78 +182,136 @@ impl Runner<'_> {
     fn execute(&mut self, order: Order, before: &Survey, logs: &Dir) -> Result<Attempt, Error> {
         let verifier = self.verifier;
         let mut log = Log::create(logs, verifier.now())?;
-        let mut command = verifier.environment.command(&order.argv[0]);
-        let root = verifier.store().root();
-        command.args(&order.argv[1..]).current_dir(root).env("PWD", root);
+        let (command, mut tally) = (verifier.command(&order.argv), Tally::of(&order.argv));
         self.observer.started(&order);
         let started = Instant::now();
         let ending =
             pota_exec::stream(command, self.timeout, Some(self.supervisor), &mut |chunk| {
                 log.push(chunk);
+                tally.push(chunk);
                 self.observer.wrote(chunk);
             });
         let (duration, output) = (started.elapsed(), log.close());
         self.observer.ended();
-        let (outcome, exit_code) = match ending {
-            Ok(Ending::Exited(0)) => (Outcome::Passed, Some(0)),
-            Ok(Ending::Exited(code)) => (Outcome::Failed, Some(code)),
-            Ok(Ending::Signalled(_)) => (Outcome::Failed, None),
-            Ok(Ending::TimedOut) => (Outcome::TimedOut, None),
-            Ok(Ending::Interrupted) => (Outcome::Interrupted, None),
-            Err(_) => (Outcome::NotStarted, None),
-        };
+        let (outcome, exit_code) = outcome_of(&ending);
         let fingerprint = before.fingerprint(&order.coverage).expect("the tree was read");
         let mut run = Run::new(order, outcome, fingerprint, verifier.now());
         let path = logs.path().join(&output.name);
         (run.exit_code, run.duration, run.log) = (exit_code, Some(duration), Some(output.name));
         (run.output_digest, run.summary) = (Some(output.digest), Some(output.summary));
-        Ok(Attempt { run, ending, tail: output.tail, log: path, wrote: Vec::new() })
+        run.expected_to_fail = self.expects_failure;
+        let no_tests = tally.found_none().filter(|_| outcome == Outcome::Passed);
+        Ok(Attempt {
+            run,
+            ending,
+            tail: output.tail,
+            log: path,
+            wrote: Vec::new(),
+            no_tests,
+            since_green: Vec::new(),
+        })
+    }
+}
+
+pub(crate) fn outcome_of(ending: &Result<Ending, StartError>) -> (Outcome, Option<i32>) {
+    match *ending {
+        Ok(Ending::Exited(0)) => (Outcome::Passed, Some(0)),
+        Ok(Ending::Exited(code)) => (Outcome::Failed, Some(code)),
+        Ok(Ending::Signalled(_)) => (Outcome::Failed, None),
+        Ok(Ending::TimedOut) => (Outcome::TimedOut, None),
+        Ok(Ending::Interrupted) => (Outcome::Interrupted, None),
+        Err(_) => (Outcome::NotStarted, None),
     }
 }
 
 fn all_passed(attempts: &[Attempt]) -> bool {
-    attempts.last().is_none_or(|attempt| attempt.run.outcome == Outcome::Passed)
+    attempts.iter().all(|attempt| attempt.run.outcome == Outcome::Passed)
 }
 
-fn record(
-    verifier: &Verifier,
-    job: &Job,
-    state: State,
-    attempts: Vec<Attempt>,
-    survey: Survey,
-) -> Result<Verified, Error> {
-    let runs: Vec<_> = attempts.iter().map(|attempt| attempt.run.clone()).collect();
-    let should_finish = matches!(job, Job::Finish) && all_passed(&attempts);
-    let is_pinned = |run: &Run| {
-        state.checks(&Default::default()).iter().any(|check| check.argv == Some(&run.order.argv))
-    };
-    if !should_finish
-        && runs.iter().all(|run| run.outcome == Outcome::NotStarted && !is_pinned(run))
-    {
-        return Ok(Verified { attempts, state, survey, finished: Finished::NotTried });
+/// What is written besides the runs.
+struct Ledger<'a> {
+    /// Whether the goal is done if they all pass.
+    concludes: bool,
+    was_completed: bool,
+    review: Option<Review>,
+    /// Commands to keep though they seem hollow, and how they seem so.
+    hollow: Vec<(Vec<String>, String)>,
+    reason: Option<&'a str>,
+}
+
+impl Ledger<'_> {
+    fn facts(&self, state: &State, survey: &Survey) -> Facts {
+        self.review.clone().into_iter().fold(survey.facts(state), Facts::with_review)
     }
-    if should_finish {
-        remember(verifier, &survey, &Coverage::default());
+
+    fn record(
+        &self,
+        verifier: &Verifier,
+        state: State,
+        attempts: Vec<Attempt>,
+        survey: Survey,
+    ) -> Result<Verified, Error> {
+        let runs: Vec<_> = attempts.iter().map(|attempt| attempt.run.clone()).collect();
+        let should_finish = self.concludes && all_passed(&attempts);
+        let is_pinned = |run: &Run| {
+            state
+                .checks(&Default::default())
+                .iter()
+                .any(|check| check.argv == Some(&run.order.argv))
+        };
+        if !should_finish
+            && runs.iter().all(|run| run.outcome == Outcome::NotStarted && !is_pinned(run))
+        {
+            return Ok(Verified { attempts, state, survey, finished: Finished::NotTried });
+        }
+        if should_finish {
+            remember(verifier, &survey, &Coverage::default());
+        }
+        let change = |present: &mut State| {
+            if present.goal().id != state.goal().id {
+                return Err(Refusal::Superseded);
+            }
+            present.record(&runs, verifier.now())?;
+            for (argv, why) in self
+                .hollow
+                .iter()
+                .filter(|(argv, _)| runs.iter().any(|run| run.order.argv == *argv))
+            {
+                present.keep_hollow(argv, why, self.reason.unwrap_or_default(), verifier.now())?;
+            }
+            Ok(should_finish.then(|| present.finish(&self.facts(present, &survey), verifier.now())))
+        };
+        let store = verifier.store();
+        let Updated { state, value, memory_promotion, warnings, .. } =
+            if self.was_completed { store.revise(change) } else { store.update(change) }?;
+        let finished = match value {
+            None => Finished::NotTried,
+            Some(Err(refusal)) => Finished::Refused(refusal),
+            Some(Ok(())) => Finished::Yes { memory_promotion, warnings },
+        };
+        Ok(Verified { attempts, state, survey, finished })
     }
-    let Updated { state, value, memory_promotion, warnings, .. } =
-        verifier.store().update(|state| {
-            state.record(&runs, verifier.now())?;
-            Ok(should_finish.then(|| state.finish(&survey.facts(state), verifier.now())))
-        })?;
-    let finished = match value {
-        None => Finished::NotTried,
-        Some(Err(refusal)) => Finished::Refused(refusal),
-        Some(Ok(())) => Finished::Yes { memory_promotion, warnings },
-    };
-    Ok(Verified { attempts, state, survey, finished })
 }
 
 impl Verifier {
+    fn changes_since_green(&self, state: &State, survey: &Survey) -> Vec<String> {
+        let green = self
+            .find_checkpoint(Point::Green)
+            .ok()
+            .filter(|(green, _)| green.goal_id.as_ref() == Some(&state.goal().id));
+        let changes = green
+            .zip(survey.manifest.as_ref())
+            .map(|((_, then), now)| now.changes_since(&then, &Default::default()));
+        changes.unwrap_or_default()
+    }
+
     /// Completes a goal whose evidence is already fresh. It runs nothing.
     pub fn complete(&self) -> Result<Updated<()>, Error> {
-        let survey = self.survey(&self.store().load()?.ok_or(StoreError::NoGoal)?, &[])?;
+        let before = self.store().load()?.ok_or(StoreError::NoGoal)?;
+        let survey = self.survey(&before, &[])?;
+        let facts = self.audited_facts(&before, &survey);
         remember(self, &survey, &Coverage::default());
-        Ok(self.store().update(|state| state.complete(&survey.facts(state), self.now()))?)
+        Ok(self.store().update(|state| state.complete(&facts, self.now()))?)
     }
 }
 

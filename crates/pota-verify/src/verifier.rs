@@ -48,10 +48,35 @@ impl Verifier {
 
     /// Reads the tree, and what the evidence of `state` and the `extra` coverages watch.
     pub fn survey(&self, state: &State, extra: &[Coverage]) -> Result<Survey, Error> {
-        let coverages = state.coverages();
-        let watched = coverages.iter().chain(extra).flat_map(|coverage| &coverage.watch);
-        let watched: Vec<_> = watched.map(|path| path.as_str()).collect();
-        Ok(Survey::of(self.tree.scan(&watched, Instant::now() + self.patience)?))
+        self.scan(&[&state.coverages(), extra].concat())
+    }
+
+    /// Reads the tree, with no goal in mind.
+    pub fn survey_tree(&self) -> Result<Survey, Error> {
+        self.scan(&[])
+    }
+
+    fn scan(&self, coverages: &[Coverage]) -> Result<Survey, Error> {
+        let watched = coverages.iter().flat_map(|coverage| &coverage.watch);
+        // Plans and notes count for no fingerprint, but a checkpoint keeps them.
+        let watched: Vec<_> =
+            watched.map(|path| path.as_str()).chain(pota_tree::BOOKKEEPING).collect();
+        Ok(Survey::of(self.tree.scan(&watched, self.deadline())?))
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        Instant::now() + self.patience
+    }
+
+    /// A check, in the root.
+    pub(crate) fn command(&self, argv: &[String]) -> std::process::Command {
+        let (mut command, root) = (self.environment.command(&argv[0]), self.store.root());
+        command.args(&argv[1..]).current_dir(root).env("PWD", root);
+        command
+    }
+
+    pub(crate) fn existing_state_dir(&self) -> Option<Dir> {
+        Dir::open(self.store.home(), &Worktree::at(self.store.root()).ok()?.state_path()).ok()?
     }
 
     /// Like [`Verifier::survey`], but leaves the tree unread when nothing in `state` depends on it.

@@ -8,6 +8,12 @@ use pota_goal::{
     TaskKind, Timestamp, TreePath,
 };
 
+pub(crate) const DEFAULT_TIMEOUT_MS: u64 = 600_000;
+
+pub(crate) fn timeout_ms() -> clap::builder::RangedU64ValueParser {
+    clap::value_parser!(u64).range(1..=3_600_000)
+}
+
 const TASKS_HELP: &str = "\
 A task is a title, or an object with these keys:
   title        what to do (required)
@@ -52,6 +58,21 @@ pub(crate) enum GoalCommand {
     Verify(VerifyArgs),
     /// Run the final check and every stale one; if all pass, complete the last task and the goal
     Finish(RunArgs),
+    /// Run again the checks that are stale or failed, of the open goal or the last finished one
+    Recheck {
+        /// How long each command may take
+        #[arg(long, value_name = "N", default_value_t = DEFAULT_TIMEOUT_MS, value_parser = timeout_ms())]
+        timeout_ms: u64,
+    },
+    /// Accept findings of the audit, until that code changes again. A waiver
+    Waive {
+        /// As `pota report` lists them
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
+        /// Why the change is right; the user is shown it
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+    },
     /// Replace the tasks that are not completed
     #[command(after_help = TASKS_HELP)]
     Replan {
@@ -199,6 +220,9 @@ pub(crate) struct VerifyArgs {
     /// The checks to run, joined by `|` [default: those that are not fresh]
     #[arg(long, value_name = "LIST")]
     pub(super) kind: Option<PipeList<Kind>>,
+    /// Record that the checks fail before the change. It is an error if none does
+    #[arg(long)]
+    pub(super) expect_fail: bool,
     #[command(flatten)]
     pub(super) run: RunOptions,
 }
@@ -217,9 +241,9 @@ pub(crate) struct RunOptions {
     #[arg(long, value_name = "LIST")]
     pub(super) watch: Option<PipeList<TreePath>>,
     /// How long each command may take
-    #[arg(long, value_name = "N", default_value_t = 600_000, value_parser = clap::value_parser!(u64).range(1..=3_600_000))]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TIMEOUT_MS, value_parser = timeout_ms())]
     pub(super) timeout_ms: u64,
-    /// Why COMMAND may replace the pinned one. A waiver
+    /// Why COMMAND may replace the pinned one, or why a check that seems hollow counts. A waiver
     #[arg(long, value_name = "REASON")]
     pub(super) amend: Option<String>,
     /// Run with no shell, in the root. The first one for a check is pinned [default: the pinned one]

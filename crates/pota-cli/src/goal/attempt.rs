@@ -2,7 +2,7 @@
 
 use pota_exec::Ending;
 use pota_goal::{Outcome, State, Step, TaskStatus};
-use pota_text::{clip, command, names, word};
+use pota_text::{clip, command, data, names, word};
 use pota_verify::{Attempt, Job, command_for, task_argument};
 
 use crate::failure::{Failure, verify_command};
@@ -22,6 +22,7 @@ pub(super) fn failure(attempt: &Attempt, state: &State, job: &Job) -> Failure {
     let target = &order.targets[0];
     let again = match job {
         Job::Finish => command_for(Step::Finish),
+        Job::Recheck => "pota goal recheck".to_owned(),
         Job::Task(_) | Job::Goal => verify_command(target),
     };
     let (what, hint) = match (&attempt.ending, attempt.run.outcome) {
@@ -42,6 +43,16 @@ pub(super) fn failure(attempt: &Attempt, state: &State, job: &Job) -> Failure {
                 "if the check writes them, add them to `.gitignore`, or keep the changes; then run `{again}`"
             ),
         ),
+        (_, Outcome::NoTests) => (
+            format!(
+                "exited with 0, but earns no pass, because it ran no test: {}",
+                data(attempt.no_tests.as_deref().unwrap_or_default(), 120)
+            ),
+            format!(
+                "write the test, or mend the command with `{} --amend REASON -- <command>`. If it is meant to run none, give only `--amend REASON`",
+                verify_command(target)
+            ),
+        ),
         (_, Outcome::Interrupted) => ("was interrupted".to_owned(), format!("run `{again}`")),
         (_, Outcome::TimedOut) => (
             format!("timed out after {took}"),
@@ -58,13 +69,35 @@ pub(super) fn failure(attempt: &Attempt, state: &State, job: &Job) -> Failure {
         ),
     };
     let mut message = format!("`{}` ({target}) {what}", clip(&command(&order.argv), 200));
-    if !attempt.tail.is_empty() && attempt.run.outcome != Outcome::TreeChanged {
-        // The margin keeps the check's words from passing for pota's.
-        message
-            .extend(attempt.tail.lines().map(|line| format!("\n| {line}").trim_end().to_owned()));
-        message += &format!("\nFull output: {}", word(attempt.log.as_str()));
+    if !matches!(attempt.run.outcome, Outcome::TreeChanged | Outcome::NoTests) {
+        message += &output(attempt);
+    }
+    if !attempt.since_green.is_empty() && attempt.run.outcome == Outcome::Failed {
+        message +=
+            &format!("\nChanged since the last pass: {}", names(&attempt.since_green, 8, 120));
     }
     Failure::Other { message, hint: Some(hint) }
+}
+
+pub(super) fn expected(attempt: &Attempt) -> String {
+    let order = &attempt.run.order;
+    format!(
+        "`{}` ({}) failed, as expected{}",
+        clip(&command(&order.argv), 200),
+        order.targets[0],
+        output(attempt)
+    )
+}
+
+/// The margin keeps the check's words from passing for pota's.
+fn output(attempt: &Attempt) -> String {
+    let lines: String =
+        attempt.tail.lines().map(|line| format!("\n| {line}").trim_end().to_owned()).collect();
+    if lines.is_empty() {
+        lines
+    } else {
+        format!("{lines}\nFull output: {}", word(attempt.log.as_str()))
+    }
 }
 
 fn fix(again: &str, attempt: &Attempt, state: &State) -> String {

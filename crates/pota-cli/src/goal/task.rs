@@ -55,9 +55,11 @@ impl Desk {
             }
             Action::Complete => {
                 let (id, waivers) = (task()?, waivers.into());
-                let survey = self.verifier.survey_evidence(&self.open_goal()?)?;
+                let before = self.open_goal()?;
+                let survey = self.verifier.survey(&before, &[])?;
+                let facts = self.verifier.audited_facts(&before, &survey);
                 let complete = |state: &mut State| {
-                    state.complete_task(&id, &waivers, &survey.facts(state), self.verifier.now())
+                    state.complete_task(&id, &waivers, &facts, self.verifier.now())
                 };
                 let updated = self
                     .verifier

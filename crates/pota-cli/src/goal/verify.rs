@@ -1,16 +1,15 @@
-//! `verify` and `finish`: the commands that run checks.
+//! `verify`, `finish` and `recheck`: the commands that run checks.
 
 use std::time::Duration;
 
-use pota_exec::Supervisor;
-use pota_goal::{Fingerprint, GoalId, GoalStatus, Kind, Outcome, Request, Scope};
+use pota_goal::{Fingerprint, GoalId, GoalStatus, Kind, Outcome, Receipt, Request, Scope};
 use pota_verify::{Finished, Job, Runner, Verified};
 use serde::Serialize;
 
 use super::args::{PipeList, RunArgs, RunOptions, VerifyArgs};
 use super::{Desk, attempt, ignore, outlook, task};
 use crate::console;
-use crate::failure::Failure;
+use crate::failure::{Failure, verify_command};
 use crate::progress::Progress;
 
 #[derive(Serialize)]
@@ -30,6 +29,19 @@ struct Ended<'a> {
     status: GoalStatus,
 }
 
+impl<'a> Pass<'a> {
+    fn of(receipt: &'a Receipt) -> Self {
+        Self {
+            id: &receipt.id,
+            scope: receipt.scope,
+            kind: &receipt.kind,
+            exit_code: receipt.exit_code,
+            output_digest: receipt.output_digest.as_deref(),
+            workspace_fingerprint: receipt.workspace_fingerprint.as_ref(),
+        }
+    }
+}
+
 impl Desk {
     pub(super) fn verify(&self, arguments: VerifyArgs) -> Result<(), Failure> {
         let before = self.open_goal()?;
@@ -46,6 +58,9 @@ impl Desk {
             ));
         }
         let job = task.clone().map_or(Job::Goal, Job::Task);
+        if arguments.expect_fail {
+            return self.expect_failure(&job, named, arguments.run);
+        }
         let Verified { attempts, state, survey, .. } =
             self.run_checks(&job, named.clone(), arguments.run)?;
         let next = match task.as_ref().map(|id| state.task(id)).transpose()? {
@@ -81,14 +96,7 @@ impl Desk {
                 .iter()
                 .rfind(|receipt| receipt.task_id == task && receipt.kind == *kind)
         };
-        let passes = kinds.into_iter().filter_map(newest).map(|receipt| Pass {
-            id: &receipt.id,
-            scope: receipt.scope,
-            kind: &receipt.kind,
-            exit_code: receipt.exit_code,
-            output_digest: receipt.output_digest.as_deref(),
-            workspace_fingerprint: receipt.workspace_fingerprint.as_ref(),
-        });
+        let passes = kinds.into_iter().filter_map(newest).map(Pass::of);
         match passes.collect::<Vec<_>>().as_slice() {
             [pass] => self.print(pass),
             passes => self.print(&passes),
@@ -113,6 +121,69 @@ impl Desk {
         self.print(&Ended { id: &state.goal().id, status: state.goal().status })
     }
 
+    pub(super) fn recheck(&self, timeout_ms: u64) -> Result<(), Failure> {
+        let options = RunOptions { watch: None, timeout_ms, amend: None, argv: Vec::new() };
+        let Verified { attempts, state, survey, finished } =
+            self.run_checks(&Job::Recheck, Vec::new(), options)?;
+        if let Finished::Refused(refusal) = finished {
+            return Err(refusal.into());
+        }
+        let ran = if attempts.is_empty() {
+            "no check is stale or failed".to_owned()
+        } else {
+            attempt::passed(&attempts)
+        };
+        console::tell("Pota", format!("{ran}; {}", outlook(&state, &survey)));
+        self.print(&Ended { id: &state.goal().id, status: state.goal().status })
+    }
+
+    fn expect_failure(
+        &self,
+        job: &Job,
+        kinds: Vec<Kind>,
+        options: RunOptions,
+    ) -> Result<(), Failure> {
+        let Verified { attempts, state, .. } = self.attempt(job, kinds, options, true)?;
+        if let Some(other) = attempts
+            .last()
+            .filter(|last| !matches!(last.run.outcome, Outcome::Passed | Outcome::Failed))
+        {
+            return Err(attempt::failure(other, &state, job));
+        }
+        let (red, green): (Vec<_>, Vec<_>) =
+            attempts.iter().partition(|attempt| attempt.run.outcome == Outcome::Failed);
+        let Some(first) = red.first() else {
+            let hint = Some(
+                "a test that passes without the change does not test it; write one that fails"
+                    .to_owned(),
+            );
+            return Err(Failure::Other {
+                message: "no check failed; each passes on the code as it is".to_owned(),
+                hint,
+            });
+        };
+        green.iter().for_each(|attempt| {
+            console::warn(format!("{} passes without the change", attempt.run.order.targets[0]))
+        });
+        red.iter().for_each(|attempt| console::tell("Pota", attempt::expected(attempt)));
+        console::tell(
+            "Pota",
+            format!(
+                "if that is the right failure, make the change, then run `{}`",
+                verify_command(&first.run.order.targets[0])
+            ),
+        );
+        let recorded = red.iter().map(|attempt| attempt.run.log.as_ref());
+        self.print(
+            &state
+                .receipts()
+                .iter()
+                .filter(|receipt| recorded.clone().any(|log| log == receipt.log.as_ref()))
+                .map(Pass::of)
+                .collect::<Vec<_>>(),
+        )
+    }
+
     /// Fails unless every command passed.
     fn run_checks(
         &self,
@@ -120,23 +191,33 @@ impl Desk {
         kinds: Vec<Kind>,
         options: RunOptions,
     ) -> Result<Verified, Failure> {
+        let verified = self.attempt(job, kinds, options, false)?;
+        match verified.attempts.last().filter(|last| last.run.outcome != Outcome::Passed) {
+            Some(failed) => Err(attempt::failure(failed, &verified.state, job)),
+            None => Ok(verified),
+        }
+    }
+
+    fn attempt(
+        &self,
+        job: &Job,
+        kinds: Vec<Kind>,
+        options: RunOptions,
+        expects_failure: bool,
+    ) -> Result<Verified, Failure> {
         let mut request = Request::default();
         (request.kinds, request.watch) = (kinds, PipeList::items(options.watch));
         (request.argv, request.amend) =
             (Some(options.argv).filter(|argv| !argv.is_empty()), options.amend);
-        let supervisor = Supervisor::install()
-            .map_err(|error| Failure::other(format!("cannot handle signals: {error}")))?;
+        let supervisor = crate::app::supervisor()?;
         let timeout = Duration::from_millis(options.timeout_ms);
         let mut runner = Runner {
             verifier: &self.verifier,
             supervisor: &supervisor,
             observer: &mut Progress::default(),
             timeout,
+            expects_failure,
         };
-        let verified = runner.run(job, &request).map_err(|error| self.explain(error.into()))?;
-        match verified.attempts.last().filter(|last| last.run.outcome != Outcome::Passed) {
-            Some(failed) => Err(attempt::failure(failed, &verified.state, job)),
-            None => Ok(verified),
-        }
+        runner.run(job, &request).map_err(|error| self.explain(error.into()))
     }
 }

@@ -62,7 +62,7 @@ pub(super) fn file(
     steps.into_iter().filter_map(Result::err).map(StoreError::other).collect()
 }
 
-fn keep_proof(dir: &Dir, state: &State) -> Result<(), pota_fs::Error> {
+pub(super) fn keep_proof(dir: &Dir, state: &State) -> Result<(), pota_fs::Error> {
     if state.goal.status != GoalStatus::Completed {
         return Ok(());
     }

@@ -38,7 +38,9 @@ impl StoreError {
         Self::Io(error.into())
     }
 
-    pub(super) fn writing(error: pota_fs::Error) -> Self {
+    /// Tells a sandbox or a read-only folder from any other failure to write.
+    #[doc(hidden)]
+    pub fn writing(error: pota_fs::Error) -> Self {
         if error.is_read_only() { Self::ReadOnly { path: error.path } } else { Self::other(error) }
     }
 }

@@ -1,0 +1,85 @@
+//! Which language a file is in, and whether its path says that it holds tests.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    /// And TypeScript.
+    JavaScript,
+    Python,
+    Php,
+    Java,
+    Kotlin,
+    Swift,
+    Go,
+    Rust,
+}
+
+const TEST_FOLDERS: [&str; 8] =
+    ["test", "tests", "__tests__", "spec", "specs", "testing", "e2e", "cypress"];
+const FIXTURE_FOLDERS: [&str; 9] = [
+    "fixtures",
+    "fixture",
+    "__fixtures__",
+    "testdata",
+    "test-data",
+    "test_data",
+    "snapshots",
+    "__snapshots__",
+    "golden",
+];
+const FOREIGN_FOLDERS: [&str; 3] = ["node_modules", "vendor", "third_party"];
+
+impl Language {
+    pub(crate) fn of(path: &str) -> Option<Self> {
+        let language = match path.rsplit_once('.')?.1 {
+            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => Self::JavaScript,
+            "py" => Self::Python,
+            "php" => Self::Php,
+            "java" => Self::Java,
+            "kt" => Self::Kotlin,
+            "swift" => Self::Swift,
+            "go" => Self::Go,
+            "rs" => Self::Rust,
+            _ => return None,
+        };
+        (!is_fixture(path) && !is_below(path, &FOREIGN_FOLDERS)).then_some(language)
+    }
+
+    /// Whether runners collect a file of this name with no settings.
+    pub(crate) fn collects(self, path: &str) -> bool {
+        let name = file_name(path);
+        match self {
+            Self::JavaScript => {
+                name.split(['.', '-', '_']).any(|part| matches!(part, "test" | "spec" | "cy"))
+                    || is_below(path, &["__tests__"])
+            }
+            Self::Python => name.starts_with("test") || name.ends_with("_test.py"),
+            Self::Php => name.ends_with("Test.php"),
+            Self::Go => name.ends_with("_test.go"),
+            Self::Java | Self::Kotlin | Self::Swift | Self::Rust => {
+                path.to_ascii_lowercase().contains("test")
+            }
+        }
+    }
+
+    pub(crate) fn may_hold_tests(self, path: &str) -> bool {
+        self == Self::Rust
+            || self.collects(path)
+            || self != Self::Go && is_below(path, &TEST_FOLDERS)
+    }
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub(crate) fn is_fixture(path: &str) -> bool {
+    is_below(path, &FIXTURE_FOLDERS)
+        || [".snap", ".golden", ".expected", ".approved.txt"].iter().any(|end| path.ends_with(end))
+}
+
+fn is_below(path: &str, folders: &[&str]) -> bool {
+    path.split('/')
+        .rev()
+        .skip(1)
+        .any(|folder| folders.iter().any(|name| folder.eq_ignore_ascii_case(name)))
+}

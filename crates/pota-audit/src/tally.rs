@@ -1,0 +1,141 @@
+//! Reads a check's output as it comes, for a test runner's own word on whether any test ran.
+
+const LINE_LIMIT: usize = 400;
+
+/// One target with no tests is normal, so only a run in which none ran anywhere counts.
+#[derive(Debug, Default)]
+pub struct Tally {
+    /// A build tool that is not asked to test says so too.
+    is_asked_to_test: bool,
+    line: Vec<u8>,
+    has_run_some: bool,
+    none: Option<String>,
+    /// By the last `Ran N tests` of unittest, which the next line may say were all skipped.
+    announced: Option<usize>,
+}
+
+impl Tally {
+    pub fn of<W: AsRef<str>>(argv: &[W]) -> Self {
+        let mut words = argv.iter().flat_map(|word| word.as_ref().split([' ', ':']));
+        Self {
+            is_asked_to_test: words.any(|word| matches!(word, "test" | "verify" | "check")),
+            ..Self::default()
+        }
+    }
+
+    pub fn push(&mut self, chunk: &[u8]) {
+        for piece in chunk.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
+            if self.has_run_some {
+                return;
+            }
+            self.line.extend(&piece[..piece.len().min(LINE_LIMIT - self.line.len())]);
+            if matches!(piece.last(), Some(b'\n' | b'\r')) {
+                self.end_line();
+            }
+        }
+    }
+
+    /// The runner's line that says that no test ran.
+    pub fn found_none(mut self) -> Option<String> {
+        self.end_line();
+        self.none.filter(|_| !self.has_run_some && self.announced.is_none())
+    }
+
+    fn end_line(&mut self) {
+        // Most lines of a long output are passed over here.
+        let is_of_interest = self.line.starts_with(b"ok")
+            || self.line.windows(3).any(|part| matches!(part, b"est" | b"ass" | b"ped" | b"ted"));
+        if is_of_interest {
+            let line = pota_text::line(&String::from_utf8_lossy(&self.line));
+            match self.count(
+                line.trim_start_matches("[INFO] ")
+                    .trim_start_matches("[WARNING] ")
+                    .trim_matches(['=', ' ']),
+            ) {
+                Some(0) => self.none = Some(line),
+                Some(_) => self.has_run_some = true,
+                None => {}
+            }
+        }
+        self.line.clear();
+    }
+
+    /// How many tests the line says have run.
+    fn count(&mut self, line: &str) -> Option<usize> {
+        let words: Vec<_> =
+            line.split([' ', ',', ';', '(', ')', '=']).filter(|word| !word.is_empty()).collect();
+        let number = |word: &str| word.parse::<usize>().ok();
+        let before = |label: &str| {
+            words.windows(2).find(|pair| pair[1] == label).and_then(|pair| number(pair[0]))
+        };
+        let after = |label: &str| {
+            words.windows(2).find(|pair| pair[0] == label).and_then(|pair| number(pair[1]))
+        };
+        let passed = || Some(before("passed").unwrap_or(0) + before("xfailed").unwrap_or(0));
+        match words.as_slice() {
+            ["test", "result:", ..] | ["Tests:" | "Tests", ..]
+                if !words.contains(&"run:")
+                    && !words.contains(&"are")
+                    && after("Tests:").is_none_or(|_| {
+                        words.contains(&"total") || words.contains(&"assertions")
+                    }) =>
+            {
+                (words.contains(&"no") || words.iter().any(|word| number(word).is_some()))
+                    .then(passed)?
+            }
+            ["Summary", .., _] if words.contains(&"run:") => before("tests").or(before("test")),
+            // Maven, and PHPUnit when it has something to report.
+            ["Tests", "run:", count, ..] | ["Tests:", count, ..] => {
+                Some(number(count)?.saturating_sub(after("Skipped:").unwrap_or(0)))
+            }
+            ["No", "tests", "to", "run."] | ["Tests", "are", "skipped."] => {
+                self.is_asked_to_test.then_some(0)
+            }
+            [">", "Task", task, rest @ ..]
+                if task.ends_with(":test")
+                    || task.ends_with("Test")
+                        && !task.contains(":compile")
+                        && !task.contains(":link") =>
+            {
+                if matches!(rest, ["NO-SOURCE" | "SKIPPED"]) {
+                    self.is_asked_to_test.then_some(0)
+                } else {
+                    Some(1)
+                }
+            }
+            ["Ran", count, "test" | "tests", "in", ..] => {
+                self.has_run_some |= self.announced.is_some();
+                self.announced = number(count).filter(|&count| count > 0);
+                self.announced.is_none().then_some(0)
+            }
+            ["OK", "skipped", count] => Some(self.announced.take()?.saturating_sub(number(count)?)),
+            ["OK", count, "test" | "tests", ..]
+            | ["#" | "ℹ", "pass", count]
+            | [count, "passing", ..] => number(count),
+            ["Executed", count, "test" | "tests", "with", ..] => {
+                Some(number(count)?.saturating_sub(
+                    after("with").filter(|_| words.contains(&"skipped")).unwrap_or(0),
+                ))
+            }
+            [.., "Test", "run", "with", count, _, _, _, _, _]
+            | [_, "Test", "run", "with", count, ..] => number(count),
+            ["ok" | "?", _, ..]
+                if line.ends_with("[no tests to run]") || line.ends_with("[no test files]") =>
+            {
+                Some(0)
+            }
+            ["ok", package, ..] if number(package).is_none() => Some(1),
+            ["no", "tests", "ran", ..]
+            | ["No", "tests", "found" | "executed!", ..]
+            | ["No", "test", "files", "found", ..] => Some(0),
+            [.., "No", "matching", "test", "cases", "were", "run"] => Some(0),
+            [count, "passed" | "skipped" | "deselected" | "xfailed", ..]
+                if number(count).is_some() && words.contains(&"in") =>
+            {
+                passed()
+            }
+            [count, "passed" | "pass", ..] => number(count).filter(|&count| count > 0),
+            _ => None,
+        }
+    }
+}

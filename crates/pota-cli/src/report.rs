@@ -1,0 +1,114 @@
+//! `pota report`: the proof of a goal, for a pull request, a script or a browser.
+
+mod html;
+pub(crate) mod markdown;
+
+use clap::{Args, ValueEnum};
+use pota_goal::{GoalId, GoalStatus, Outcome, Standing, StoreError, Verdict};
+use pota_text::count;
+use pota_verify::{CheckProof, Judged, Proof, TaskProof};
+
+use crate::app::App;
+use crate::console;
+use crate::failure::Failure;
+
+#[derive(Debug, Args)]
+pub(crate) struct ReportArgs {
+    /// A finished goal's id, as `pota goal stats --history` lists them [default: the open or last one]
+    goal: Option<GoalId>,
+    #[arg(long, value_enum, default_value = "md")]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// Include the end of each check's output, which may hold secrets
+    #[arg(long)]
+    output: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Format {
+    Md,
+    Json,
+    Html,
+}
+
+pub(crate) fn run(app: &App, arguments: &ReportArgs) -> Result<(), Failure> {
+    let verifier = app.verifier()?;
+    let latest = verifier.store().latest()?;
+    let state = match &arguments.goal {
+        Some(id) if latest.as_ref().is_none_or(|state| state.goal().id != *id) => verifier
+            .store()
+            .proof(id)?
+            .ok_or_else(|| Failure::other(format!("this worktree has no finished goal {id}")))?,
+        _ => latest.ok_or(StoreError::NoGoal)?,
+    };
+    let proof = verifier.proof(&state, arguments.output)?;
+    match if arguments.json { Format::Json } else { arguments.format } {
+        Format::Md => console::print(&markdown::proof(&proof)),
+        Format::Json => console::json(&proof),
+        Format::Html => console::print(&html::page(&proof)),
+    }
+}
+
+/// The verdict as a word, and as a sentence.
+pub(crate) fn verdict(proof: &Proof) -> (&'static str, String) {
+    let (word, sentence) = match proof.verdict {
+        Verdict::Verified => {
+            ("Verified", "Every check passed on the code as it is now.".to_owned())
+        }
+        Verdict::Waived => (
+            "Verified, with waivers",
+            format!(
+                "Every check passed on the code as it is now, with {}.",
+                count(proof.waivers.len(), "waiver")
+            ),
+        ),
+        Verdict::Stale => (
+            "Stale",
+            "The goal was finished, but its checks have not passed on the code as it is now."
+                .to_owned(),
+        ),
+        _ if proof.status == GoalStatus::Cancelled => {
+            ("Cancelled", "The goal was given up, and is not verified.".to_owned())
+        }
+        _ => ("Not done", format!("The goal is {}, and not verified.", proof.status)),
+    };
+    (
+        word,
+        if proof.audited || proof.status == GoalStatus::Cancelled {
+            sentence
+        } else {
+            sentence + " It has no baseline, so its changes were not audited."
+        },
+    )
+}
+
+fn result(check: &CheckProof) -> String {
+    let word = match (check.status, check.outcome) {
+        (Standing::Failed, Some(outcome)) if outcome != Outcome::Failed => outcome.to_string(),
+        (Standing::Passed, _) if check.declared => "declared, not run by pota".to_owned(),
+        (status, _) => status.to_string(),
+    };
+    word.replace('-', " ") + if check.red_then_green { ", seen red first" } else { "" }
+}
+
+fn standing(judged: &Judged) -> &'static str {
+    match (judged.finding.blocking, &judged.waiver) {
+        (false, _) => "noted",
+        (true, None) => "blocking",
+        (true, Some(_)) => "waived",
+    }
+}
+
+fn model(task: &TaskProof) -> String {
+    let effective = task.effective_model.filter(|name| *name != "unreported");
+    let parts: Vec<_> = effective
+        .or(task.model)
+        .map(str::to_owned)
+        .into_iter()
+        .chain(task.effort.map(|effort| format!("effort {effort}")))
+        .collect();
+    let source = if task.dispatch_observed { "observed" } else { "self-reported" };
+    if parts.is_empty() { String::new() } else { format!("{} ({source})", parts.join(", ")) }
+}

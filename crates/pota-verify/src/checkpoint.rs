@@ -1,0 +1,194 @@
+//! The list of snapshots: a goal's start, each passing check, and those that were asked for.
+
+use std::time::Duration;
+
+use pota_fs::{Dir, Durability};
+use pota_goal::{Fingerprint, GoalId, Timestamp};
+use pota_tree::{Digest, Manifest};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Survey, Verifier};
+
+const LIST: &str = "checkpoints.json";
+const SCHEMA: u32 = 1;
+const KEPT: usize = 50;
+/// So that pruning, which reads every kept manifest, is rare.
+const SLACK: usize = 10;
+const STORE_BYTES: u64 = 1 << 30;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Checkpoint {
+    /// Counts up within the worktree.
+    pub id: u64,
+    pub kind: Occasion,
+    pub at: Timestamp,
+    pub note: Option<String>,
+    pub goal_id: Option<GoalId>,
+    pub snapshot: Fingerprint,
+    /// Files over a size cap, which it cannot bring back.
+    pub unkept: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Occasion {
+    Start,
+    Green,
+    Manual,
+    BeforeRestore,
+}
+
+/// How a person names a checkpoint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Point {
+    Start,
+    Green,
+    Id(u64),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct List {
+    schema_version: u32,
+    copied_bytes: u64,
+    checkpoints: Vec<Checkpoint>,
+}
+
+impl Verifier {
+    /// Oldest first.
+    pub fn checkpoints(&self) -> Vec<Checkpoint> {
+        self.existing_state_dir().map(|dir| load(&dir).checkpoints).unwrap_or_default()
+    }
+
+    pub fn checkpoint(
+        &self,
+        survey: &Survey,
+        kind: Occasion,
+        goal_id: Option<&GoalId>,
+        note: Option<String>,
+    ) -> Result<Checkpoint, Error> {
+        let (dir, manifest) =
+            (self.state_dir()?, survey.manifest.as_ref().expect("the tree was read"));
+        // The others can be taken again.
+        let durability = if matches!(kind, Occasion::Manual | Occasion::BeforeRestore) {
+            Durability::Synced
+        } else {
+            Durability::Cached
+        };
+        dir.with_lock("checkpoints.lock", Duration::from_secs(120), || {
+            let (mut list, taken) =
+                (load(&dir), self.tree.snapshot(manifest, durability, self.deadline())?);
+            let snapshot = Fingerprint::new(taken.id.to_string());
+            let same = list.checkpoints.pop_if(|last| {
+                kind == Occasion::Green && (last.kind, &last.snapshot) == (kind, &snapshot)
+            });
+            let id = same.map_or_else(
+                || list.checkpoints.last().map_or(1, |last| last.id + 1),
+                |same| same.id,
+            );
+            let unkept = taken
+                .unkept
+                .iter()
+                .map(|path| String::from_utf8_lossy(path).into_owned())
+                .collect();
+            let checkpoint = Checkpoint {
+                id,
+                kind,
+                at: self.now(),
+                note,
+                goal_id: goal_id.cloned(),
+                snapshot,
+                unkept,
+            };
+            list.checkpoints.push(checkpoint.clone());
+            (list.schema_version, list.copied_bytes) =
+                (SCHEMA, list.copied_bytes.saturating_add(taken.copied_bytes));
+            // What is about to be restored must not go.
+            if kind != Occasion::BeforeRestore {
+                self.prune(&mut list)?;
+            }
+            dir.replace(
+                LIST,
+                &serde_json::to_vec(&list).expect("every key is a string"),
+                durability,
+            )?;
+            Ok(checkpoint)
+        })?
+    }
+
+    pub fn find_checkpoint(&self, point: Point) -> Result<(Checkpoint, Manifest), Error> {
+        let is_it = |checkpoint: &Checkpoint| match point {
+            Point::Start => checkpoint.kind == Occasion::Start,
+            Point::Green => checkpoint.kind == Occasion::Green,
+            Point::Id(id) => checkpoint.id == id,
+        };
+        let checkpoint =
+            self.checkpoints().into_iter().rfind(is_it).ok_or(Error::NoCheckpoint(point))?;
+        let manifest = digest(&checkpoint.snapshot).and_then(|id| self.tree.snapshot_manifest(id));
+        Ok((checkpoint, manifest.ok_or(Error::NoCheckpoint(point))?))
+    }
+
+    /// The oldest go first, but never the newest of a kind, nor the goal's baseline.
+    fn prune(&self, list: &mut List) -> Result<(), Error> {
+        let mut room = KEPT;
+        while list.checkpoints.len() > KEPT + SLACK || list.copied_bytes > STORE_BYTES && room > 0 {
+            let all = std::mem::take(&mut list.checkpoints);
+            let is_spared = |at: usize| {
+                at + room >= all.len()
+                    || all[at + 1..].iter().all(|later| later.kind != all[at].kind)
+            };
+            list.checkpoints =
+                (0..all.len()).filter(|&at| is_spared(at)).map(|at| all[at].clone()).collect();
+            let baseline = self
+                .store()
+                .latest()
+                .ok()
+                .flatten()
+                .and_then(|state| state.goal().baseline.clone());
+            let kept =
+                list.checkpoints.iter().map(|checkpoint| &checkpoint.snapshot).chain(&baseline);
+            list.copied_bytes =
+                self.tree.drop_snapshots(&kept.filter_map(digest).collect::<Vec<_>>())?;
+            room /= 2;
+        }
+        Ok(())
+    }
+}
+
+fn digest(snapshot: &Fingerprint) -> Option<Digest> {
+    snapshot.as_str().parse().ok()
+}
+
+fn load(dir: &Dir) -> List {
+    dir.read(LIST, 64 << 20)
+        .ok()
+        .flatten()
+        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        .unwrap_or_default()
+}
+
+impl std::str::FromStr for Point {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_ascii_lowercase().as_str() {
+            "start" => Ok(Self::Start),
+            "green" => Ok(Self::Green),
+            number => number
+                .parse()
+                .map(Self::Id)
+                .map_err(|_| "give start, green, or a number from `pota checkpoint list`"),
+        }
+    }
+}
+
+impl std::fmt::Display for Point {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Start => f.write_str("start"),
+            Self::Green => f.write_str("green"),
+            Self::Id(id) => write!(f, "{id}"),
+        }
+    }
+}

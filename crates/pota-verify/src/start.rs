@@ -1,0 +1,61 @@
+//! Starts a goal on the repository's terms, from a snapshot of the tree.
+
+use pota_goal::{GoalSpec, State, StoreError, TaskSpec, Updated};
+
+use crate::{Error, Occasion, POLICY_FILE, Policy, Verifier, review};
+
+impl Verifier {
+    /// The text of `pota.toml` as it is now, and what it says.
+    pub fn policy(&self) -> Result<(Option<String>, Policy), Error> {
+        // It may be a link to a file that a monorepo's parts share.
+        let path = self.store().root().join(POLICY_FILE);
+        let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() < 8 << 20);
+        let bytes = is_small
+            .then(|| std::fs::read(&path))
+            .transpose()
+            .map_err(|error| pota_fs::Error::io("read", &path, error))?;
+        let text = bytes.map(|bytes| review::text(&bytes));
+        Ok((text.clone(), Policy::parse(text.as_deref().unwrap_or_default())?))
+    }
+
+    /// Returns the files that were too large for the snapshot.
+    pub fn start(&self, mut spec: GoalSpec) -> Result<(Updated<()>, Vec<String>), Error> {
+        refuse_hollow(&spec.tasks, spec.final_check.as_deref())?;
+        let policy;
+        (spec.policy, policy) = self.policy()?;
+        spec.repository_checks =
+            policy.checks().map(|(name, argv)| (name.to_owned(), argv.to_vec())).collect();
+        State::start(spec.clone(), self.now())?;
+        // With a goal open the start is refused, and its checkpoint must stay the last of that kind.
+        let mut unkept = Vec::new();
+        if self.store().load()?.is_none() {
+            let taken =
+                self.checkpoint(&self.survey_tree()?, Occasion::Start, Some(&spec.id), None);
+            let checkpoint = taken.map_err(Error::naming_a_sandbox)?;
+            (spec.baseline, unkept) = (Some(checkpoint.snapshot), checkpoint.unkept);
+        }
+        let has_baseline = spec.baseline.is_some();
+        let state = State::start(spec, self.now())?;
+        match self.store().load()? {
+            None if !has_baseline => Err(StoreError::from(pota_goal::Refusal::Superseded).into()),
+            _ => Ok((self.store().start(state)?, unkept)),
+        }
+    }
+}
+
+/// So that the agent learns of it while it plans, and not at the end.
+pub fn refuse_hollow(tasks: &[TaskSpec], final_check: Option<&[String]>) -> Result<(), Error> {
+    let mut commands = tasks
+        .iter()
+        .flat_map(|task| &task.checks)
+        .map(|(_, argv)| argv.as_slice())
+        .chain(final_check);
+    let found = commands.find_map(|argv| {
+        Some(Error::Hollow {
+            argv: argv.to_vec(),
+            why: pota_audit::hollow(argv)?,
+            is_planned: true,
+        })
+    });
+    found.map_or(Ok(()), Err)
+}
