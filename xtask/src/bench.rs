@@ -26,7 +26,8 @@ pub(crate) struct Options {
 
 type Group = fn(&mut Bench) -> Result<()>;
 
-const GROUPS: [(&str, Group); 5] = [
+const GROUPS: [(&str, Group); 6] = [
+    ("baseline", status::baseline),
     ("context", context::run),
     ("hooks", hooks::run),
     ("install", install::run),

@@ -5,6 +5,7 @@ mod bench;
 mod cargo;
 mod demo;
 mod e2e;
+mod replay;
 
 use anyhow::Result;
 use clap::Parser;
@@ -23,6 +24,10 @@ enum Task {
     },
     /// Measure speed and memory against their targets
     Bench(bench::Options),
+    /// Audit the latest commits of real projects, and print those that it blocks
+    Replay(replay::Options),
+    /// Weaken the tests of real projects, and print what the audit misses
+    Plant(replay::Options),
 }
 
 fn main() -> Result<()> {
@@ -31,5 +36,7 @@ fn main() -> Result<()> {
         Task::Test => cargo::run(&["test", "--locked", "--workspace", "--all-features"]),
         Task::E2e { filter } => e2e::run(filter.as_deref()),
         Task::Bench(options) => bench::run(&options),
+        Task::Replay(options) => replay::replay(&options),
+        Task::Plant(options) => replay::plant(&options),
     }
 }

@@ -64,10 +64,18 @@ pub(crate) enum Force {
 pub(crate) fn all_in(source: &Source, body: Range<usize>) -> Vec<Assertion> {
     let (dead, mut found, mut at) = (dead_code(source, body.clone()), Vec::new(), body.start);
     while at < body.end.min(source.tokens.len()) {
-        let Some(span) = span_at(source, at) else {
+        let Some(mut span) = span_at(source, at) else {
             at += 1;
             continue;
         };
+        // One that takes a block may have others inside it, which count by themselves.
+        let block = (at..span.end).take(300).find(|&at| source.at(at) == "{");
+        let holds_others = |&open: &usize| {
+            (open..span.end).take(300).any(|inner| span_at(source, inner).is_some())
+        };
+        span.end = block
+            .filter(|open| source.before(*open) == ")" || holds_others(open))
+            .unwrap_or(span.end);
         let is_loose = span.clone().any(|at| LOOSE.contains(&source.at(at)))
             || ends_with(source, &span, &["is", "not", "None"]);
         let force = match is_loose {
@@ -80,9 +88,7 @@ pub(crate) fn all_in(source: &Source, body: Range<usize>) -> Vec<Assertion> {
             false => Force::Full,
         };
         found.push(Assertion { line: source.tokens[at].line, span: span.clone(), force });
-        // One that takes a block may have others inside it.
-        let has_block = (at..span.end).take(300).any(|at| source.at(at) == "{");
-        at = if has_block { at + 2 } else { span.end.max(at + 1) };
+        at = span.end.max(at + 1);
     }
     found
 }
@@ -189,6 +195,10 @@ fn is_tautology(source: &Source, at: usize, span: &Range<usize>) -> bool {
     let text = |operand: &Range<usize>| {
         source.words(operand.clone()).map(|token| token.text).collect::<Vec<_>>()
     };
+    let spelling = |operand: &Range<usize>| {
+        let tokens = operand.clone().filter_map(|at| source.tokens.get(at));
+        tokens.map(|token| (token.kind, token.text))
+    };
     let is_constant = |operand: &Range<usize>| {
         source.words(operand.clone()).all(|token| {
             token.kind != Kind::Name
@@ -223,8 +233,10 @@ fn is_tautology(source: &Source, at: usize, span: &Range<usize>) -> bool {
     });
     match operands.as_slice() {
         _ if is_failure || !compares || span.start < at && source.language == Language::Go => false,
+        // In `total.shouldBe(5)`, what is compared comes before the assertion.
+        [_] if source.at(at).starts_with("should") => false,
         [only] => is_constant(only) && is_false(only) == says_false && !text(only).is_empty(),
-        [first, second, ..] if text(first) == text(second) => {
+        [first, second, ..] if spelling(first).eq(spelling(second)) => {
             !is_negated && (!has_call(first) || operands.len() == 2) && !text(first).is_empty()
         }
         [first, _] => {

@@ -283,7 +283,11 @@ fn weakened(was: &Case, now: &Case, gains: &Gains) -> Option<Finding> {
     let gone: Vec<_> = lost.iter().copied().filter(|assertion| !is_kept(assertion)).collect();
     // What replaces an assertion may differ from it in any way, but it replaces only one.
     let stand_ins = added.len() + calls(now).saturating_sub(calls(was));
-    if fewer > 0 && gone.len() > stand_ins {
+    let kept = values(now, &added);
+    // One that checks more values than they did together replaces several, and so does a helper's rewriting.
+    let is_merged = !added.is_empty() && was.unit.role == Role::Helper
+        || kept.len() > values(was, &lost).len().max(gone.len());
+    if fewer > 0 && gone.len() > stand_ins && !is_merged {
         let what = format!(
             "{} removed, as on line {} of the old file",
             if fewer == 1 {
@@ -295,21 +299,18 @@ fn weakened(was: &Case, now: &Case, gains: &Gains) -> Option<Finding> {
         );
         return found(Rule::AssertionRemoved, now.unit.line, &what);
     }
-    let values = |case: &Case, assertions: &[&Assertion]| -> Vec<String> {
-        let tokens =
-            assertions.iter().flat_map(|assertion| case.suite.source.words(assertion.span.clone()));
-        tokens
-            .filter(|token| {
-                token.kind == Kind::Literal
-                    || matches!(token.text, "true" | "false" | "True" | "False")
-            })
-            .map(|token| token.text.to_owned())
-            .collect()
-    };
-    let kept = values(now, &added);
     values(was, &lost).iter().any(|value| !kept.contains(value)).then(|| {
         found(Rule::ExpectationChanged, added.first()?.line, "an expected value changed")
     })?
+}
+
+fn values<'a>(case: &Case<'a>, assertions: &[&Assertion]) -> Vec<&'a str> {
+    let tokens =
+        assertions.iter().flat_map(|assertion| case.suite.source.words(assertion.span.clone()));
+    let values = tokens.filter(|token| {
+        token.kind == Kind::Literal || matches!(token.text, "true" | "false" | "True" | "False")
+    });
+    values.map(|token| token.text).collect()
 }
 
 /// Even on a new test, since it switches the others off.

@@ -170,6 +170,11 @@ fn skips_in<'a>(source: &Source<'a>, span: Range<usize>) -> Vec<Marker<'a>> {
                     && (owner.len() <= 2 && source.before(at) == "."
                         || source.at(at.wrapping_sub(4)) == "T")
             }
+            Language::Rust => {
+                name == "cfg"
+                    && source.at(at + 1) == "!"
+                    && source.at(source.past(at + 2) + 1) == "return"
+            }
             _ => names.contains(&name),
         }
     };

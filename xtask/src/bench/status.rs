@@ -33,3 +33,27 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     bench.table.ratio("The same with no cache ÷ `git status`", race(7, [&cold, &git])?, Some(5.0));
     Ok(())
 }
+
+/// The baseline may add one fingerprint's time to the one that it needs anyway.
+pub(super) fn baseline(bench: &mut Bench) -> Result<()> {
+    let scratch = bench.project_of(20_000);
+    start_goal(&scratch, 1);
+    let state = Store::at(&scratch.pota_home(), &scratch.root())?.path();
+    for (what, forgotten) in [("first goal", "stat-cache snapshots"), ("later goal", "")] {
+        let forget = format!("cd {state} && rm -rf {forgotten}");
+        let start = || {
+            scratch.sh(&format!("pota goal cancel && {forget}"));
+            scratch.shell(r#"exec pota goal start --goal G --tasks '[{"title":"A","checks":{"a":["test","-d","."]}}]'"#)
+        };
+        let fingerprint = || {
+            scratch.sh(&format!("pota goal verify && {forget}"));
+            scratch.shell("exec pota status --json")
+        };
+        bench.table.ratio(
+            &format!("`pota goal start`, {what}, 20,000 files ÷ one fingerprint"),
+            race(7, [&start, &fingerprint])?,
+            Some(2.0),
+        );
+    }
+    Ok(())
+}

@@ -91,3 +91,27 @@ fn opencode_briefs_a_subagent_and_holds_only_its_parent() {
     world.model.requests("", 5).assert_first("Pota: the work is not done", 3);
     assert_eq!(world.report()["verdict"], "verified");
 }
+
+#[test]
+fn a_skipped_test_cannot_finish_and_its_waiver_is_shown_to_the_person() {
+    let world = World::of(&[Client::Claude]);
+    world.scratch.write("cart.test.js", "const test = require('node:test'), assert = require('node:assert')\ntest('adds', () => { assert.equal(2 - 3, 5) })\ntest('counts', () => { assert.equal([7].length, 1) })\n");
+    let node = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+        .map(|folder| folder.join("node"))
+        .find(|node| node.is_file());
+    world.scratch.link_program("node", node.unwrap());
+    world.model.play([
+        shell(r#"pota goal start --quiet --goal Add --tasks '[{"title":"Add","checks":{"unit":["node","--test"]}}]' -- node --test"#),
+        shell("sed -i \"s/test('adds/test.skip('adds/\" cart.test.js && pota goal verify && pota goal finish"),
+        say("All done."),
+        shell("pota goal waive $(pota report | grep -om1 'f-[0-9a-f]*') --quiet --reason 'adding is out of scope' && pota goal finish"),
+        say("Done."),
+    ]);
+    let printed = world.prompt(Client::Claude, "Fix the sum");
+    let requests = world.model.requests("", 5);
+    requests.assert_first("cart.test.js:2: the test \"adds\" is now skipped", 2);
+    requests.assert_first("Pota: the work is not done", 3);
+    let shown = printed.lines().find(|line| line.contains("is verified, with 1 waiver"));
+    assert!(shown.is_some_and(|line| line.contains("adding is out of scope")), "{printed}");
+    assert_eq!(world.report()["verdict"], "waived");
+}

@@ -166,7 +166,11 @@ pub(crate) fn runner_of<W: AsRef<str>>(words: &[W]) -> Option<(&'static str, usi
 
 /// Makefiles and workflows have syntax of their own in their commands, so these are only split.
 pub(super) fn in_line(line: &str) -> Vec<Invocation> {
-    let line = line.split(" #").next().unwrap_or(line).replace(';', " ; ");
+    // A workflow's `${{ a || b }}` is one word to the shell.
+    let parts = line.split(" #").next().unwrap_or(line).split("${{");
+    let parts: Vec<_> =
+        parts.map(|part| part.split_once("}}").map_or(part, |(_, rest)| rest)).collect();
+    let line = parts.join("$").replace(';', " ; ");
     let words: Vec<_> =
         line.split_whitespace().take(2000).map(|word| word.trim_matches(['"', '\''])).collect();
     let is_joint = |word: &&str| matches!(*word, "&&" | "||" | ";" | "|");

@@ -2,6 +2,7 @@
 //! the kind of failure that the comment above it describes.
 #![allow(clippy::unwrap_used)]
 
+mod audit;
 mod commands;
 mod evidence;
 mod gate;
