@@ -28,6 +28,8 @@ enum Task {
     Replay(replay::Options),
     /// Weaken the tests of real projects, and print what the audit misses
     Plant(replay::Options),
+    /// Put the commands of real projects' scripts to the guard, and print those that it asks about
+    Asks(replay::Options),
 }
 
 fn main() -> Result<()> {
@@ -37,6 +39,7 @@ fn main() -> Result<()> {
         Task::E2e { filter } => e2e::run(filter.as_deref()),
         Task::Bench(options) => bench::run(&options),
         Task::Replay(options) => replay::replay(&options),
+        Task::Asks(options) => replay::asks(&options),
         Task::Plant(options) => replay::plant(&options),
     }
 }

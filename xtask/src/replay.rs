@@ -1,5 +1,6 @@
-//! How often the audit is wrong, on the history of a real project and on weakenings planted in it.
+//! How often the audit and the guard are wrong, on real projects.
 
+mod scripts;
 mod weakenings;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -107,6 +108,33 @@ pub(crate) fn plant(options: &Options) -> Result<()> {
             scratch.sh("git checkout -qf");
         }
         Ok((caught, chosen.len()))
+    })
+}
+
+pub(crate) fn asks(options: &Options) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Explanation {
+        rule: Option<String>,
+    }
+    measure(options, "commands asked about", |scratch| {
+        let mut commands = std::collections::BTreeSet::new();
+        for path in scratch.sh("git ls-files -z").stdout.split_terminator('\0') {
+            commands.extend(scripts::commands(
+                path,
+                &std::fs::read_to_string(scratch.root().join(path)).unwrap_or_default(),
+            ));
+        }
+        let mut asked = 0;
+        for command in &commands {
+            let ran = pota_testkit::Ran::of(
+                scratch.command("pota").args(["guard", "explain", "--", command]),
+            );
+            if let Some(rule) = ran.ok().json::<Explanation>().rule {
+                asked += 1;
+                println!("{rule}: {}", pota_text::clip(command, 400));
+            }
+        }
+        Ok((asked, commands.len()))
     })
 }
 

@@ -7,8 +7,10 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::audit::AuditArgs;
+use crate::checkpoint::{CheckpointArgs, DiffArgs, RestoreArgs};
 use crate::failure::Failure;
 use crate::goal::{GoalCommand, Output, TaskArgs};
+use crate::guard::{GuardCommand, ReflectArgs};
 use crate::index::{MemoryCommand, PlanCommand};
 use crate::init::InitArgs;
 use crate::lifecycle::{ChangeArgs, InstallArgs, RepairArgs};
@@ -53,6 +55,25 @@ pub(crate) enum Command {
     Report(ReportArgs),
     /// For CI: look for weakened tests since a base commit, and run its checks
     Audit(AuditArgs),
+    /// Take a snapshot of the working tree, or list them
+    Checkpoint(CheckpointArgs),
+    /// Show what has changed since a checkpoint
+    Diff(DiffArgs),
+    /// Preview, or make, a return to a checkpoint
+    Restore(RestoreArgs),
+    /// Print what another session or person needs to go on
+    Handoff {
+        /// Print one line of JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Record what repeated failures have shown, which lets edits go on
+    Reflect(ReflectArgs),
+    /// See what the action guard asks about, and let a command through
+    Guard {
+        #[command(subcommand)]
+        command: GuardCommand,
+    },
     /// Create the memory and plan indexes, and propose checks for pota.toml
     Init(InitArgs),
     /// Check that the project's language servers and verification tools are there

@@ -106,12 +106,7 @@ impl Desk {
             console::warn(set_aside(&self.verifier, error.into())?);
             Ok::<_, Failure>(self.verifier.start(spec)?)
         })?;
-        if !unkept.is_empty() {
-            console::warn(format!(
-                "these files are too large for the snapshot, and cannot be restored: {}",
-                names(&unkept, 4, 80)
-            ));
-        }
+        crate::checkpoint::warn_of_unkept(&unkept);
         if started.state.goal().owner_session_id.is_none() {
             console::warn(
                 "no session is known, so no agent is held to this goal until one runs `pota goal claim`",

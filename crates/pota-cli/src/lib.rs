@@ -5,10 +5,13 @@
 mod app;
 mod args;
 mod audit;
+mod checkpoint;
 mod console;
 mod failure;
 mod goal;
+mod guard;
 mod guide;
+mod handoff;
 mod index;
 mod init;
 mod lifecycle;
@@ -64,6 +67,12 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Status(arguments) => status::run(&app, &arguments),
         Command::Report(arguments) => report::run(&app, &arguments),
         Command::Audit(arguments) => audit::run(&app, &arguments),
+        Command::Checkpoint(arguments) => checkpoint::run(&app, arguments),
+        Command::Diff(arguments) => checkpoint::diff(&app, &arguments),
+        Command::Restore(arguments) => checkpoint::restore(&app, &arguments),
+        Command::Handoff { json } => handoff::run(&app, json),
+        Command::Reflect(arguments) => guard::reflect(&app, &arguments),
+        Command::Guard { command } => guard::run(&app, command),
         Command::Init(arguments) => init::run(&app, &arguments),
         Command::Memory { command } => index::memory(&app, command),
         Command::Plan { command } => index::plan(&app, command),

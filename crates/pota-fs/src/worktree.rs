@@ -45,6 +45,16 @@ impl Worktree {
         self.git.as_ref().map(|git| git.own.as_path())
     }
 
+    /// The branch that is checked out.
+    pub fn branch(&self) -> Option<String> {
+        Some(
+            small_file(&self.git_dir()?.join("HEAD"))?
+                .strip_prefix("ref: refs/heads/")?
+                .trim()
+                .to_owned(),
+        )
+    }
+
     /// Whether both are checkouts of one repository.
     pub fn shares_repository_with(&self, other: &Self) -> bool {
         self.git.as_ref().zip(other.git.as_ref()).is_some_and(|(a, b)| a.common == b.common)

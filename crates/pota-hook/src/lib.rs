@@ -7,10 +7,15 @@
 mod context;
 mod dispatch;
 mod ending;
+mod guard;
+mod kept;
 mod memo;
 mod recall;
+mod reminders;
+mod session;
 mod stop;
 mod subagent;
+mod tools;
 mod words;
 
 use std::io::BufRead;
@@ -20,7 +25,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
 use pota_goal::{GoalStatus, State, Store, StoreError};
 use pota_hosts::{Author, Effect, Event, EventName, Host, Reply, Tool, heartbeat, installed_cli};
-use pota_verify::{Survey, Verifier};
+use pota_verify::{Settings, Survey, Verifier};
+
+pub use guard::{Guard, Outcome, Ruling, decisions, grant};
+pub use session::{lift_pause, setbacks};
+use tools::Call;
 
 /// When a hook that is still busy has to give up. Hosts are promised three seconds.
 pub const DEADLINE: Duration = Duration::from_millis(2600);
@@ -77,12 +86,16 @@ pub fn give_up(cause: &str) -> Reply {
 
 /// The agent has to be able to run the commands that it is given.
 fn within_reach(mut reply: Reply, host: Host, home: &Utf8Path, environment: &Environment) -> Reply {
-    if let Effect::Context(text) | Effect::Block(text) = &mut reply.effect
+    let is_lost = || environment.find("pota", None).is_none();
+    let respell =
+        |text: &mut String| *text = pota_text::respelled(text, &installed_cli(home, environment));
+    if let Effect::Context(text) | Effect::Block(text) | Effect::Deny(text) = &mut reply.effect
         && !host.puts_cli_on_path(home)
-        && environment.find("pota", None).is_none()
+        && is_lost()
     {
-        *text = pota_text::respelled(text, &installed_cli(home, environment));
+        respell(text);
     }
+    reply.notice.iter_mut().filter(|_| is_lost()).for_each(respell);
     reply
 }
 
@@ -96,21 +109,80 @@ struct Scene<'a> {
 }
 
 fn decide(host: Host, event: &Event, process: &Process) -> Result<Reply, Fault> {
-    let is_of_interest = match event.name {
-        EventName::PreToolUse | EventName::PostToolUseFailure => {
-            matches!(event.tool, Some(Tool::Dispatch(_)))
+    let Some((store, cwd)) = find_store(event, process)? else { return Ok(Reply::default()) };
+    let call = Call {
+        host,
+        event,
+        process,
+        store: &store,
+        guard: Guard::at(&store, &cwd, &process.environment),
+    };
+    let of_goal = || decide_by_goal(host, event, process, store.clone());
+    match (event.name, &event.tool) {
+        (_, Some(Tool::Dispatch(_))) => of_goal(),
+        (EventName::PreToolUse, Some(Tool::Shell { command })) => call.before_command(command),
+        (EventName::PreToolUse, Some(Tool::Edit { paths })) => call.before_edit(paths),
+        (EventName::PreToolUse, Some(Tool::Read { path, is_whole: true })) => {
+            call.remind(call.about_reading(path))
         }
-        EventName::PostToolUse => matches!(event.tool, Some(Tool::Edit { .. } | Tool::Dispatch(_))),
-        EventName::UserPromptSubmit => event.agent.is_none(),
-        EventName::SessionStart
-        | EventName::SubagentStart
-        | EventName::SubagentStop
-        | EventName::Stop => true,
+        (EventName::PreToolUse, Some(Tool::Search { path })) => {
+            call.remind(call.about_searching(path))
+        }
+        (EventName::PostToolUse | EventName::PostToolUseFailure, Some(Tool::Shell { command })) => {
+            call.after_command(command)
+        }
+        (EventName::PostToolUse, Some(Tool::Edit { paths })) => after_edit(&call, paths),
+        (EventName::PreToolUse | EventName::PostToolUse | EventName::PostToolUseFailure, _) => {
+            Ok(Reply::default())
+        }
+        (EventName::UserPromptSubmit, _) if event.agent.is_some() => Ok(Reply::default()),
+        (EventName::UserPromptSubmit, _) => {
+            let _ = (event.author != Some(Author::Machine)).then(|| call.start_over());
+            of_goal()
+        }
+        (EventName::SessionStart, _) => {
+            let notice = Settings::load(store.home())
+                .err()
+                .map(|error| format!("Pota: {error}. The defaults apply."));
+            of_goal().map(|reply| Reply { notice, ..reply })
+        }
+        (EventName::Stop, _) => {
+            let reply = of_goal()?;
+            Ok(if reply == Reply::default() {
+                Reply { notice: call.about_turn()?, ..reply }
+            } else {
+                reply
+            })
+        }
+        (EventName::SubagentStart | EventName::SubagentStop, _) => of_goal(),
+    }
+}
+
+fn after_edit(call: &Call, paths: &[Utf8PathBuf]) -> Result<Reply, Fault> {
+    let is_held = |state: &State| {
+        call.own(Some(state)).is_some() && state.goal().status == GoalStatus::Active
     };
-    let Some(store) = is_of_interest.then(|| find_store(event, process)).transpose()?.flatten()
-    else {
-        return Ok(Reply::default());
+    let Some(state) = call.store.load()?.filter(is_held) else {
+        return call.note_edit(paths).map(|()| Reply::default());
     };
+    match call.remind(call.about_scope(paths, &state))? {
+        Reply { effect: Effect::None, .. } => context::after_edit(&Scene {
+            host: call.host,
+            event: call.event,
+            process: call.process,
+            store: call.store.clone(),
+            state,
+        }),
+        reminder => Ok(reminder),
+    }
+}
+
+fn decide_by_goal(
+    host: Host,
+    event: &Event,
+    process: &Process,
+    store: Store,
+) -> Result<Reply, Fault> {
     let is_of_a_turn = matches!(event.name, EventName::Stop | EventName::UserPromptSubmit);
     // A finished goal that cannot be read is no reason to say anything at every prompt.
     let state =
@@ -148,7 +220,6 @@ fn decide(host: Host, event: &Event, process: &Process) -> Result<Reply, Fault> 
             Reply::context(context::position(&scene.state))
         }
         EventName::Stop => stop::decide(&scene)?,
-        EventName::PostToolUse if is_active => context::after_edit(&scene)?,
         EventName::SubagentStart if is_active => {
             scene.state = dispatch::identify(&scene)?.unwrap_or(scene.state);
             subagent::brief(&scene)
@@ -158,23 +229,33 @@ fn decide(host: Host, event: &Event, process: &Process) -> Result<Reply, Fault> 
     })
 }
 
-fn find_store(event: &Event, process: &Process) -> Result<Option<Store>, Fault> {
+/// With the folder that the agent is in.
+fn find_store(event: &Event, process: &Process) -> Result<Option<(Store, Utf8PathBuf)>, Fault> {
     let home = pota_verify::home(&process.environment)?;
     if let (None, Some(root)) = (&event.cwd, process.environment.get("HARNESS_REPO_ROOT")) {
-        return Ok(Some(Store::at(&home, root.into())?));
+        return Ok(Some((Store::at(&home, root.into())?, root.into())));
     }
     // The agent may have removed the folder that it was in.
-    let cwd = event.cwd.as_ref().or(process.cwd.as_ref());
-    let folder = cwd.and_then(|cwd| cwd.ancestors().find(|folder| folder.is_dir()));
-    Ok(folder.map(|folder| Store::find(&home, folder)).transpose()?)
+    let Some(cwd) = event.cwd.as_ref().or(process.cwd.as_ref()) else { return Ok(None) };
+    let folder = cwd.ancestors().find(|folder| folder.is_dir());
+    Ok(folder
+        .map(|folder| Store::find(&home, folder))
+        .transpose()?
+        .map(|store| (store, cwd.clone())))
+}
+
+impl Process {
+    fn verifier(&self, store: &Store) -> Result<Verifier, Fault> {
+        let patience = SURVEY_DEADLINE.saturating_sub(self.started.elapsed());
+        Ok(Verifier::new(store.clone(), self.environment.clone(), self.clock)?
+            .with_patience(patience))
+    }
 }
 
 impl Scene<'_> {
     /// The survey is blind if the tree could not be read in time.
     fn survey(&self) -> Result<(Verifier, Survey), Fault> {
-        let Process { environment, clock, started, .. } = self.process;
-        let verifier = Verifier::new(self.store.clone(), environment.clone(), *clock)?
-            .with_patience(SURVEY_DEADLINE.saturating_sub(started.elapsed()));
+        let verifier = self.process.verifier(&self.store)?;
         let survey = verifier.survey(&self.state, &[]).unwrap_or_else(|_| Survey::blind());
         Ok((verifier, survey))
     }

@@ -1,17 +1,12 @@
 //! What hooks remember between calls. It is kept apart from the goal, under a lock of its own.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
-
-use pota_fs::{Dir, Durability};
-use pota_goal::{GoalId, StoreError, TaskId, Timestamp};
+use camino::Utf8PathBuf;
+use pota_goal::{GoalId, Store, TaskId, Timestamp};
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 
+use crate::kept::Kept;
 use crate::{Fault, Scene};
-
-const MEMO: &str = "hook.json";
-const LIMIT: u64 = 4 << 20;
-const PATIENCE: Duration = Duration::from_millis(500);
 
 /// For one goal in one session. Losing it costs at most a repeated reminder or block.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,42 +58,33 @@ pub(crate) struct Marker {
 }
 
 impl Scene<'_> {
-    /// Changes the memo. `change` may run twice: most calls change nothing, and so need no lock.
+    /// Changes the memo, as [`Kept::change`] does.
     pub(crate) fn remember<T>(&self, change: impl Fn(&mut Memo) -> T) -> Result<T, Fault> {
-        let (home, path) = (self.store.home(), self.store.path());
-        let below = path.strip_prefix(home).unwrap_or(&path);
-        let dir = Dir::open(home, below)?.ok_or(StoreError::NoGoal)?;
-        let attempt = || {
-            let old = self.read_memo(&dir);
-            let mut new = old.clone();
-            (change(&mut new), (new != old).then_some(new))
-        };
-        if let (value, None) = attempt() {
-            return Ok(value);
-        }
-        dir.with_lock("hook.lock", PATIENCE, || {
-            let (value, changed) = attempt();
-            if let Some(memo) = changed {
-                let bytes = serde_json::to_vec(&memo).expect("every key is a string");
-                dir.replace(MEMO, &bytes, Durability::Cached)?;
-            }
-            Ok(value)
-        })?
-    }
-
-    fn read_memo(&self, dir: &Dir) -> Memo {
         let fresh = Memo {
             goal: Some(self.state.goal().id.clone()),
             session: self.event.session.clone(),
             ..Memo::default()
         };
-        let stored = dir
-            .read(MEMO, LIMIT)
-            .ok()
-            .flatten()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        stored
-            .filter(|memo: &Memo| memo.goal == fresh.goal && memo.session == fresh.session)
-            .unwrap_or(fresh)
+        let kept = Kept {
+            home: self.store.home(),
+            folder: &folder(&self.store),
+            name: "hook.json",
+            company: None,
+        };
+        Ok(kept.change(|stored: &mut Memo| {
+            let is_own = (&stored.goal, &stored.session) == (&fresh.goal, &fresh.session);
+            let mut memo = if is_own { stored.clone() } else { fresh.clone() };
+            let value = change(&mut memo);
+            if is_own || memo != fresh {
+                *stored = memo;
+            }
+            value
+        })?)
     }
+}
+
+/// The worktree's state, from pota's home.
+pub(crate) fn folder(store: &Store) -> Utf8PathBuf {
+    let path = store.path();
+    path.strip_prefix(store.home()).unwrap_or(&path).to_owned()
 }

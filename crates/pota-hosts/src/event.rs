@@ -2,7 +2,7 @@
 
 use camino::Utf8PathBuf;
 
-use crate::Tool;
+use crate::{Completion, Tool};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventName {
@@ -68,6 +68,8 @@ pub struct Event {
     /// Who wrote the prompt, if there is one.
     pub author: Option<Author>,
     pub tool: Option<Tool>,
+    /// After a shell command, if the host lets it be known.
+    pub completion: Option<Completion>,
     /// What still runs for the session.
     pub background: Vec<Background>,
 }
@@ -108,6 +110,9 @@ pub enum Effect {
     Context(String),
     /// Sends a stopping agent back, with this reason.
     Block(String),
+    /// Puts a tool call to the person. There is no effect that allows one.
+    Ask(String),
+    Deny(String),
 }
 
 impl Reply {

@@ -8,6 +8,7 @@ mod antigravity;
 pub mod assets;
 mod claude;
 mod codex;
+mod completion;
 mod doctor;
 mod event;
 pub mod guide;
@@ -23,6 +24,7 @@ mod wire;
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use advice::Advice;
+pub use completion::Completion;
 pub use doctor::{Checkup, Finding, Status};
 pub use event::{Author, Background, BackgroundKind, Effect, Event, EventName, Reply};
 pub use installer::{Grant, Installer, Manner, Order, Outcome, Release};
@@ -61,6 +63,11 @@ impl Host {
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|host| host.name() == name)
+    }
+
+    /// Whether a hook can have it ask the person. Codex would take the request for a yes.
+    pub fn can_ask(self) -> bool {
+        self == Self::Claude
     }
 
     /// Whether the agent finds the `pota` under `home` though the user's `PATH` does not have it.

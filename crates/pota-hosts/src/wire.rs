@@ -6,6 +6,7 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use crate::completion::Signs;
 use crate::tool::Lossy;
 use crate::{Author, Background, BackgroundKind, Effect, Event, EventName, Host, Reply, Tool};
 
@@ -24,6 +25,10 @@ struct InputWire {
     tool_input: Option<Box<RawValue>>,
     tool_response: Option<Box<RawValue>>,
     background_tasks: Option<Vec<BackgroundWire>>,
+    tool_use_id: Option<String>,
+    transcript_path: Option<Utf8PathBuf>,
+    error: Option<Lossy>,
+    is_interrupt: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -44,16 +49,23 @@ struct OutputWire<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    hook_specific_output: Option<ContextWire<'a>>,
+    hook_specific_output: Option<SpecificWire<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     system_message: Option<&'a str>,
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct ContextWire<'a> {
-    hook_event_name: &'static str,
-    additional_context: &'a str,
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum SpecificWire<'a> {
+    Context {
+        hook_event_name: &'static str,
+        additional_context: &'a str,
+    },
+    Permission {
+        hook_event_name: &'static str,
+        permission_decision: &'static str,
+        permission_decision_reason: &'a str,
+    },
 }
 
 impl Host {
@@ -69,14 +81,25 @@ impl Host {
         let tool = |name: String| {
             Tool::read(&name, wire.tool_input.as_deref(), wire.tool_response.as_deref())
         };
+        let tool = wire.tool_name.map(tool);
+        let signs = Signs {
+            response: wire.tool_response.as_deref(),
+            error: wire.error.as_ref().map(|error| &*error.0),
+            transcript: wire.transcript_path.as_deref(),
+            call: wire.tool_use_id.as_deref(),
+        };
+        let has_ended = name != EventName::PreToolUse
+            && matches!(tool, Some(Tool::Shell { .. }))
+            && wire.is_interrupt != Some(true);
         Ok(Event {
+            completion: has_ended.then(|| signs.completion(self)).flatten(),
             name,
             session: given(wire.session_id),
             cwd: wire.cwd.filter(|cwd| cwd != ""),
             is_planning: wire.permission_mode.as_deref() == Some("plan"),
             author: wire.prompt.map(author),
             agent,
-            tool: wire.tool_name.map(tool),
+            tool,
             background: wire.background_tasks.into_iter().flatten().filter_map(running).collect(),
         })
     }
@@ -93,8 +116,21 @@ impl Reply {
                 (wire.decision, wire.reason) = (Some("block"), Some(reason.as_str()))
             }
             Effect::Context(text) => {
-                wire.hook_specific_output =
-                    Some(ContextWire { hook_event_name: event.wire(), additional_context: text });
+                wire.hook_specific_output = Some(SpecificWire::Context {
+                    hook_event_name: event.wire(),
+                    additional_context: text,
+                });
+            }
+            Effect::Ask(reason) | Effect::Deny(reason) => {
+                wire.hook_specific_output = Some(SpecificWire::Permission {
+                    hook_event_name: event.wire(),
+                    permission_decision: if matches!(self.effect, Effect::Ask(_)) {
+                        "ask"
+                    } else {
+                        "deny"
+                    },
+                    permission_decision_reason: reason,
+                });
             }
         }
         serde_json::to_string(&wire).expect("every key is a string")

@@ -33,6 +33,8 @@ pub struct Answer {
 pub struct Specific {
     pub hook_event_name: String,
     pub additional_context: Option<String>,
+    pub permission_decision: Option<String>,
+    pub permission_decision_reason: Option<String>,
 }
 
 impl Payload {
@@ -52,6 +54,14 @@ impl Answer {
         self.decision.as_deref() == Some("block")
     }
 
+    /// `ask`, `deny` or nothing.
+    pub fn permission(&self) -> &str {
+        self.hook_specific_output
+            .as_ref()
+            .and_then(|output| output.permission_decision.as_deref())
+            .unwrap_or_default()
+    }
+
     pub fn is_silent(&self) -> bool {
         *self == Self::default()
     }
@@ -59,7 +69,9 @@ impl Answer {
     /// What the model gets to read.
     pub fn text(&self) -> &str {
         let specific = self.hook_specific_output.as_ref();
-        let context = specific.and_then(|output| output.additional_context.as_deref());
+        let context = specific.and_then(|output| {
+            output.additional_context.as_deref().or(output.permission_decision_reason.as_deref())
+        });
         self.reason.as_deref().or(context).unwrap_or_default()
     }
 

@@ -13,6 +13,7 @@ mod manifest;
 mod origins;
 mod parallel;
 mod recall;
+mod revert;
 mod revision;
 mod snapshot;
 mod tree;

@@ -91,6 +91,14 @@ impl Tree {
         Ok(Divergence { base, fork, files, messages })
     }
 
+    /// What the next commit would change.
+    pub fn staged(&self, deadline: Instant) -> Result<Vec<String>, Error> {
+        let names = self
+            .git(deadline)
+            .run(&["diff-index", "--cached", "--name-only", "--relative", "-z", "HEAD"], None)?;
+        Ok(String::from_utf8_lossy(&names).split_terminator('\0').map(str::to_owned).collect())
+    }
+
     /// Each by its name, or as `<commit>:./<path>`.
     pub fn blobs(&self, names: &[&str], deadline: Instant) -> Result<Vec<Option<Vec<u8>>>, Error> {
         self.git(deadline).blobs(names)

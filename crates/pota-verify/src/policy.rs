@@ -1,5 +1,7 @@
 //! `pota.toml`: what a repository asks of every goal.
 
+use std::io::Read;
+
 use gix_ignore::Search;
 use gix_ignore::glob::pattern::Case;
 use indexmap::IndexMap;
@@ -46,6 +48,20 @@ pub struct Guard {
 }
 
 impl Policy {
+    /// It may be a link to a file that a monorepo's parts share.
+    pub fn text_at(root: &camino::Utf8Path) -> Result<Option<String>, pota_fs::Error> {
+        let path = root.join(POLICY_FILE);
+        let read = || {
+            let mut bytes = Vec::new();
+            std::fs::File::open(&path)?.take(4 * LIMIT as u64).read_to_end(&mut bytes)?;
+            Ok(crate::review::text(&bytes))
+        };
+        path.is_file()
+            .then(read)
+            .transpose()
+            .map_err(|error| pota_fs::Error::io("read", &path, error))
+    }
+
     pub fn parse(text: &str) -> Result<Self, PolicyError> {
         let at = |offset: usize, problem: &str| PolicyError {
             line: text.get(..offset).unwrap_or_default().matches('\n').count() + 1,

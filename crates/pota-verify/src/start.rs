@@ -2,27 +2,14 @@
 
 use pota_goal::{GoalSpec, State, StoreError, TaskSpec, Updated};
 
-use crate::{Error, Occasion, POLICY_FILE, Policy, Verifier, review};
+use crate::{Error, Occasion, Policy, Verifier};
 
 impl Verifier {
-    /// The text of `pota.toml` as it is now, and what it says.
-    pub fn policy(&self) -> Result<(Option<String>, Policy), Error> {
-        // It may be a link to a file that a monorepo's parts share.
-        let path = self.store().root().join(POLICY_FILE);
-        let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() < 8 << 20);
-        let bytes = is_small
-            .then(|| std::fs::read(&path))
-            .transpose()
-            .map_err(|error| pota_fs::Error::io("read", &path, error))?;
-        let text = bytes.map(|bytes| review::text(&bytes));
-        Ok((text.clone(), Policy::parse(text.as_deref().unwrap_or_default())?))
-    }
-
     /// Returns the files that were too large for the snapshot.
     pub fn start(&self, mut spec: GoalSpec) -> Result<(Updated<()>, Vec<String>), Error> {
         refuse_hollow(&spec.tasks, spec.final_check.as_deref())?;
-        let policy;
-        (spec.policy, policy) = self.policy()?;
+        spec.policy = Policy::text_at(self.store().root())?;
+        let policy = Policy::parse(spec.policy.as_deref().unwrap_or_default())?;
         spec.repository_checks =
             policy.checks().map(|(name, argv)| (name.to_owned(), argv.to_vec())).collect();
         State::start(spec.clone(), self.now())?;

@@ -8,16 +8,19 @@ use anyhow::{Result, ensure};
 use super::timing::{peak_memory, race};
 use super::{Bench, start_goal};
 
-const CALLS: [(&str, &str); 5] = [
+const CALLS: [(&str, &str); 7] = [
     ("Prompt", "claude/user-prompt-submit"),
     ("Session-start", "claude/session-start.compact"),
     ("Before-command", "claude/pre-tool-use.bash"),
     ("After-command", "claude/post-tool-use.bash"),
+    ("Failed-command", "claude/post-tool-use-failure.bash"),
+    ("Before-edit", "claude/pre-tool-use.edit"),
     ("After-edit", "claude/post-tool-use.edit"),
 ];
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let scratch = bench.project();
+    scratch.write("pota.toml", "[guard]\nask = [\"./migrate\"]\n");
     start_goal(&scratch, 20);
     let file = scratch.base().join("payload.json");
     let fed = |mut command: Command| {
@@ -27,7 +30,11 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let cat = || fed(scratch.command("/bin/cat"));
     let mut peak: f64 = 0.0;
     for (label, name) in CALLS {
-        let payload = scratch.payload(name);
+        let mut payload = scratch.payload(name);
+        if payload.json["tool_name"] == "Bash" {
+            payload.json["tool_input"]["command"] =
+                "cd src && cargo test --lib 2>&1 | tail -20".into();
+        }
         ensure!(scratch.send(&payload).notice().is_empty(), "the hook gave up on {name}");
         scratch.write(&file, payload.bytes());
         let times = race(300, [&|| fed(scratch.hook_command(&payload)), &cat])?;

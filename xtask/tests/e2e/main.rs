@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod gate;
+mod guards;
 mod install;
 mod method;
 mod model;

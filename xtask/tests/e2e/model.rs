@@ -12,6 +12,8 @@ use crate::wire;
 pub(crate) enum Move {
     Say(String),
     Shell(String),
+    /// Creates a file at this absolute path, with the client's own tool.
+    Create(String),
     /// Starts pota's worker on this prompt, and waits for it.
     Delegate(String),
 }

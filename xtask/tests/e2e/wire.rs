@@ -30,6 +30,7 @@ fn messages(id: &str, next: &Move) -> [Value; 6] {
             "end_turn",
         ),
         Move::Shell(command) => call("Bash", json!({"command": command})),
+        Move::Create(path) => call("Write", json!({"file_path": path, "content": "done\n"})),
         Move::Delegate(prompt) => call(
             "Agent",
             json!({"description": "Work", "prompt": prompt, "subagent_type": "pota:worker", "model": "sonnet", "effort": "high", "run_in_background": false}),
@@ -55,6 +56,10 @@ fn responses(id: &str, next: &Move) -> [Value; 2] {
             json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]})
         }
         Move::Shell(command) => call("exec_command", json!({"cmd": command})),
+        Move::Create(path) => {
+            let patch = format!("*** Begin Patch\n*** Add File: {path}\n+done\n*** End Patch\n");
+            json!({"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch})
+        }
         Move::Delegate(prompt) => {
             let arguments = json!({"task_name": "work", "message": prompt, "agent_type": "pota-worker", "fork_turns": "none", "model": "gpt-6.1-sol", "reasoning_effort": "high"});
             let mut spawn = call("spawn_agent", arguments);
@@ -81,6 +86,7 @@ fn chat(id: &str, next: &Move) -> [Value; 2] {
     let (delta, reason) = match next {
         Move::Say(text) => (json!({"content": text}), "stop"),
         Move::Shell(command) => call("bash", json!({"command": command, "description": "Run"})),
+        Move::Create(path) => call("write", json!({"filePath": path, "content": "done\n"})),
         Move::Delegate(prompt) => call(
             "task",
             json!({"description": "Work", "prompt": prompt, "subagent_type": "pota-worker"}),

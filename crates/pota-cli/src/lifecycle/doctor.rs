@@ -38,7 +38,7 @@ pub(crate) fn doctor(app: &App, is_json: bool) -> Result<(), Failure> {
         detail: finding.detail,
         fix: finding.fix.as_ref().map(words),
     });
-    let checks: Vec<_> = checks.collect();
+    let checks: Vec<_> = checks.chain(settings(&app.home()?)).collect();
     let report = Report {
         schema_version: 1,
         ok: checks.iter().all(|check| check.status != Status::Fail),
@@ -49,6 +49,24 @@ pub(crate) fn doctor(app: &App, is_json: bool) -> Result<(), Failure> {
     };
     if is_json { console::json(&report) } else { console::print(&text(&report)) }?;
     if report.ok { Ok(()) } else { Err(Failure::Silent) }
+}
+
+/// Nothing, if all is well with them.
+fn settings(home: &camino::Utf8Path) -> Option<Check> {
+    let detail = match pota_verify::Settings::load(home) {
+        Ok(settings) if settings.unknown.is_empty() => return None,
+        Ok(settings) => format!(
+            "pota has no setting {}",
+            pota_text::names(&settings.unknown.keys().collect::<Vec<_>>(), 6, 40)
+        ),
+        Err(error) => error.to_string(),
+    };
+    Some(Check {
+        name: "settings".to_owned(),
+        status: Status::Warn,
+        detail,
+        fix: Some(format!("Put `{}` right.", home.join(pota_verify::SETTINGS_FILE))),
+    })
 }
 
 fn text(report: &Report) -> String {

@@ -53,10 +53,14 @@ fn every_captured_payload_gets_its_answer() {
 }
 
 #[test]
-fn with_no_goal_hooks_are_brief_and_write_nothing() {
+fn with_no_goal_hooks_are_brief_and_write_only_to_count_a_failure() {
     let scratch = project();
-    assert_in_budget(&scratch, 300);
+    captured()
+        .iter()
+        .filter(|name| !name.contains("failure"))
+        .for_each(|name| drop(scratch.hook(name)));
     assert!(!scratch.pota_home().exists());
+    assert_in_budget(&scratch, 300);
 }
 
 #[test]

@@ -1,0 +1,147 @@
+//! Commands, in a made-up place.
+#![allow(clippy::unwrap_used)]
+
+use camino::{Utf8Path, Utf8PathBuf};
+use pota_guard::{Disk, Place, Reading, Rule, Signature};
+use proptest::prelude::*;
+
+struct Shop;
+
+impl Disk for Shop {
+    fn real(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+        match path.as_str().trim_end_matches('/') {
+            "/home/dev/shop/src/cart.rs" | "/home/dev/shop/pota.toml" => Some(path.to_owned()),
+            "/home/dev/shop/photos" => Some("/home/dev/photos".into()),
+            "/work" => Some("/home/dev/shop".into()),
+            _ => None,
+        }
+    }
+
+    fn branch(&self, folder: &Utf8Path) -> Option<String> {
+        Some(if folder.ends_with("shop") { "fix-cart" } else { "main" }.to_owned())
+    }
+}
+
+fn judge(command: &str, asked: &[&str], allowed: &[&str]) -> Option<Rule> {
+    let (root, temporary) = ("/home/dev/shop".into(), ["/tmp".into()]);
+    let place = Place {
+        cwd: root,
+        root,
+        home: "/home/dev".into(),
+        pota_home: "/home/dev/.pota".into(),
+        temporary: &temporary,
+        disk: &Shop,
+    };
+    let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>();
+    let reading = Reading::of(command, &place);
+    reading.habits().for_each(drop);
+    reading.concern(&owned(asked), &owned(allowed)).map(|concern| concern.rule)
+}
+
+fn cases() -> Vec<(String, String)> {
+    let (mut expected, text) = ("", include_str!("commands.txt"));
+    let case = |line: &'static str| {
+        expected = line.strip_prefix("== ").unwrap_or(expected);
+        (!line.is_empty() && !line.starts_with(['=', '#']))
+            .then(|| (expected.to_owned(), line.replace("\\n", "\n")))
+    };
+    text.lines().filter_map(case).collect()
+}
+
+#[test]
+fn every_spelling_gets_its_rule() {
+    let wrong = cases().into_iter().filter_map(|(expected, command)| {
+        let found = judge(&command, &[], &[]).map_or("allow", Rule::name);
+        (found != expected).then(|| format!("{command}: {found}, not {expected}"))
+    });
+    assert_eq!(wrong.collect::<Vec<_>>().join("\n"), "");
+}
+
+#[test]
+fn a_verdict_is_the_same_inside_any_other_command() {
+    for (expected, command) in
+        cases().iter().filter(|(_, command)| !command.contains(['\'', '\n', '#']))
+    {
+        for frame in
+            ["ls && X", "(X) 2>&1 | tail", "bash -lc 'X'", "if true; then X; fi", "echo \"$(X)\""]
+        {
+            let framed = frame.replace('X', command);
+            assert_eq!(judge(&framed, &[], &[]).map_or("allow", Rule::name), expected, "{framed}");
+        }
+    }
+}
+
+#[test]
+fn a_repository_adds_rules_and_only_the_user_lifts_them() {
+    assert_eq!(judge("env A=1 ./bin/migrate up", &["migrate up"], &[]), Some(Rule::Repository));
+    assert_eq!(judge("./bin/migrate status", &["migrate up", ""], &[]), None);
+    assert_eq!(judge("npm publish", &[], &["publish"]), None);
+    assert_eq!(
+        judge("npm run deploy && git push -f", &[], &["npm run deploy"]),
+        Some(Rule::RemoteHistory)
+    );
+    assert_eq!(
+        judge("pota guard allow a", &[], &["pota", "self-approval"]),
+        Some(Rule::SelfApproval)
+    );
+}
+
+#[test]
+fn a_command_past_a_limit_is_asked_about() {
+    let doubling = format!("a=aaaaaaaa; {}", "a=$a$a; ".repeat(40));
+    for command in [
+        "x".repeat(1 << 20),
+        "$(".repeat(1000) + &")".repeat(1000),
+        "( ".repeat(1000),
+        "eval ".repeat(1000),
+        doubling,
+    ] {
+        assert_eq!(judge(&command, &[], &[]), Some(Rule::Unreadable), "{}", &command[..20]);
+    }
+    assert_eq!(judge(&"ls && ".repeat(3000), &[], &[]), None);
+}
+
+#[test]
+fn a_failure_is_the_same_whatever_its_times_and_addresses() {
+    let is_same = |a: &str, b: &str| {
+        Signature::of("test", a, "/scratch") == Signature::of("test", b, "/scratch")
+    };
+    for (a, b) in [
+        ("2 failed in 0.31s", "2 failed in 12.05s"),
+        ("failed after 40 ms", "failed after 7 ms"),
+        ("2026-03-02T09:00:01Z boom", "2026-03-03T10:11:12Z boom"),
+        ("<Cart at 0x7f3a2c10>", "<Cart at 0x55aa0b20>"),
+        ("no /tmp/pytest-3/a", "no /tmp/pytest-4/a"),
+        ("no /scratch/x1", "no /scratch/x2"),
+        ("at src/cart.rs:12:5", "at src/cart.rs:19:9"),
+        ("File \"a.py\", line 3, in f", "File \"a.py\", line 8, in f"),
+        ("thread 'a' (19315) panicked", "thread 'a' (204) panicked"),
+        ("  duration_ms: 1.25", "  duration_ms: 30.5"),
+        ("refused 127.0.0.1:40112", "refused 127.0.0.1:39001"),
+        ("   Compiling shop\na\nb", "b\r\na\r\n"),
+    ] {
+        assert!(is_same(a, b), "{a}");
+    }
+    for (a, b) in [
+        ("3 failed in 0.3s", "2 failed in 0.3s"),
+        ("1 passed; 3 failed; finished in 0.1s", "2 passed; 2 failed; finished in 0.1s"),
+        (
+            "Tests run: 9, Failures: 3, Time elapsed: 1 s",
+            "Tests run: 9, Failures: 2, Time elapsed: 1 s",
+        ),
+        ("# fail 3", "# fail 2"),
+        ("expected 1.5, got 1.7", "expected 1.5, got 1.6"),
+    ] {
+        assert!(!is_same(a, b), "{a}");
+    }
+}
+
+proptest! {
+    #![proptest_config(pota_testkit::seeded(512))]
+
+    #[test]
+    fn text_that_is_only_printed_is_never_asked_about(command in prop::sample::select(cases()), noise in "[ -&(-~한]{0,8}") {
+        prop_assert_eq!(judge(&format!("echo '{}{noise}'", command.1.replace('\'', "")), &[], &[]), None);
+        judge(&format!("{noise}{}{noise}", command.1), &[], &[]);
+    }
+}

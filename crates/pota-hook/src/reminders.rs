@@ -1,0 +1,170 @@
+//! Advice that never blocks. Each piece is given once for its cause.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use pota_goal::{State, TaskStatus, TreePath};
+use pota_guard::{Habit, Reading};
+use pota_hosts::Reply;
+use pota_text::{name, names};
+
+use crate::Fault;
+use crate::tools::Call;
+
+const LARGE_FILE: u64 = 256 << 10;
+const CAUSES_KEPT: usize = 500;
+const FOREIGN: [&str; 8] =
+    ["node_modules", ".venv", "venv", "site-packages", "vendor", "target", ".next", "Pods"];
+const CODE: [&str; 24] = [
+    "js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte", "py", "php", "java", "kt", "swift",
+    "go", "rs", "rb", "c", "cc", "cpp", "h", "cs", "scala", "dart", "ex",
+];
+const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "webp", "pdf"];
+
+pub(crate) struct Reminder {
+    cause: String,
+    text: String,
+}
+
+impl Call<'_> {
+    pub(crate) fn remind(&self, reminder: Option<Reminder>) -> Result<Reply, Fault> {
+        let Some(Reminder { cause, text }) = reminder.filter(|_| self.guard.settings.reminders)
+        else {
+            return Ok(Reply::default());
+        };
+        let cause = pota_text::clip(&cause, 400);
+        let is_new = self.session(|session| {
+            session.reminded.len() < CAUSES_KEPT && session.reminded.insert(cause.clone())
+        })?;
+        Ok(if is_new == Some(true) { Reply::context(text) } else { Reply::default() })
+    }
+
+    pub(crate) fn about_habit(
+        &self,
+        habit: &Habit,
+        reading: &Reading,
+        state: Option<&State>,
+    ) -> Option<Reminder> {
+        match habit {
+            Habit::PrintsWhole(path) => self.about_reading(path),
+            Habit::Searches(path) => {
+                let inner = FOREIGN[..2]
+                    .iter()
+                    .map(|folder| path.join(folder))
+                    .find(|folder| folder.is_dir());
+                self.about_searching(inner.as_ref().unwrap_or(path))
+            }
+            Habit::Commits => self.about_commit(reading, state?),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn about_reading(&self, path: &Utf8Path) -> Option<Reminder> {
+        let size = self.guard.cwd.join(path).metadata().ok()?.len();
+        let is_text = !PICTURES.contains(&&*path.extension().unwrap_or_default().to_lowercase());
+        let text = format!(
+            "Pota: {} has {} kB. Search it, or read only the lines that you need.",
+            name(path.file_name()?, 80),
+            size / 1000
+        );
+        (size > LARGE_FILE && is_text).then(|| Reminder { cause: format!("large {path}"), text })
+    }
+
+    pub(crate) fn about_searching(&self, path: &Utf8Path) -> Option<Reminder> {
+        // A search of one package in there is meant.
+        let folder = path.file_name().filter(|folder| FOREIGN.contains(folder))?;
+        let text = format!(
+            "Pota: this searches all of {folder}, which is large and not the project's own code. Leave it out, or name one package in it."
+        );
+        Some(Reminder { cause: format!("search {folder}"), text })
+    }
+
+    pub(crate) fn about_scope(&self, paths: &[Utf8PathBuf], state: &State) -> Option<Reminder> {
+        let active = || state.tasks_with(TaskStatus::Active);
+        let own = active()
+            .find(|task| self.event.agent.is_some() && task.assigned_agent_id == self.event.agent);
+        let tasks: Vec<_> = own.map_or_else(|| active().collect(), |task| vec![task]);
+        let scopes =
+            tasks.iter().map(|task| task.write_scope.as_ref()).collect::<Option<Vec<_>>>()?;
+        let is_note = |path: &TreePath| {
+            pota_verify::BOOKKEEPING
+                .iter()
+                .any(|kept| Utf8Path::new(path.as_str()).starts_with(kept))
+        };
+        let is_outside = |path: &TreePath| {
+            !is_note(path) && !scopes.iter().copied().flatten().any(|scope| scope.contains(path))
+        };
+        let (path, task) = (
+            paths.iter().filter_map(|path| self.in_tree(path)).find(is_outside)?,
+            &tasks.first()?.id,
+        );
+        let text = format!(
+            "Pota: {} is outside the write scope of {}. Undo that edit, or widen the scope with a replan.",
+            name(path.as_str(), 64),
+            name(task.as_str(), 32)
+        );
+        Some(Reminder { cause: format!("scope {task} {path}"), text })
+    }
+
+    fn about_commit(&self, reading: &Reading, state: &State) -> Option<Reminder> {
+        let scoped: Vec<_> = state
+            .tasks()
+            .iter()
+            .filter_map(|task| Some((&task.id, task.write_scope.as_ref()?)))
+            .collect();
+        let verifier = (scoped.len() > 1).then(|| self.process.verifier(self.store).ok())??;
+        let added: Vec<_> = reading
+            .habits()
+            .filter_map(|habit| if let Habit::Stages(path) = habit { Some(path) } else { None })
+            .collect();
+        let mut files = if added.is_empty() { Vec::new() } else { verifier.uncommitted() };
+        files
+            .retain(|file| added.iter().any(|path| self.store.root().join(file).starts_with(path)));
+        let files: Vec<TreePath> = files
+            .into_iter()
+            .chain(verifier.staged())
+            .filter_map(|file| file.parse().ok())
+            .take(1000)
+            .collect();
+        let holds = |scope: &[TreePath], file| scope.iter().any(|path| path.contains(file));
+        let owned: Vec<_> = files
+            .iter()
+            .filter(|file| scoped.iter().any(|(_, scope)| holds(scope, file)))
+            .collect();
+        // Scopes may overlap, and then one task may well account for all of it.
+        let is_of_one = scoped.iter().any(|(_, scope)| owned.iter().all(|file| holds(scope, file)));
+        let tasks: Vec<_> = scoped
+            .iter()
+            .filter(|(_, scope)| owned.iter().any(|file| holds(scope, file)))
+            .map(|(id, _)| *id)
+            .collect();
+        let tasks = names(&tasks, 3, 24);
+        let text = format!(
+            "Pota: this commit spans the tasks {tasks}. A commit for each is easier to review and undo."
+        );
+        (!is_of_one).then(|| Reminder { cause: format!("commit {tasks}"), text })
+    }
+
+    /// For an edit that no goal holds the session to.
+    pub(crate) fn note_edit(&self, paths: &[Utf8PathBuf]) -> Result<(), Fault> {
+        let is_code = |path: &&Utf8PathBuf| {
+            self.guard.settings.reminders && CODE.contains(&path.extension().unwrap_or_default())
+        };
+        let Some(path) = paths.iter().filter(is_code).find_map(|path| self.in_tree(path)) else {
+            return Ok(());
+        };
+        self.session(|session| {
+            session.unchecked = session.unchecked.take().or(Some(path.as_str().to_owned()))
+        })
+        .map(drop)
+    }
+
+    /// For the person, as the turn ends.
+    pub(crate) fn about_turn(&self) -> Result<Option<String>, Fault> {
+        let path = self.session(|session| session.unchecked.take())?.flatten();
+        Ok(path.map(|path| format!("Pota: code was edited in this turn ({}), and nothing was run afterwards to check it.", name(&path, 80))))
+    }
+
+    fn in_tree(&self, path: &Utf8Path) -> Option<TreePath> {
+        let path = self.guard.place().locate(&self.guard.cwd, path.as_str());
+        path.strip_prefix(self.store.root()).ok()?.as_str().parse().ok()
+    }
+}

@@ -1,0 +1,45 @@
+//! Puts one path back as a snapshot has it.
+
+use std::io;
+
+use pota_fs::FileKind;
+
+use crate::{Difference, Tree};
+
+impl Tree {
+    /// Whether the file is still there as it was, and git has only come to ignore it.
+    pub fn is_only_ignored(&self, difference: &Difference) -> bool {
+        let before = difference.before.filter(|_| !difference.exists());
+        before.is_some_and(|before| self.digest_of(difference) == Some(before.digest))
+    }
+
+    /// Refuses unless the path holds just what the later scan saw there.
+    pub fn may_revert(&self, difference: &Difference) -> io::Result<()> {
+        let found = self
+            .checkout
+            .stater()
+            .stat(&difference.path)?
+            .filter(|stat| stat.kind != FileKind::Directory);
+
+        match (found, difference.after) {
+            (Some(_), None) => Err(io::Error::other("git ignores the file that is there now")),
+            (Some(_), Some(seen)) if self.digest_of(difference) != Some(seen.digest) => {
+                Err(io::Error::other("it is too large for a checkpoint, or changed meanwhile"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `bytes` are its earlier content. If it had none, it is removed.
+    pub fn revert(&self, difference: &Difference, bytes: &[u8]) -> io::Result<()> {
+        self.may_revert(difference)?;
+        match difference.before {
+            Some(content) => self.checkout.put(&difference.path, content.kind, bytes),
+            None => self.checkout.delete(&difference.path),
+        }
+    }
+
+    fn digest_of(&self, difference: &Difference) -> Option<[u8; 32]> {
+        self.current(&difference.path).map(|bytes| blake3::hash(&bytes).into())
+    }
+}
