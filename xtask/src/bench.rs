@@ -6,6 +6,7 @@ mod install;
 mod scaling;
 mod status;
 mod timing;
+mod toolcheck;
 
 use anyhow::{Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -26,13 +27,14 @@ pub(crate) struct Options {
 
 type Group = fn(&mut Bench) -> Result<()>;
 
-const GROUPS: [(&str, Group); 6] = [
+const GROUPS: [(&str, Group); 7] = [
     ("baseline", status::baseline),
     ("context", context::run),
     ("hooks", hooks::run),
     ("install", install::run),
     ("status", status::run),
     ("scaling", scaling::run),
+    ("toolcheck", toolcheck::run),
 ];
 
 struct Bench {

@@ -23,6 +23,9 @@ pub(crate) fn run(filter: Option<&str>) -> Result<()> {
         std::fs::write(&stamp, pins)?;
     }
     let binaries = cargo::binaries(Profile::Faulty)?;
+    let mut tools = Command::new(env!("CARGO"));
+    tools.args(["test", "--locked", "--package", "xtask", "--test", "tools"]).args(filter);
+    succeed(tools.env("E2E_BINARIES", &binaries).current_dir(workspace()))?;
     let test = ["test", "--locked", "--package", "xtask", "--test", "e2e"];
     cargo::run(&[test.as_slice(), &["--no-run"]].concat())?;
     let mut isolated = Command::new("unshare");

@@ -8,6 +8,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::audit::AuditArgs;
 use crate::checkpoint::{CheckpointArgs, DiffArgs, RestoreArgs};
+use crate::cleanup::CleanupArgs;
 use crate::failure::Failure;
 use crate::goal::{GoalCommand, Output, TaskArgs};
 use crate::guard::{GuardCommand, ReflectArgs};
@@ -111,6 +112,8 @@ pub(crate) enum Command {
     Repair(RepairArgs),
     /// Take pota out of your coding agents
     Uninstall(ChangeArgs),
+    /// Report or remove the .pota folder that early versions kept in a repository. Prints JSON
+    Cleanup(CleanupArgs),
     /// Print the version
     Version,
 }

@@ -6,6 +6,7 @@ mod app;
 mod args;
 mod audit;
 mod checkpoint;
+mod cleanup;
 mod console;
 mod failure;
 mod goal;
@@ -73,6 +74,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Handoff { json } => handoff::run(&app, json),
         Command::Reflect(arguments) => guard::reflect(&app, &arguments),
         Command::Guard { command } => guard::run(&app, command),
+        Command::Cleanup(arguments) => cleanup::run(&app, &arguments),
         Command::Init(arguments) => init::run(&app, &arguments),
         Command::Memory { command } => index::memory(&app, command),
         Command::Plan { command } => index::plan(&app, command),

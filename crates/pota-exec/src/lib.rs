@@ -5,11 +5,13 @@
 
 mod descendants;
 mod environment;
+mod machine;
 mod run;
 mod supervisor;
 mod tail;
 
 pub use environment::Environment;
+pub use machine::{host_name, is_running};
 pub use run::{Captured, Ending, StartError, ask, capture, feed, stream};
 pub use supervisor::Supervisor;
 pub use tail::Tail;

@@ -37,6 +37,10 @@ pub enum Advice {
         host: Host,
         from: Utf8PathBuf,
     },
+    /// Files of Pota Harness 1.0 that the user edited.
+    Spared {
+        paths: Vec<Utf8PathBuf>,
+    },
     KeepHomeSet,
     Unset {
         variable: &'static str,

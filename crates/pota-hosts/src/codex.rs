@@ -135,7 +135,7 @@ fn hooks(places: &Places, folder: &Utf8Path) -> [File; 2] {
     ]
 }
 
-fn wish(root: &Utf8Path) -> Wish {
+pub(crate) fn wish(root: &Utf8Path) -> Wish {
     let marketplace = |key, text: &str| Entry {
         keys: keys(&["marketplaces", NAME, key]),
         setting: Setting::Text(text.to_owned()),

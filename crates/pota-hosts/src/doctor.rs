@@ -44,7 +44,7 @@ impl Installer<'_> {
             checkup.findings.push(Finding::fail("transaction", detail, Advice::Repair));
         }
         let name = "ownership manifest";
-        let manifest = match self.site.manifest() {
+        let manifest = match self.manifest() {
             Ok(Some(manifest)) => manifest,
             unusable => {
                 checkup.findings.push(match unusable {
@@ -53,7 +53,7 @@ impl Installer<'_> {
                         Error::NotInstalled(self.home.clone()).to_string(),
                         Advice::Install,
                     ),
-                    Err(error @ pota_lifecycle::Error::Corrupt { .. }) => {
+                    Err(error @ Error::Lifecycle(pota_lifecycle::Error::Corrupt { .. })) => {
                         Finding::fail(name, error.to_string(), Advice::Force)
                     }
                     Err(error) => Finding::fail(name, error.to_string(), Advice::Upgrade),
@@ -63,6 +63,21 @@ impl Installer<'_> {
         };
         let (places, version) = (self.places(Some(&manifest))?, &manifest.identity.version);
         (checkup.hosts, checkup.installed) = (hosts_of(&manifest), Some(version.clone()));
+        if let Some(displaced) = &manifest.displaced {
+            let edited: Vec<_> = manifest.spared.iter().chain(displaced).collect();
+            let detail = format!("edited, and kept by the move: {}", names(&edited, 5, 400));
+            checkup.findings.push(Finding::fail(
+                name,
+                format!("Pota Harness {version} is installed, and this pota is not"),
+                Advice::Install,
+            ));
+            checkup.findings.push(if edited.is_empty() {
+                Finding::ok("ownership digests", "")
+            } else {
+                Finding::warn("ownership digests", detail, Advice::Install)
+            });
+            return Ok(checkup);
+        }
         checkup.findings.push(Finding::ok(name, format!("pota {version}")));
         checkup.findings.extend(self.own_parts(&manifest, &places));
         let environment = self.environment;

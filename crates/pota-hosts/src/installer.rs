@@ -85,7 +85,7 @@ impl<'a> Installer<'a> {
 
     /// The hosts that pota is installed for.
     pub fn hosts(&self) -> Option<Vec<Host>> {
-        self.site.manifest().ok().flatten().as_ref().map(hosts_of)
+        self.manifest().ok().flatten().as_ref().map(hosts_of)
     }
 
     /// The hosts whose program or folder is on this machine.
@@ -99,7 +99,7 @@ impl<'a> Installer<'a> {
 
     /// Those of `hosts` whose sandbox has not been told that it may write pota's state.
     pub fn hosts_without_grant(&self, hosts: &[Host]) -> Result<Vec<Host>, Error> {
-        let manifest = self.site.manifest().ok().flatten();
+        let manifest = self.manifest().ok().flatten();
         let places = self.places(manifest.as_ref())?.updated(self.environment, hosts)?;
         let lacking = hosts.iter().map(|&host| {
             let lacks = match host {
@@ -147,12 +147,11 @@ impl<'a> Installer<'a> {
     }
 
     fn plan(&self, order: &Order, manner: Manner, sight: Sight) -> Result<(Plan, Outcome), Error> {
-        let old = match (self.site.manifest(), order) {
-            (Err(pota_lifecycle::Error::Corrupt { .. }), Order::Install { .. })
-                if manner.is_forced =>
-            {
-                None
-            }
+        let old = match (self.manifest(), order) {
+            (
+                Err(Error::Lifecycle(pota_lifecycle::Error::Corrupt { .. })),
+                Order::Install { .. },
+            ) if manner.is_forced => None,
             (manifest, _) => manifest?,
         };
         let (version, previous) =
@@ -199,6 +198,12 @@ impl<'a> Installer<'a> {
             advice,
             landmarks,
         };
+        if let Some(legacy) = old.as_ref().filter(|old| old.displaced.is_some()) {
+            self.ensure_legacy_is_at_rest()?;
+            setup.blueprint.litter.extend(self.legacy_litter());
+            let paths = Vec::from_iter(legacy.spared.clone());
+            setup.advice.extend((!paths.is_empty()).then_some(Advice::Spared { paths }));
+        }
         self.leave(&mut setup, &before, &had.unwrap_or_default(), &hosts)?;
         if !hosts.is_empty() {
             self.enter(&mut setup, &hosts)?;

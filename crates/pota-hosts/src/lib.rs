@@ -14,6 +14,7 @@ mod event;
 pub mod guide;
 pub mod heartbeat;
 mod installer;
+mod legacy;
 mod opencode;
 mod places;
 mod plugin;
@@ -28,6 +29,7 @@ pub use completion::Completion;
 pub use doctor::{Checkup, Finding, Status};
 pub use event::{Author, Background, BackgroundKind, Effect, Event, EventName, Reply};
 pub use installer::{Grant, Installer, Manner, Order, Outcome, Release};
+pub use legacy::{Holder, LegacyLock};
 pub use places::{installed_cli, spell};
 pub use tool::{Dispatch, Tool};
 pub use wire::WireError;
@@ -98,6 +100,8 @@ pub const SESSION_VARIABLES: [&str; 3] =
 pub enum Error {
     #[error(transparent)]
     Lifecycle(#[from] pota_lifecycle::Error),
+    #[error("Pota Harness 1.0 is changing its installation, or was cut off: `{0}` is there")]
+    LegacyBusy(Utf8PathBuf),
     #[error("HOME is not set")]
     NoHome,
     #[error("{0} has to be an absolute path")]

@@ -27,6 +27,12 @@ pub struct Manifest {
     /// The folders that pota created, and removes once they are empty.
     pub(crate) folders: BTreeSet<Utf8PathBuf>,
     pub(crate) settings: BTreeMap<Utf8PathBuf, Claim>,
+    /// Files and folders of an earlier installer that the user edited. Pota writes nothing there.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub spared: BTreeSet<Utf8PathBuf>,
+    /// Set if this stands for an [`crate::Inheritance`], and was never stored.
+    #[serde(skip)]
+    pub displaced: Option<Vec<Utf8PathBuf>>,
 }
 
 /// Which pota is installed, and for whom.

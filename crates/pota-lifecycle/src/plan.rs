@@ -90,6 +90,12 @@ impl Site<'_> {
         planner.plan.calls_before = blueprint.calls_before.len();
         journal.calls = [blueprint.calls_before, blueprint.calls_after].concat();
 
+        for path in old.iter().flat_map(|old| old.displaced.iter().flatten()) {
+            guest::read(path)?.iter().for_each(|found| planner.back_up(path, found));
+        }
+        let mut spared = old.map(|old| old.spared.clone()).unwrap_or_default();
+        spared.retain(|path| policy != Policy::Force && path.exists());
+        blueprint.files.retain(|file| !spared.iter().any(|path| file.path.starts_with(path)));
         let (mut targets, mut seen) = (Vec::new(), BTreeSet::new());
         for file in blueprint.files {
             let real = guest::resolve_folder_of(&file.path)?;
@@ -141,6 +147,8 @@ impl Site<'_> {
             retained,
             folders,
             settings,
+            spared,
+            displaced: None,
         });
         planner.conclude(self.home.join(MANIFEST), old, manifest.as_ref())
     }

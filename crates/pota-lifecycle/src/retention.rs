@@ -37,5 +37,6 @@ pub(crate) fn retained(
         .filter(|earlier| now.duration_since(earlier.retired_at) < PERIOD)
         .take(VERSIONS)
         .map(thinned)
+        .filter(|earlier| !earlier.targets.is_empty())
         .collect()
 }

@@ -32,6 +32,7 @@ pub(super) fn words(advice: &Advice) -> String {
             format!("Pota did not write these lines in `{path}`, so remove them yourself:{}", indented(lines))
         }
         Advice::Moved { host, from } => format!("Pota has moved with {}'s folder, and is no longer in `{from}`.", host.title()),
+        Advice::Spared { paths } => format!("{paths:?}"),
         Advice::KeepHomeSet => "Keep POTA_HOME set wherever you start an agent.".into(),
         Advice::Unset { variable } => format!("Unset {variable}."),
         Advice::AddToPath { folder } => format!("To run pota yourself, add {} to your PATH.", word(folder.as_str())),

@@ -3,6 +3,7 @@
 
 mod commands;
 mod crash;
+mod legacy;
 mod scenarios;
 
 use camino::{Utf8Path, Utf8PathBuf};

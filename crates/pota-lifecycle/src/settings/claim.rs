@@ -123,6 +123,19 @@ fn lines<'a>(format: Format, entries: impl IntoIterator<Item = &'a Entry>) -> St
 }
 
 impl Claim {
+    /// As if pota itself had carried the wish out.
+    pub(crate) fn granted(wish: Wish) -> Self {
+        let created = wish.entries.iter().map(|entry| entry.container().to_vec()).collect();
+        Self {
+            format: wish.format,
+            entries: wish.entries,
+            borrowed: Vec::new(),
+            created,
+            host_keys: wish.host_keys,
+            was: Was::Plain,
+        }
+    }
+
     fn none(format: Format) -> Self {
         let (entries, borrowed, created, host_keys) = Default::default();
         Self { format, entries, borrowed, created, host_keys, was: Was::Unclaimed }
