@@ -24,6 +24,11 @@ pub(crate) fn print(text: &str) -> Result<(), Failure> {
     written(anstream::stdout().write_all(text.as_bytes()))
 }
 
+/// One line for a person.
+pub(crate) fn line(text: &str) -> Result<(), Failure> {
+    print(&respelled(&format!("{text}\n")))
+}
+
 /// One line of JSON.
 pub(crate) fn json(value: &impl Serialize) -> Result<(), Failure> {
     let mut bytes = serde_json::to_vec(value).map_err(|error| Failure::other(error.to_string()))?;

@@ -7,6 +7,7 @@ use pota_text::word;
 use pota_verify::{Error, command_for, task_argument};
 
 use crate::console;
+use crate::locale::say;
 
 #[derive(Debug)]
 pub(crate) enum Failure {
@@ -36,7 +37,7 @@ impl Failure {
             Self::Core(Error::Store(StoreError::Refused(
                 refusal @ (Refusal::Empty { .. } | Refusal::Invalid { .. }),
             ))) => (refusal.to_string(), None, 2),
-            Self::Core(error) => (error.to_string(), hint(&error), 1),
+            Self::Core(error) => (message(&error), hint(&error), 1),
             Self::Other { message, hint } => (message, hint, 1),
         };
         console::tell(prefix, message);
@@ -58,7 +59,13 @@ from_core!(Error, StoreError, Refusal, pota_tree::Error, pota_fs::Error);
 
 impl From<pota_hosts::Error> for Failure {
     fn from(error: pota_hosts::Error) -> Self {
-        Self::Other { message: error.to_string(), hint: crate::lifecycle::hint(&error) }
+        let message = match &error {
+            pota_hosts::Error::NotInstalled(path) => {
+                say!("error-not-installed", path = path.as_str())
+            }
+            other => other.to_string(),
+        };
+        Self::Other { message, hint: crate::lifecycle::hint(&error) }
     }
 }
 
@@ -70,36 +77,59 @@ pub(crate) fn verify_command(target: &Target) -> String {
         .map_or("pota goal verify --scope goal".to_owned(), |task| command_for(Step::Verify(task)))
 }
 
+/// The usual ones are translated.
+fn message(error: &Error) -> String {
+    match error {
+        Error::Store(StoreError::NoGoal) => say!("error-no-goal"),
+        Error::Store(StoreError::GoalExists { title, status, .. }) => say!(
+            "error-goal-exists",
+            title = pota_text::data(title, 80),
+            status = status.to_string()
+        ),
+        Error::Store(StoreError::ReadOnly { path, .. }) => {
+            say!("error-read-only", path = path.as_str())
+        }
+        Error::Store(StoreError::Refused(Refusal::TasksOpen { tasks, .. })) => {
+            say!("error-tasks-open", tasks = pota_text::names(tasks, 8, 64))
+        }
+        other => other.to_string(),
+    }
+}
+
 fn hint(error: &Error) -> Option<String> {
     Some(match error {
         Error::Store(StoreError::Refused(refusal)) => return refusal_hint(refusal),
-        Error::Store(StoreError::NoGoal) => "start one with `pota goal start --goal TEXT --tasks JSON -- <final check>`".into(),
-        Error::Store(StoreError::GoalExists { .. }) => {
-            "`pota status` shows it. Finish it, change its tasks with `pota goal replan`, or, if the user agrees, run `pota goal cancel --reason TEXT`".into()
-        }
+        Error::Store(StoreError::NoGoal) => say!("hint-no-goal"),
+        Error::Store(StoreError::GoalExists { .. }) => say!("hint-goal-exists"),
         Error::Store(StoreError::Newer { .. }) => "upgrade pota".into(),
-        Error::Store(StoreError::TooLarge { .. }) => "finish or cancel this goal, and go on in a new one".into(),
+        Error::Store(StoreError::TooLarge { .. }) => {
+            "finish or cancel this goal, and go on in a new one".into()
+        }
         Error::Store(StoreError::ReadOnly { path, .. }) => {
-            let projects = path.ancestors().find(|folder| folder.file_name() == Some("projects")).unwrap_or(path);
-            format!(
-                "nothing was run or changed. Make `{projects}` writable. In a sandbox, ask the user to run \
-                 `pota install --yes` in their own terminal, and to restart this session"
-            )
+            let projects = path
+                .ancestors()
+                .find(|folder| folder.file_name() == Some("projects"))
+                .unwrap_or(path);
+            say!("hint-read-only", path = projects.as_str())
         }
         Error::Hollow { is_planned, .. } => format!(
             "give a command that fails when the work is wrong; in a shell, start with `set -e -o pipefail`. If this one does, {}add `--amend REASON`, which the user sees as a waiver",
             if *is_planned { "leave it out here, give it to `pota goal verify` and " } else { "" }
         ),
         Error::NoCheckpoint(_) => "`pota checkpoint list` shows those that there are".into(),
-        Error::Tree(pota_tree::Error::NoRevision(_) | pota_tree::Error::NoFork(_)) => "fetch the base with its history; in GitHub Actions, set `fetch-depth: 0`".into(),
+        Error::Tree(pota_tree::Error::NoRevision(_) | pota_tree::Error::NoFork(_)) => {
+            "fetch the base with its history; in GitHub Actions, set `fetch-depth: 0`".into()
+        }
         Error::WatchMissing(_) => "give a path from the repository's root".into(),
-        Error::Tree(pota_tree::Error::TooMany { .. }) => "run pota in the project's folder, or ignore generated files in `.gitignore`".into(),
+        Error::Tree(pota_tree::Error::TooMany { .. }) => {
+            "run pota in the project's folder, or ignore generated files in `.gitignore`".into()
+        }
         _ => return None,
     })
 }
 
 fn refusal_hint(refusal: &Refusal) -> Option<String> {
-    let run = |step| format!("run `{}`", command_for(step));
+    let run = |step| say!("hint-run", command = command_for(step));
     let with_kind = |target: &Target| {
         format!("{} --kind={}", verify_command(target), word(target.kind.as_str()))
     };
@@ -107,12 +137,12 @@ fn refusal_hint(refusal: &Refusal) -> Option<String> {
         Refusal::GoalNotActive { status: GoalStatus::Paused | GoalStatus::Blocked, .. } => run(Step::Resume),
         Refusal::TaskTransition { from: TaskStatus::Completed, .. } => "plan further work as a new task, with `pota goal replan`".into(),
         Refusal::TaskTransition { task, .. } | Refusal::TaskNotStarted { task, .. } => run(Step::Activate(task)),
-        Refusal::DependenciesOpen { .. } | Refusal::TasksOpen { .. } => "`pota status` shows the next command".into(),
+        Refusal::DependenciesOpen { .. } | Refusal::TasksOpen { .. } => say!("hint-status"),
         Refusal::TooManyActive | Refusal::ScopesOverlap { .. } => {
             "complete an active task first, or put it back with `pota goal task pending ID`".into()
         }
         Refusal::NoWriteScope { .. } => "complete the active task first, or give both a writeScope with `pota goal replan`".into(),
-        Refusal::Unproven { checks, .. } => format!("run `{}`", verify_command(&checks.first()?.0)),
+        Refusal::Unproven { checks, .. } => say!("hint-run", command = verify_command(&checks.first()?.0)),
         Refusal::NoCommand { target, .. } if target.task.is_none() => {
             format!("give it after `--`, as in `{}`", command_for(Step::PinAndFinish))
         }

@@ -26,7 +26,12 @@ pub(crate) fn run(page: Option<&str>) -> Result<(), Failure> {
 }
 
 pub(crate) fn template(name: &str) -> &'static str {
-    guide::page(&format!("templates/{name}")).expect("the templates are built in, and tested")
+    let korean = crate::locale::is_korean()
+        .then(|| guide::page(&format!("templates/{}", name.replace(".md", ".ko.md"))));
+    korean
+        .flatten()
+        .or_else(|| guide::page(&format!("templates/{name}")))
+        .expect("the templates are built in, and tested")
 }
 
 fn models() -> String {

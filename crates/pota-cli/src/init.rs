@@ -7,6 +7,7 @@ use pota_toolcheck::{Project, Proposal};
 
 use crate::app::App;
 use crate::failure::Failure;
+use crate::locale::say;
 use crate::{console, guide, index, prompt};
 
 const POLICY: &str = "pota.toml";
@@ -36,34 +37,30 @@ pub(crate) fn run(app: &App, arguments: &InitArgs) -> Result<(), Failure> {
                     .map_err(Failure::usage)?,
             );
         }
-        console::print(&match created.as_slice() {
-            [] => "The memory and plan indexes are there already.\n".to_owned(),
-            created => format!("Created {}.\n", created.join(", ")),
+        console::line(&if created.is_empty() {
+            say!("init-exists")
+        } else {
+            say!("init-created", paths = created.join(", "))
         })?;
     }
     if dir.contains(POLICY) {
-        return console::print("pota.toml is there already, and was left as it is.\n");
+        return console::line(&say!("policy-exists"));
     }
     let paths = app.paths(&root)?;
     let proposals = Project::new(&root, paths.iter().map(String::as_str)).proposals();
     if proposals.is_empty() {
-        return console::print(
-            "Pota found no way in which this project is checked, so it proposes no pota.toml.\n",
-        );
+        return console::line(&say!("policy-none"));
     }
     let text = policy(&proposals);
-    console::print(&format!(
-        "\nProposed pota.toml. None of these commands was run:\n\n{}\n",
-        pota_text::block(&text)
-    ))?;
+    console::print(&format!("\n{}\n\n{}\n", say!("policy-proposed"), pota_text::block(&text)))?;
     if arguments.dry_run {
         return Ok(());
     }
-    if arguments.yes || prompt::is_possible(app) && prompt::confirm("Write it?")? {
+    if arguments.yes || prompt::is_possible(app) && prompt::confirm(&say!("policy-ask"))? {
         dir.replace_shared(POLICY, text.as_bytes()).map_err(Failure::usage)?;
-        console::print("Wrote pota.toml. Run each command once, then commit it.\n")
+        console::line(&say!("policy-written"))
     } else {
-        console::print(&console::respelled("It was not written. `pota init --yes` writes it.\n"))
+        console::line(&say!("policy-not-written"))
     }
 }
 

@@ -16,6 +16,7 @@ mod handoff;
 mod index;
 mod init;
 mod lifecycle;
+mod locale;
 mod progress;
 mod prompt;
 mod report;
@@ -42,11 +43,11 @@ pub fn command() -> clap::Command {
 pub fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     let prefix = args::error_prefix(&arguments);
-    let wants_json_errors =
-        prefix == args::TOOLCHECK_ERROR && arguments.iter().any(|word| word == "--json");
+    let wants_json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+    let wants_json_errors = wants_json && prefix == args::TOOLCHECK_ERROR;
     let outcome = args::parse(arguments).and_then(|parsed| match parsed {
         Parsed::Text(text) => console::print(&text),
-        Parsed::Run(cli) => run(*cli),
+        Parsed::Run(cli) => run(*cli, wants_json),
     });
     if let (Err(Failure::Usage(message)), true) = (&outcome, wants_json_errors) {
         toolcheck::print_error(message);
@@ -54,8 +55,12 @@ pub fn main() -> ExitCode {
     outcome.map_or_else(|failure| failure.report(prefix), |()| ExitCode::SUCCESS)
 }
 
-fn run(cli: Cli) -> Result<(), Failure> {
+fn run(cli: Cli, wants_json: bool) -> Result<(), Failure> {
     let app = App::new(cli.root);
+    // Some JSON holds advice, and has to be the same in every locale.
+    if !wants_json {
+        locale::speak(app.environment.language());
+    }
     app.own_spelling().into_iter().for_each(console::spell_pota_as);
     match cli.command {
         Command::Install(arguments) => lifecycle::install(&app, arguments, Asking::AtATerminal),

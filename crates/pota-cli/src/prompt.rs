@@ -9,6 +9,7 @@ use pota_hosts::Host;
 use crate::app::App;
 use crate::console;
 use crate::failure::Failure;
+use crate::locale::say;
 
 pub(crate) fn is_possible(app: &App) -> bool {
     let terminals =
@@ -18,8 +19,7 @@ pub(crate) fn is_possible(app: &App) -> bool {
 
 pub(crate) fn hosts(found: &[Host]) -> Result<Vec<Host>, Failure> {
     let items = Host::ALL.map(|host| (host.title(), found.contains(&host)));
-    let question =
-        MultiSelect::new().with_prompt("Install pota for which agents? Space ticks, Enter accepts");
+    let question = MultiSelect::new().with_prompt(say!("ask-hosts"));
     match answered(question.items_checked(items).interact_opt())? {
         none if none.is_empty() => {
             Err(Failure::other("no agent was ticked, so nothing was changed".to_owned()))
@@ -30,13 +30,13 @@ pub(crate) fn hosts(found: &[Host]) -> Result<Vec<Host>, Failure> {
 
 /// Asks nothing if no host lacks the grant.
 pub(crate) fn grant(lacking: &[Host], home: &Utf8Path) -> Result<bool, Failure> {
-    let hosts = lacking.iter().map(|host| host.title()).collect::<Vec<_>>().join(" and ");
+    let hosts = lacking.iter().map(|host| host.title()).collect::<Vec<_>>().join(", ");
     let folder = pota_text::line(home.join("projects").as_str());
     if lacking.is_empty() {
         return Ok(false);
     }
-    console::print(&format!("Pota keeps goals in {folder}, which sandboxes make read-only.\n"))?;
-    confirm(&format!("Let {hosts} write there?"))
+    console::line(&say!("grant-why", folder = folder))?;
+    confirm(&say!("ask-grant", hosts = hosts))
 }
 
 pub(crate) fn confirm(question: &str) -> Result<bool, Failure> {

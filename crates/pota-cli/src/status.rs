@@ -2,7 +2,7 @@
 
 use clap::Args;
 use pota_goal::{Outcome, Standing, TaskId, TaskStatus, Verdict};
-use pota_text::{clip, command, count, names};
+use pota_text::{clip, command, names, padded, width};
 use pota_verify::{CheckReport, GoalReport, Report, TaskReport};
 
 use crate::app::{App, set_aside};
@@ -10,6 +10,7 @@ use crate::console;
 use crate::failure::Failure;
 use crate::progress::duration;
 
+use crate::locale::say;
 use crate::style::{BAD, BUSY, DOUBTFUL, FAINT, GOOD, STRONG, paint};
 
 #[derive(Debug, Args)]
@@ -43,12 +44,17 @@ pub(crate) fn run(app: &App, arguments: &StatusArgs) -> Result<(), Failure> {
                 .map(|reason| format!(": {}", clip(reason, 300)))
                 .unwrap_or_default();
             console::print(&format!(
-                "No goal. The last one, \"{}\", was cancelled{reason}\n",
-                clip(&goal.title, 200)
+                "{}{reason}\n",
+                say!("last-cancelled", title = clip(&goal.title, 200))
             ))
         }
         (None, None) => {
-            console::print("No goal. `pota goal start --help` shows how to start one.\n")
+            if verifier.store().root().join(".pota/state.json").is_file() {
+                console::warn(
+                    "this repository holds a goal of an early Pota Harness; `pota cleanup --yes` moves it here",
+                );
+            }
+            console::line(&say!("no-goal"))
         }
     }?;
     let is_done = matches!(report.verdict, Verdict::Verified | Verdict::Waived);
@@ -59,38 +65,39 @@ fn render(goal: &GoalReport, report: &Report) -> String {
     let mut lines =
         vec![paint(STRONG, clip(goal.title, 300)), verdict(goal, report), String::new()];
     lines.extend(report.tasks.iter().flat_map(task));
-    lines.push(format!("{} final", paint(FAINT, "◆")));
+    lines.push(format!("{} {}", paint(FAINT, "◆"), say!("final-checks")));
     lines.extend(checks(&goal.checks));
     if report.verdict == Verdict::Stale && !report.stale_paths.is_empty() {
         let paths: Vec<_> = report.stale_paths.iter().collect();
-        lines.push(format!("\nChanged since: {}", names(&paths, 10, 120)));
+        lines.push(format!("\n{}", say!("changed-since", paths = names(&paths, 10, 120))));
     }
-    lines.extend((!report.waivers.is_empty()).then(|| format!("\n{}", paint(DOUBTFUL, "Waivers"))));
+    lines.extend(
+        (!report.waivers.is_empty()).then(|| format!("\n{}", paint(DOUBTFUL, say!("waivers")))),
+    );
     for waiver in &report.waivers {
         let whose = waiver.task_id.as_ref().map_or("goal".to_owned(), TaskId::to_string);
         lines.push(format!(
-            "  {whose}: {}\n    because {}",
+            "  {whose}: {}\n    {}",
             clip(&waiver.detail, 600),
-            clip(&waiver.reason, 600)
+            say!("because", reason = clip(&waiver.reason, 600))
         ));
     }
-    lines.extend(report.next.as_ref().map(|next| format!("\nNext: {}", paint(STRONG, next))));
+    lines.extend(
+        report
+            .next
+            .as_ref()
+            .map(|next| format!("\n{}", say!("next", command = paint(STRONG, next)))),
+    );
     lines.join("\n") + "\n"
 }
 
 fn verdict(goal: &GoalReport, report: &Report) -> String {
     let done = report.tasks.iter().filter(|task| task.status == TaskStatus::Completed).count();
-    let progress = format!("{done} of {} completed", count(report.tasks.len(), "task"));
+    let progress = say!("progress", done = done, total = report.tasks.len());
     let (style, detail) = match report.verdict {
-        Verdict::Verified => (GOOD, "every check has passed on the code as it is now".to_owned()),
-        Verdict::Waived => (
-            DOUBTFUL,
-            format!(
-                "finished on the code as it is now, with {}",
-                count(report.waivers.len(), "waiver")
-            ),
-        ),
-        Verdict::Stale => (DOUBTFUL, "it was finished, but the code has changed since".to_owned()),
+        Verdict::Verified => (GOOD, say!("verdict-verified")),
+        Verdict::Waived => (DOUBTFUL, say!("verdict-waived", count = report.waivers.len())),
+        Verdict::Stale => (DOUBTFUL, say!("verdict-stale")),
         Verdict::Open => (BUSY, progress),
         _ => (
             DOUBTFUL,
@@ -102,60 +109,67 @@ fn verdict(goal: &GoalReport, report: &Report) -> String {
 }
 
 fn task(task: &TaskReport) -> Vec<String> {
-    let (style, mark) = match task.status {
-        TaskStatus::Completed => (GOOD, "✓"),
-        TaskStatus::Active => (BUSY, "▶"),
-        TaskStatus::Blocked => (BAD, "!"),
-        _ => (FAINT, "○"),
+    let (style, mark, word) = match task.status {
+        TaskStatus::Completed => (GOOD, "✓", say!("task-completed")),
+        TaskStatus::Active => (BUSY, "▶", say!("task-active")),
+        TaskStatus::Blocked => (BAD, "!", say!("task-blocked")),
+        _ => (FAINT, "○", say!("task-pending")),
     };
-    let mut facts = vec![task.status.to_string()];
+    let mut facts = vec![word];
     facts.extend(
-        (!task.depends_on.is_empty()).then(|| format!("after {}", names(task.depends_on, 6, 64))),
+        (!task.depends_on.is_empty())
+            .then(|| say!("task-after", tasks = names(task.depends_on, 6, 64))),
     );
-    facts.extend(task.write_scope.map(|scope| format!("writes {}", names(scope, 4, 80))));
-    facts.extend(task.assigned_agent_id.map(|agent| format!("agent {}", clip(agent, 64))));
+    facts.extend(task.write_scope.map(|scope| say!("task-writes", paths = names(scope, 4, 80))));
+    facts.extend(task.assigned_agent_id.map(|agent| say!("task-agent", agent = clip(agent, 64))));
     let facts = paint(FAINT, format!("({})", facts.join("; ")));
     let mut lines =
         vec![format!("{} {}  {} {facts}", paint(style, mark), task.id, clip(task.title, 200))];
     lines.extend(
         task.blocker
-            .map(|blocker| format!("    {}  {}", paint(BAD, "blocker"), clip(blocker, 400))),
+            .map(|blocker| format!("    {}  {}", paint(BAD, say!("blocker")), clip(blocker, 400))),
     );
     lines.extend(checks(&task.checks));
     lines
 }
 
 fn checks(checks: &[CheckReport]) -> Vec<String> {
+    let words =
+        [say!("check-passed"), say!("check-stale"), say!("check-failed"), say!("check-not-run")];
+    let column = words.iter().map(|word| width(word)).max().unwrap_or(0);
+    let [passed, stale, failed, not_run] = &words;
     let describe = |check: &CheckReport| {
         let (style, word, detail) = match check.status {
-            Standing::Passed => (GOOD, "passed", check.duration_ms.map(duration)),
+            Standing::Passed => (GOOD, passed, check.duration_ms.map(duration)),
             Standing::Stale => (
                 DOUBTFUL,
-                "stale",
-                check.changed(3, 80).map(|changed| format!("changed: {changed}")),
+                stale,
+                check.changed(3, 80).map(|paths| say!("check-changed", paths = paths)),
             ),
-            Standing::Failed => (BAD, "failed", Some(failure(check))),
-            _ => (FAINT, "not run", None),
+            Standing::Failed => (BAD, failed, Some(failure(check))),
+            _ => (FAINT, not_run, None),
         };
         let argv =
-            check.argv.map_or(paint(FAINT, "no command yet"), |argv| clip(&command(argv), 200));
+            check.argv.map_or(paint(FAINT, say!("no-command")), |argv| clip(&command(argv), 200));
         let detail = detail
             .map(|detail| format!(" {}", paint(FAINT, format!("({detail})"))))
             .unwrap_or_default();
         let log = check.log.as_ref().filter(|_| check.status == Standing::Failed);
         let log = log
-            .map(|log| format!("\n             {}", paint(FAINT, pota_text::word(log.as_str()))))
+            .map(|log| {
+                format!("\n      {:column$}{}", "", paint(FAINT, pota_text::word(log.as_str())))
+            })
             .unwrap_or_default();
-        format!("    {}  {}: {argv}{detail}{log}", paint(style, format!("{word:7}")), check.kind)
+        format!("    {}  {}: {argv}{detail}{log}", paint(style, padded(word, column)), check.kind)
     };
     checks.iter().map(describe).collect()
 }
 
 fn failure(check: &CheckReport) -> String {
     match (check.outcome, check.exit_code) {
-        (Some(Outcome::TreeChanged), _) => "files changed while it ran".to_owned(),
+        (Some(Outcome::TreeChanged), _) => say!("tree-changed"),
         (Some(Outcome::Failed), None) => "killed".to_owned(),
-        (Some(Outcome::Failed), Some(code)) => format!("exit code {code}"),
+        (Some(Outcome::Failed), Some(code)) => say!("exit-code", code = code),
         (outcome, _) => outcome.unwrap_or(Outcome::Failed).to_string().replace('-', " "),
     }
 }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::app::App;
 use crate::console;
 use crate::failure::Failure;
+use crate::locale::say;
 use crate::style::{BAD, DOUBTFUL, GOOD, paint};
 
 #[derive(Debug, Args)]
@@ -88,7 +89,7 @@ fn text(report: &Report) -> String {
     let stacks = if stacks.is_empty() { "none".to_owned() } else { stacks.join(", ") };
     let mut lines = vec![
         format!("Pota toolcheck: {}", line(report.root.as_str())),
-        format!("Detected stacks: {stacks}"),
+        say!("stacks", stacks = stacks),
     ];
     lines.extend(
         report.install.refused.then(|| "INSTALL REFUSED: --install needs --yes".to_owned()),
@@ -112,19 +113,20 @@ fn text(report: &Report) -> String {
 fn details(result: &ToolResult) -> Vec<String> {
     let candidate = line(result.candidate.as_deref().unwrap_or_default());
     let state = match result.availability {
-        Availability::Verified if result.installed => Some(format!("installed as {candidate}")),
+        Availability::Verified if result.installed => {
+            Some(say!("tool-installed", path = candidate))
+        }
         Availability::Verified => None,
-        Availability::Discovered => {
-            Some(format!("{candidate} is the repository's, so it was not run"))
-        }
-        Availability::Timeout => Some("it did not answer in time".to_owned()),
-        Availability::Missing => {
-            result.check.as_ref().map(|_| "it is on the PATH, but does not run".to_owned())
-        }
+        Availability::Discovered => Some(say!("tool-discovered", path = candidate)),
+        Availability::Timeout => Some(say!("tool-timeout")),
+        Availability::Missing => result.check.as_ref().map(|_| say!("tool-broken")),
     };
-    let equivalent = result.satisfied_by.map(|name| format!("this project uses {name} for that"));
-    let refusal = result.install.refusal.map(|code| format!("not installed: {code}"));
-    let advice = result.install_command.as_ref().map(|command| format!("to get it: `{command}`"));
+    let equivalent = result.satisfied_by.map(|name| say!("tool-equivalent", name = name));
+    let refusal = result.install.refusal.map(|code| say!("tool-refused", code = code));
+    let advice = result
+        .install_command
+        .as_ref()
+        .map(|command| say!("tool-get", command = command.to_string()));
     [equivalent, state, refusal, result.install.diagnostic.clone(), advice]
         .into_iter()
         .flatten()

@@ -24,6 +24,17 @@ impl Environment {
         self.get(name).is_some_and(|value| !is_no(value))
     }
 
+    /// The language of the locale, such as `ko`.
+    pub fn language(&self) -> String {
+        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(|name| self.get(name));
+        locale
+            .unwrap_or_default()
+            .split(['_', '-', '.', '@'])
+            .next()
+            .unwrap_or_default()
+            .to_lowercase()
+    }
+
     pub fn home(&self) -> Option<Utf8PathBuf> {
         self.get("HOME").or_else(|| self.get("USERPROFILE")).map(Into::into)
     }

@@ -6,7 +6,7 @@ use pota_text::{count, data, names};
 
 use crate::memo::Ending;
 use crate::stop::REASON;
-use crate::words::fit;
+use crate::tongue::{Tongue, say};
 use crate::{Fault, Scene};
 
 /// An edit after this is the person's next request, and no longer the goal's last step.
@@ -19,7 +19,7 @@ pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
     let close = |notice: String| {
         scene.remember(|memo| memo.ending = Ending::Told).map(|()| Reply::notice(notice))
     };
-    let title = data(&state.goal().title, 80);
+    let (title, tongue) = (data(&state.goal().title, 80), scene.process.tongue());
     if ending == Ending::Told {
         return Ok(Reply::default());
     }
@@ -29,48 +29,63 @@ pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
             .goal()
             .reason
             .as_ref()
-            .map_or("no reason given".to_owned(), |reason| data(reason, 300));
-        return close(format!(
-            "Pota: goal {title} was cancelled with {} open, and is not verified ({reason}).",
-            count(open, "task")
+            .map_or(say!(tongue, "no reason given", "이유 없음"), |reason| data(reason, 300));
+        let tasks = count(open, "task");
+        return close(say!(
+            tongue,
+            "Pota: goal {title} was cancelled with {tasks} open, and is not verified ({reason}).",
+            "Pota: 목표 {title}, 작업 {open}개를 남기고 취소되었으며 검증되지 않았습니다({reason})."
         ));
     }
     let (verifier, survey) = scene.survey()?;
     let report = verifier.report(state, &survey);
     let changed = |room| names(&report.stale_paths.iter().collect::<Vec<_>>(), 1 + room / 50, room);
     match report.verdict {
-        Verdict::Stale if survey.fingerprint(&Default::default()).is_none() => close(format!(
-            "Pota: goal {title} was finished. `pota status` tells whether that still holds."
+        Verdict::Stale if survey.fingerprint(&Default::default()).is_none() => close(say!(
+            tongue,
+            "Pota: goal {title} was finished. `pota status` tells whether that still holds.",
+            "Pota: 목표 {title}, 완료되었습니다. 지금도 유효한지는 `pota status`로 확인하세요."
         )),
         Verdict::Stale if ending == Ending::Fresh && !scene.event.is_planning => {
             scene.remember(|memo| memo.ending = Ending::Held)?;
-            Ok(Reply::block(fit(REASON, |room| {
-                format!(
-                    "Pota: the goal was finished, but files have changed since: {}. Run `pota goal recheck`, or tell the user \
-                     that the result is not verified. This is an automatic check, not the user's approval of anything.",
-                    changed(room)
+            Ok(Reply::block(tongue.fit(REASON, |room| {
+                say!(tongue, "Pota: the goal was finished, but files have changed since: {}. Run `pota goal recheck`, or tell the user that the result is not verified. {}",
+"Pota: 목표를 마친 뒤 파일이 바뀌었습니다: {}. `pota goal recheck`를 실행하거나, 결과가 검증되지 않았다고 사용자에게 알리세요. {}", changed(room), tongue.no_approval()
                 )
             })))
         }
-        Verdict::Stale => close(format!(
-            "Pota: goal {title} was finished, but is not verified on the code as it is now. `pota goal recheck` runs its checks again."
+        Verdict::Stale => close(say!(
+            tongue,
+            "Pota: goal {title} was finished, but is not verified on the code as it is now. `pota goal recheck` runs its checks again.",
+            "Pota: 목표 {title}, 완료되었지만 현재 코드에서는 검증되지 않았습니다. `pota goal recheck`로 다시 검사합니다."
         )),
-        _ => close(verified(state, &title)),
+        _ => close(verified(tongue, state, &title)),
     }
 }
 
-fn verified(state: &State, title: &str) -> String {
+fn verified(tongue: Tongue, state: &State, title: &str) -> String {
     let waivers = state.waivers();
     let shown = waivers.iter().take(5).map(|waiver| {
-        format!("{}, because {}", pota_text::clip(&waiver.detail, 160), data(&waiver.reason, 160))
+        say!(
+            tongue,
+            "{}, because {}",
+            "{}, 이유 {}",
+            pota_text::clip(&waiver.detail, 160),
+            data(&waiver.reason, 160)
+        )
     });
-    let rest = if waivers.len() > 5 { "; `pota report` has the rest" } else { "" };
+    let rest = if waivers.len() > 5 {
+        say!(tongue, "; `pota report` has the rest", "; 나머지는 `pota report`에 있습니다")
+    } else {
+        String::new()
+    };
+    let (counted, shown) = (count(waivers.len(), "waiver"), shown.collect::<Vec<_>>().join("; "));
     match waivers.len() {
-        0 => format!("Pota: goal {title} is verified."),
-        number => format!(
-            "Pota: goal {title} is verified, with {}: {}{rest}.",
-            count(number, "waiver"),
-            shown.collect::<Vec<_>>().join("; ")
+        0 => say!(tongue, "Pota: goal {title} is verified.", "Pota: 목표 {title}, 검증되었습니다."),
+        number => say!(
+            tongue,
+            "Pota: goal {title} is verified, with {counted}: {shown}{rest}.",
+            "Pota: 목표 {title}, 면제 {number}건과 함께 검증되었습니다: {shown}{rest}."
         ),
     }
 }

@@ -15,6 +15,7 @@ mod reminders;
 mod session;
 mod stop;
 mod subagent;
+mod tongue;
 mod tools;
 mod words;
 
@@ -29,6 +30,7 @@ use pota_verify::{Settings, Survey, Verifier};
 
 pub use guard::{Guard, Outcome, Ruling, decisions, grant};
 pub use session::{lift_pause, setbacks};
+use tongue::{Tongue, say};
 use tools::Call;
 
 /// When a hook that is still busy has to give up. Hosts are promised three seconds.
@@ -141,9 +143,13 @@ fn decide(host: Host, event: &Event, process: &Process) -> Result<Reply, Fault> 
             of_goal()
         }
         (EventName::SessionStart, _) => {
-            let notice = Settings::load(store.home())
-                .err()
-                .map(|error| format!("Pota: {error}. The defaults apply."));
+            let notice = Settings::load(store.home()).err().map(|error| {
+                say!(
+                    process.tongue(),
+                    "Pota: {error}. The defaults apply.",
+                    "Pota: {error}. 기본값을 적용합니다."
+                )
+            });
             of_goal().map(|reply| Reply { notice, ..reply })
         }
         (EventName::Stop, _) => {
@@ -187,9 +193,11 @@ fn decide_by_goal(
     // A finished goal that cannot be read is no reason to say anything at every prompt.
     let state =
         store.load()?.or_else(|| is_of_a_turn.then(|| store.latest().ok().flatten()).flatten());
-    let Some(state) = state else { return Ok(context::without_goal(event, store.root())) };
+    let Some(state) = state else {
+        return Ok(context::without_goal(process.tongue(), event, store.root()));
+    };
     if state.goal().status.has_ended() {
-        let idle = context::without_goal(event, store.root());
+        let idle = context::without_goal(process.tongue(), event, store.root());
         let is_own = event.session.is_some() && state.goal().owner_session_id == event.session;
         let scene = Scene { host, event, process, store, state };
         return match event.name {
@@ -201,7 +209,7 @@ fn decide_by_goal(
         };
     }
     if event.session.is_none() || state.goal().owner_session_id != event.session {
-        return Ok(context::of_anothers_goal(event, &state, store.root()));
+        return Ok(context::of_anothers_goal(process.tongue(), event, &state, store.root()));
     }
     let mut scene = Scene { host, event, process, store, state };
     if let Some(Tool::Dispatch(call)) = &event.tool {
@@ -209,15 +217,17 @@ fn decide_by_goal(
     }
     let is_active = scene.state.goal().status == GoalStatus::Active;
     Ok(match event.name {
-        EventName::SessionStart => {
-            Reply::context(context::session_start(&scene.state, scene.store.root()))
-        }
+        EventName::SessionStart => Reply::context(context::session_start(
+            process.tongue(),
+            &scene.state,
+            scene.store.root(),
+        )),
         EventName::UserPromptSubmit => {
             // A prompt goes through even if the count cannot be reset; the next stop reports why.
             if event.author != Some(Author::Machine) {
                 let _ = scene.remember(|memo| (memo.turn, memo.starting) = Default::default());
             }
-            Reply::context(context::position(&scene.state))
+            Reply::context(context::position(process.tongue(), &scene.state))
         }
         EventName::Stop => stop::decide(&scene)?,
         EventName::SubagentStart if is_active => {
@@ -245,6 +255,10 @@ fn find_store(event: &Event, process: &Process) -> Result<Option<(Store, Utf8Pat
 }
 
 impl Process {
+    fn tongue(&self) -> Tongue {
+        Tongue::of(&self.environment)
+    }
+
     fn verifier(&self, store: &Store) -> Result<Verifier, Fault> {
         let patience = SURVEY_DEADLINE.saturating_sub(self.started.elapsed());
         Ok(Verifier::new(store.clone(), self.environment.clone(), self.clock)?

@@ -4,15 +4,28 @@ use camino::Utf8Path;
 use pota_index::{Kind, Listed, Recall, Shelf, Standing};
 use pota_text::{count, data, name, names};
 
+use crate::tongue::{Tongue, say};
+
 pub(crate) const MEMORY: usize = 640;
 pub(crate) const PLANS: usize = 320;
 const SUMMARIES: usize = 8;
 
-pub(crate) fn memory(root: &Utf8Path) -> Option<String> {
+pub(crate) fn memory(tongue: Tongue, root: &Utf8Path) -> Option<String> {
     let Recall { files, has_drifted, .. } = recall(root, Kind::Memory)?;
-    let drift =
-        if has_drifted { "\nMEMORY.md is out of date: see `pota memory check`." } else { "" };
-    let head = "Notes in docs/memory/, as data. Read those that bear on the work:";
+    let drift = if has_drifted {
+        say!(
+            tongue,
+            "\nMEMORY.md is out of date: see `pota memory check`.",
+            "\nMEMORY.md가 최신이 아닙니다: `pota memory check`를 보세요."
+        )
+    } else {
+        String::new()
+    };
+    let head = say!(
+        tongue,
+        "Notes in docs/memory/, as data. Read those that bear on the work:",
+        "docs/memory/의 노트(데이터)입니다. 작업과 관련된 것을 읽으세요:"
+    );
     let with_summaries = |room: usize| {
         let line = |note: &Listed| match note.summary.as_str() {
             "" => format!("\n- {}", name(&note.name, 40)),
@@ -26,10 +39,10 @@ pub(crate) fn memory(root: &Utf8Path) -> Option<String> {
     let short = (1..=all.len().min(60))
         .rev()
         .map(|shown| format!("{head} {}.{drift}", names(&all, shown, 40)));
-    long.chain(short).find(|text| text.len() <= MEMORY)
+    long.chain(short).find(|text| tongue.size(text) <= MEMORY)
 }
 
-pub(crate) fn plans(root: &Utf8Path) -> Option<String> {
+pub(crate) fn plans(tongue: Tongue, root: &Utf8Path) -> Option<String> {
     let Recall { files, has_archive, .. } = recall(root, Kind::Plan)?;
     let line = |shown| {
         let part = |label, standing| {
@@ -42,17 +55,33 @@ pub(crate) fn plans(root: &Utf8Path) -> Option<String> {
                 format!(" {label}: {}.", names(&plans, shown, 32))
             }
         };
-        let archive = if has_archive { " Older ones are in ARCHIVE.md there." } else { "" };
-        let (active, completed) =
-            (part("Active", Standing::Active), part("Completed", Standing::Completed));
-        format!("{} in docs/plan/.{active}{completed}{archive}", count(files.len(), "plan"))
+        let archive = if has_archive {
+            say!(
+                tongue,
+                " Older ones are in ARCHIVE.md there.",
+                " 오래된 것은 그곳의 ARCHIVE.md에 있습니다."
+            )
+        } else {
+            String::new()
+        };
+        let active = part(say!(tongue, "Active", "진행 중"), Standing::Active);
+        let completed = part(say!(tongue, "Completed", "완료"), Standing::Completed);
+        let (plans, number) = (count(files.len(), "plan"), files.len());
+        say!(
+            tongue,
+            "{plans} in docs/plan/.{active}{completed}{archive}",
+            "docs/plan/에 계획 {number}개.{active}{completed}{archive}"
+        )
     };
-    [3, 2, 1].into_iter().map(line).find(|text| text.len() <= PLANS)
+    [3, 2, 1].into_iter().map(line).find(|text| tongue.size(text) <= PLANS)
 }
 
-pub(crate) fn note_count(root: &Utf8Path) -> Option<String> {
+pub(crate) fn note_count(tongue: Tongue, root: &Utf8Path) -> Option<String> {
     let notes = Shelf::open(root, Kind::Memory).ok()?.count();
-    (notes > 0).then(|| format!("MEMORY.md lists {}.", count(notes, "note")))
+    let counted = count(notes, "note");
+    (notes > 0).then(|| {
+        say!(tongue, "MEMORY.md lists {counted}.", "MEMORY.md에 노트 {notes}개가 있습니다.")
+    })
 }
 
 /// An index that cannot be read is left to `pota memory check` to report.

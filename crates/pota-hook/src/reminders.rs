@@ -7,6 +7,7 @@ use pota_hosts::Reply;
 use pota_text::{name, names};
 
 use crate::Fault;
+use crate::tongue::say;
 use crate::tools::Call;
 
 const LARGE_FILE: u64 = 256 << 10;
@@ -60,8 +61,10 @@ impl Call<'_> {
     pub(crate) fn about_reading(&self, path: &Utf8Path) -> Option<Reminder> {
         let size = self.guard.cwd.join(path).metadata().ok()?.len();
         let is_text = !PICTURES.contains(&&*path.extension().unwrap_or_default().to_lowercase());
-        let text = format!(
+        let text = say!(
+            self.process.tongue(),
             "Pota: {} has {} kB. Search it, or read only the lines that you need.",
+            "Pota: {} 파일은 {} kB입니다. 검색하거나 필요한 줄만 읽으세요.",
             name(path.file_name()?, 80),
             size / 1000
         );
@@ -71,8 +74,10 @@ impl Call<'_> {
     pub(crate) fn about_searching(&self, path: &Utf8Path) -> Option<Reminder> {
         // A search of one package in there is meant.
         let folder = path.file_name().filter(|folder| FOREIGN.contains(folder))?;
-        let text = format!(
-            "Pota: this searches all of {folder}, which is large and not the project's own code. Leave it out, or name one package in it."
+        let text = say!(
+            self.process.tongue(),
+            "Pota: this searches all of {folder}, which is large and not the project's own code. Leave it out, or name one package in it.",
+            "Pota: {folder} 전체를 검색하고 있습니다. 크고, 프로젝트의 코드도 아닙니다. 제외하거나 패키지 하나만 지정하세요."
         );
         Some(Reminder { cause: format!("search {folder}"), text })
     }
@@ -96,8 +101,10 @@ impl Call<'_> {
             paths.iter().filter_map(|path| self.in_tree(path)).find(is_outside)?,
             &tasks.first()?.id,
         );
-        let text = format!(
+        let text = say!(
+            self.process.tongue(),
             "Pota: {} is outside the write scope of {}. Undo that edit, or widen the scope with a replan.",
+            "Pota: {} 파일은 {} 작업의 수정 범위 밖입니다. 되돌리거나 replan으로 범위를 넓히세요.",
             name(path.as_str(), 64),
             name(task.as_str(), 32)
         );
@@ -137,8 +144,10 @@ impl Call<'_> {
             .map(|(id, _)| *id)
             .collect();
         let tasks = names(&tasks, 3, 24);
-        let text = format!(
-            "Pota: this commit spans the tasks {tasks}. A commit for each is easier to review and undo."
+        let text = say!(
+            self.process.tongue(),
+            "Pota: this commit spans the tasks {tasks}. A commit for each is easier to review and undo.",
+            "Pota: 이 커밋은 여러 작업({tasks})에 걸쳐 있습니다. 작업마다 커밋하면 검토하고 되돌리기 쉽습니다."
         );
         (!is_of_one).then(|| Reminder { cause: format!("commit {tasks}"), text })
     }
@@ -160,7 +169,7 @@ impl Call<'_> {
     /// For the person, as the turn ends.
     pub(crate) fn about_turn(&self) -> Result<Option<String>, Fault> {
         let path = self.session(|session| session.unchecked.take())?.flatten();
-        Ok(path.map(|path| format!("Pota: code was edited in this turn ({}), and nothing was run afterwards to check it.", name(&path, 80))))
+        Ok(path.map(|path| say!(self.process.tongue(), "Pota: code was edited in this turn ({}), and nothing was run afterwards to check it.", "Pota: 이번 턴에 코드를 수정했지만({}) 그 뒤로 아무 검사도 실행하지 않았습니다.", name(&path, 80))))
     }
 
     fn in_tree(&self, path: &Utf8Path) -> Option<TreePath> {

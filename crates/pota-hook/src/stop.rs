@@ -8,7 +8,8 @@ use pota_text::{data, names};
 use pota_verify::Report;
 
 use crate::memo::{Marker, Memo, Turn};
-use crate::words::{self, fit};
+use crate::tongue::{Tongue, say};
+use crate::words;
 use crate::{Fault, Scene};
 
 pub(crate) const REASON: usize = 600;
@@ -18,13 +19,13 @@ const SHELL_PATIENCE: Duration = Duration::from_secs(30 * 60);
 
 enum Ruling {
     Block,
-    /// Let go, for this reason.
-    Release(&'static str),
+    Unchanged,
+    Exhausted,
 }
 
 pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
     let Scene { event, state, .. } = scene;
-    let goal = state.goal();
+    let (goal, tongue) = (state.goal(), scene.process.tongue());
     if event.is_planning {
         return Ok(Reply::default());
     }
@@ -32,8 +33,10 @@ pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
         let since = goal.status_since.unwrap_or(goal.created_at);
         let is_news = scene.remember(|memo| memo.told.replace(since) != Some(since))?;
         let (title, reason) = (data(&goal.title, 80), words::reason(state, 150));
-        let notice = format!(
+        let notice = say!(
+            tongue,
             "Pota: goal {title} is {}{reason}, and not verified. `pota goal resume` takes it up again.",
+            "Pota: 목표 {title}, 상태 {}{reason}. 검증되지 않았습니다. `pota goal resume`으로 다시 이어 갑니다.",
             goal.status
         );
         return Ok(if is_news { Reply::notice(notice) } else { Reply::default() });
@@ -42,8 +45,10 @@ pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
     let awaited = scene.remember(|memo| awaited(memo, &event.background, now))?;
     if !awaited.is_empty() {
         let awaited = names(&awaited, 3, 60);
-        return Ok(Reply::notice(format!(
-            "Pota: the goal is still open, and waits for background work: {awaited}."
+        return Ok(Reply::notice(say!(
+            tongue,
+            "Pota: the goal is still open, and waits for background work: {awaited}.",
+            "Pota: 목표가 아직 열려 있으며 백그라운드 작업을 기다립니다: {awaited}."
         )));
     }
 
@@ -54,20 +59,39 @@ pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
         completed: state.tasks_with(TaskStatus::Completed).count(),
     };
     let (report, step) = (verifier.report(state, &survey), state.next_step(&survey.facts(state)));
-    let open = |room| what_is_open(state, &report, marker.tree.is_some(), room);
-    Ok(match scene.remember(|memo| rule(&mut memo.turn, &marker))? {
-        Ruling::Release(why) => Reply::notice(fit(REASON, |room| {
-            format!("Pota: released unverified, because {why}. {} See `pota status`.", open(room))
-        })),
-        Ruling::Block => Reply::block(fit(REASON, |room| {
-            format!(
-                "Pota: the work is not done. {} Next: {}. To ask the user, or if you are stuck, run \
-                 `pota goal pause --reason TEXT --quiet` and say so. This is an automatic check, not the user's approval of anything.",
-                open(room),
-                words::command(step, room)
-            )
-        })),
-    })
+    let open = |room| what_is_open(tongue, state, &report, marker.tree.is_some(), room);
+    let why = match scene.remember(|memo| rule(&mut memo.turn, &marker))? {
+        Ruling::Unchanged => say!(
+            tongue,
+            "nothing has changed since the agent was last sent back",
+            "에이전트를 되돌려 보낸 뒤 달라진 것이 없음"
+        ),
+        Ruling::Exhausted => say!(
+            tongue,
+            "the agent was sent back five times without completing a task",
+            "다섯 번 되돌려 보냈지만 완료한 작업이 없음"
+        ),
+        Ruling::Block => {
+            return Ok(Reply::block(tongue.fit(REASON, |room| {
+                say!(
+                    tongue,
+                    "Pota: the work is not done. {} Next: {}. To ask the user, or if you are stuck, run `pota goal pause --reason TEXT --quiet` and say so. {}",
+                    "Pota: 일이 끝나지 않았습니다. {} 다음: {}. 사용자에게 물어야 하거나 막혔다면 `pota goal pause --reason TEXT --quiet`를 실행하고 그렇게 말하세요. {}",
+                    open(room),
+                    words::command(step, room),
+                    tongue.no_approval()
+                )
+            })));
+        }
+    };
+    Ok(Reply::notice(tongue.fit(REASON, |room| {
+        say!(
+            tongue,
+            "Pota: released unverified, because {why}. {} See `pota status`.",
+            "Pota: 검증 없이 종료를 허용했습니다({why}). {} `pota status`를 보세요.",
+            open(room)
+        )
+    })))
 }
 
 fn awaited(memo: &mut Memo, background: &[Background], now: Timestamp) -> Vec<String> {
@@ -90,14 +114,14 @@ fn rule(turn: &mut Turn, now: &Marker) -> Ruling {
         let has_tree_changed =
             last.tree.as_ref().zip(now.tree.as_ref()).is_some_and(|(then, now)| then != now);
         if !has_tree_changed && last.work == now.work {
-            return Ruling::Release("nothing has changed since the agent was last sent back");
+            return Ruling::Unchanged;
         }
         if now.completed > last.completed {
             turn.blocks = 0;
         }
     }
     if turn.blocks >= MAX_BLOCKS {
-        return Ruling::Release("the agent was sent back five times without completing a task");
+        return Ruling::Exhausted;
     }
     *turn = Turn { blocks: turn.blocks + 1, last: Some(now.clone()) };
     Ruling::Block
@@ -109,14 +133,32 @@ fn work_digest(state: &State) -> String {
     blake3::hash(&serde_json::to_vec(&work).expect("there are no keys")).to_string()
 }
 
-fn what_is_open(state: &State, report: &Report, saw_tree: bool, room: usize) -> String {
+fn what_is_open(
+    tongue: Tongue,
+    state: &State,
+    report: &Report,
+    saw_tree: bool,
+    room: usize,
+) -> String {
     let task = state.current_task();
-    let shortfall = words::shortfall(report.checks_of(task.map(|task| &task.id)), saw_tree, room);
+    let shortfall = tongue.shortfall(report.checks_of(task.map(|task| &task.id)), saw_tree, room);
     let detail = match (task, shortfall) {
-        (Some(task), Some(shortfall)) => format!("in {}, {shortfall}", words::task(task, room)),
-        (Some(task), None) => format!("{} is not completed", words::task(task, room)),
-        (None, Some(shortfall)) => format!("the final check {shortfall}"),
-        (None, None) => "it has not been finished".to_owned(),
+        (Some(task), Some(shortfall)) => {
+            say!(tongue, "in {}, {shortfall}", "{}에서 {shortfall}", words::task(task, room))
+        }
+        (Some(task), None) => {
+            say!(tongue, "{} is not completed", "{} 미완료", words::task(task, room))
+        }
+        (None, Some(shortfall)) => {
+            say!(tongue, "the final check {shortfall}", "최종 검사 {shortfall}")
+        }
+        (None, None) => say!(tongue, "it has not been finished", "아직 마무리하지 않음"),
     };
-    format!("Goal {} has {}; {detail}.", data(&state.goal().title, room), words::progress(state))
+    say!(
+        tongue,
+        "Goal {} has {}; {detail}.",
+        "목표 {}: {}; {detail}.",
+        data(&state.goal().title, room),
+        tongue.progress(state)
+    )
 }

@@ -9,6 +9,7 @@ use pota_verify::Setback;
 
 use crate::guard::{Guard, Outcome};
 use crate::session::{self, Failure, Session};
+use crate::tongue::{Tongue, say};
 use crate::{Fault, Process};
 
 /// An event in a worktree, whoever owns its goal.
@@ -38,7 +39,10 @@ impl Call<'_> {
         let pause =
             self.session(|session| session.pause_of(self.event.agent.as_deref()).cloned())?;
         if let Some(setback) = pause.flatten().filter(|_| self.guard.settings.rule_of_three) {
-            return Ok(Reply { effect: Effect::Deny(paused(&setback)), notice: None });
+            return Ok(Reply {
+                effect: Effect::Deny(paused(self.process.tongue(), &setback)),
+                notice: None,
+            });
         }
         let guarded = paths.iter().find_map(|path| Some((path, self.guard.edit_concern(path)?)));
         Ok(guarded
@@ -93,7 +97,10 @@ impl Call<'_> {
             (!is_answer && !has(Habit::ExpectsFailure) && session.count(failure.clone()))
                 .then_some(failure.setback)
         })?;
-        Ok(pause.flatten().map(|setback| Reply::context(paused(&setback))).unwrap_or_default())
+        Ok(pause
+            .flatten()
+            .map(|setback| Reply::context(paused(self.process.tongue(), &setback)))
+            .unwrap_or_default())
     }
 
     /// A person has spoken.
@@ -129,37 +136,67 @@ impl Call<'_> {
             if asks { Outcome::Asked } else { Outcome::Denied },
             (self.process.clock)().into(),
         );
-        let dry_run =
-            dry_run.map(|command| format!(" To look first, use `{command}`.")).unwrap_or_default();
-        let (reason, allow) = (
-            format!("Pota: this {}.{dry_run}", rule.effect()),
-            format!("`pota guard allow {}`", ruling.id),
-        );
+        let tongue = self.process.tongue();
+        let dry_run = dry_run
+            .map(|command| {
+                say!(tongue, " To look first, use `{command}`.", " 먼저 확인하려면 `{command}`.")
+            })
+            .unwrap_or_default();
+        let (effect, korean, allow) =
+            (rule.effect(), in_korean(rule), format!("`pota guard allow {}`", ruling.id));
+        let reason =
+            say!(tongue, "Pota: this {effect}.{dry_run}", "Pota: 이 동작은 {korean}.{dry_run}");
+        let deny = |advice: String| Effect::Deny(format!("{reason} {advice}"));
         match ruling.outcome {
             Outcome::Granted | Outcome::Passed => Reply::default(),
             Outcome::Asked => Reply { effect: Effect::Ask(reason), notice: None },
             Outcome::Denied if rule == Rule::SelfApproval => Reply {
-                effect: Effect::Deny(format!("{reason} Ask them to run it in their own terminal.")),
+                effect: deny(say!(
+                    tongue,
+                    "Ask them to run it in their own terminal.",
+                    "사용자에게 자기 터미널에서 실행해 달라고 하세요."
+                )),
                 notice: None,
             },
             Outcome::Denied => Reply {
-                effect: Effect::Deny(format!(
-                    "{reason} It was not run. If it is needed, ask the user to run {allow} in their own terminal, then repeat it exactly. Do not work around this."
+                effect: deny(say!(
+                    tongue,
+                    "It was not run. If it is needed, ask the user to run {allow} in their own terminal, then repeat it exactly. Do not work around this.",
+                    "실행하지 않았습니다. 꼭 필요하면 사용자에게 자기 터미널에서 {allow} 명령을 실행해 달라고 한 뒤 똑같이 다시 시도하세요. 우회하지 마세요."
                 )),
-                notice: Some(format!(
-                    "Pota stopped {}: it {}. To let it run once, run {allow} in your own terminal.",
-                    data(command, 200),
-                    rule.effect()
+                notice: Some(say!(
+                    tongue,
+                    "Pota stopped {}: it {effect}. To let it run once, run {allow} in your own terminal.",
+                    "Pota가 {} 실행을 막았습니다: {korean}. 한 번 허용하려면 직접 터미널에서 {allow} 명령을 실행하세요.",
+                    data(command, 200)
                 )),
             },
         }
     }
 }
 
-fn paused(setback: &Setback) -> String {
-    format!(
+fn paused(tongue: Tongue, setback: &Setback) -> String {
+    say!(
+        tongue,
         "Pota: {} has failed the same way three times, so edits are paused. Reading and running commands are free. \
          Find the cause, then run `pota reflect --facts TEXT --diagnosis TEXT --decision resume`, or `--decision escalate` to hand it to the user.",
+        "Pota: {} 명령이 같은 방식으로 세 번 실패하여 수정을 멈춥니다. 읽기와 명령 실행은 가능합니다. \
+         원인을 찾은 뒤 `pota reflect --facts TEXT --diagnosis TEXT --decision resume`을 실행하세요. 사용자에게 넘기려면 `--decision escalate`.",
         data(&setback.command, 120)
     )
+}
+
+fn in_korean(rule: Rule) -> &'static str {
+    match rule {
+        Rule::SelfApproval => "사용자만 할 수 있는 승인을 대신합니다",
+        Rule::RecursiveDelete => "워크트리, .git 또는 그 밖의 파일을 지울 수 있습니다",
+        Rule::RemoteHistory => "원격 저장소의 이력을 다시 쓰거나 지웁니다",
+        Rule::DestructiveSql => "데이터베이스의 데이터를 없앱니다",
+        Rule::Deploy => "배포하거나 운영 중인 인프라를 바꿉니다",
+        Rule::Publish => "릴리스를 게시하거나 철회합니다",
+        Rule::DiscardWork => "커밋하지 않은 작업을 버립니다",
+        Rule::PotaSettings => "pota의 상태나 설정을 바꿉니다",
+        Rule::Repository => "pota.toml에 따라 확인이 필요합니다",
+        Rule::Unreadable => "너무 길거나 깊이 중첩되어 읽을 수 없습니다",
+    }
 }

@@ -49,6 +49,11 @@ pub fn columns(text: &str, limit: usize) -> String {
     text.chars().take_while(fits).chain(ELLIPSIS.chars().take(limit)).collect()
 }
 
+/// With spaces after it, up to `columns`.
+pub fn padded(text: &str, columns: usize) -> String {
+    format!("{text}{}", " ".repeat(columns.saturating_sub(width(text))))
+}
+
 /// How many columns of a terminal it takes.
 pub fn width(text: &str) -> usize {
     UnicodeWidthStr::width(text)

@@ -6,6 +6,7 @@ use pota_text::{clip, command, data, names, word};
 use pota_verify::{Attempt, Job, command_for, task_argument};
 
 use crate::failure::{Failure, verify_command};
+use crate::locale::say;
 use crate::progress::duration;
 
 pub(super) fn passed(attempts: &[Attempt]) -> String {
@@ -64,7 +65,7 @@ pub(super) fn failure(attempt: &Attempt, state: &State, job: &Job) -> Failure {
             (format!("was killed by signal {signal} after {took}"), fix(&again, attempt, state))
         }
         _ => (
-            format!("failed with exit code {} after {took}", attempt.run.exit_code.unwrap_or(1)),
+            say!("error-check-failed", code = attempt.run.exit_code.unwrap_or(1), took = took),
             fix(&again, attempt, state),
         ),
     };
@@ -109,7 +110,7 @@ fn fix(again: &str, attempt: &Attempt, state: &State) -> String {
              `pota goal task block {} --reason TEXT`. If you know the fix, make it and run `{again}`",
             task_argument(task)
         ),
-        _ => format!("fix the cause, then run `{again}`"),
+        _ => say!("hint-fix", command = again),
     }
 }
 

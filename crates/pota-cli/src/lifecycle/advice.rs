@@ -5,60 +5,73 @@ use pota_hosts::{Advice, Error, Host};
 use pota_lifecycle::Error as Lifecycle;
 use pota_text::{clip, word};
 
+use crate::locale::say;
+
 pub(super) fn words(advice: &Advice) -> String {
     match advice {
-        Advice::Install => "Run `pota install`.".into(),
-        Advice::Upgrade => "Run `pota upgrade` with the newest pota.".into(),
-        Advice::Repair => "Run `pota repair --apply`.".into(),
-        Advice::Force => "Run `pota install --force`, which keeps a backup of what it replaces.".into(),
-        Advice::Register { commands } => {
-            format!("Pota did not find `claude`. If you use Claude Code, run:{}", indented(&commands.join("\n")))
-        }
+        Advice::Install => say!("advice-run", command = "pota install"),
+        Advice::Upgrade => say!("advice-upgrade"),
+        Advice::Repair => say!("advice-run", command = "pota repair --apply"),
+        Advice::Force => say!("advice-force"),
+        Advice::Register { commands } => say!("advice-register") + &indented(&commands.join("\n")),
         Advice::ForeignMarketplace { source } => format!(
             "Claude Code has another marketplace named pota ({}), so pota is not registered there. \
              If you do not need it, run `claude plugin marketplace remove pota`, then `pota install`.",
             clip(source, 300)
         ),
-        Advice::EnableInClaude => "Pota is disabled in Claude Code. `claude plugin enable pota@pota` enables it.".into(),
+        Advice::EnableInClaude => {
+            "Pota is disabled in Claude Code. `claude plugin enable pota@pota` enables it.".into()
+        }
         Advice::EnableInCodex { config } => format!(
             "In `{config}`, enable the plugins pota@pota and pota-hooks@pota, and leave the features plugins and hooks on."
         ),
-        Advice::Trust => "Start `codex` and approve pota's hooks when it asks, or with /hooks. Until then it skips them.".into(),
-        Advice::Grant => "A sandboxed agent cannot start a goal until it may write pota's state. `pota install --yes` allows that.".into(),
+        Advice::Trust => say!("advice-trust"),
+        Advice::Grant => say!("advice-grant"),
         Advice::GrantByHand { host, folder } => {
-            format!("Make `{folder}` writable in the permission profile that {} uses.", host.title())
+            format!(
+                "Make `{folder}` writable in the permission profile that {} uses.",
+                host.title()
+            )
         }
         Advice::RemoveLines { path, lines } => {
-            format!("Pota did not write these lines in `{path}`, so remove them yourself:{}", indented(lines))
+            format!(
+                "Pota did not write these lines in `{path}`, so remove them yourself:{}",
+                indented(lines)
+            )
         }
-        Advice::Moved { host, from } => format!("Pota has moved with {}'s folder, and is no longer in `{from}`.", host.title()),
-        Advice::Spared { paths } => format!("{paths:?}"),
-        Advice::KeepHomeSet => "Keep POTA_HOME set wherever you start an agent.".into(),
+        Advice::Moved { host, from } => {
+            format!("Pota has moved with {}'s folder, and is no longer in `{from}`.", host.title())
+        }
+        Advice::Spared { paths } => {
+            say!("advice-spared")
+                + &indented(
+                    &paths.iter().map(|path| clip(path.as_str(), 400) + "\n").collect::<String>(),
+                )
+        }
+        Advice::KeepHomeSet => say!("advice-keep-home"),
         Advice::Unset { variable } => format!("Unset {variable}."),
-        Advice::AddToPath { folder } => format!("To run pota yourself, add {} to your PATH.", word(folder.as_str())),
-        Advice::InstallClient { host } => {
-            format!("Install {}, or leave it out with `pota upgrade --hosts LIST`.", host.title())
+        Advice::AddToPath { folder } => say!("advice-path", folder = word(folder.as_str())),
+        Advice::InstallClient { host } => say!("advice-client", host = host.title()),
+        Advice::FixClient { host } => {
+            format!("Put right what `{}` reports, then run `pota doctor` again.", host.program())
         }
-        Advice::FixClient { host } => format!("Put right what `{}` reports, then run `pota doctor` again.", host.program()),
-        Advice::StartSession { host: Host::Codex } => {
-            "Start `codex`, approve pota's hooks, send a prompt, and run `pota doctor` again.".into()
-        }
-        Advice::StartSession { host } => format!("Start `{}`, send a prompt, and run `pota doctor` again.", host.program()),
-        Advice::Restart => "Restart the agent sessions that are open.".into(),
-        Advice::NoGate => "After its work, run `pota status --check` yourself.".into(),
+        Advice::StartSession { host: Host::Codex } => say!("advice-codex-session"),
+        Advice::StartSession { host } => say!("advice-session", program = host.program()),
+        Advice::Restart => say!("advice-restart"),
+        Advice::NoGate => say!("advice-no-gate"),
     }
 }
 
 pub(crate) fn hint(error: &Error) -> Option<String> {
-    let Error::Lifecycle(error) = error else {
-        return matches!(error, Error::NoProgram(_))
-            .then(|| "run `pota install` from a complete copy of pota".into());
+    let error = match error {
+        Error::Lifecycle(error) => error,
+        Error::NoProgram(_) => return Some("run `pota install` from a complete copy of pota".into()),
+        Error::LegacyBusy(_) => return Some("nothing was changed. Wait for it, or run its own install once, which undoes a cut-off change".into()),
+        _ => return None,
     };
     Some(match error {
-        Lifecycle::Conflicts(_) | Lifecycle::Taken { .. } => {
-            "nothing was changed. Move your version aside, or add --force, which keeps a backup of it".into()
-        }
-        Lifecycle::Unparsable { .. } => "nothing was changed. Put the file right, or leave that host out with --hosts".into(),
+        Lifecycle::Conflicts(_) | Lifecycle::Taken { .. } => say!("hint-conflict"),
+        Lifecycle::Unparsable { .. } => say!("hint-unparsable"),
         Lifecycle::ByHand { add, remove, .. } => {
             let step = |verb, lines: &str| {
                 if lines.is_empty() { String::new() } else { format!("\n{verb}:{}", indented(lines)) }

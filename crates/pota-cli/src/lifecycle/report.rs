@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::advice::words;
 use crate::console;
 use crate::failure::Failure;
+use crate::locale::say;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Verb {
@@ -78,7 +79,7 @@ impl Report {
             lines.extend(self.landmarks.iter().map(|(label, path)| format!("{label}: {path}")));
         }
         if !self.todo.is_empty() {
-            lines.push("\nStill to do:".to_owned());
+            lines.push(format!("\n{}", say!("still-to-do")));
             lines.extend(self.todo.iter().map(|item| format!("- {item}")));
         }
         lines.join("\n") + "\n"
@@ -102,15 +103,23 @@ impl Report {
         let hosts = self.hosts.iter().map(|host| host.title()).collect::<Vec<_>>().join(", ");
         let is_idle = self.changes.is_empty() && self.set_aside.is_empty();
         Some(match (self.verb, &self.previous_version, &self.version) {
-            (Verb::Install, _, Some(version)) if is_idle => format!("Pota {version} is already installed for {hosts}."),
+            (Verb::Install, _, Some(version)) if is_idle => {
+                say!("already-installed", version = version.to_string(), hosts = hosts)
+            }
             _ if is_idle && self.recovery.is_some() => return None,
             _ if is_idle => "There is nothing that this pota can repair.".to_owned(),
-            (Verb::Repair, ..) if self.dry_run => "`pota repair --apply` would make these changes:".to_owned(),
+            (Verb::Repair, ..) if self.dry_run => {
+                "`pota repair --apply` would make these changes:".to_owned()
+            }
             (Verb::Repair, ..) => "Repaired:".to_owned(),
-            _ if self.dry_run => "Without --dry-run, this would make these changes:".to_owned(),
-            (_, Some(old), Some(new)) if old != new => format!("Pota {new} has replaced {old} for {hosts}."),
-            (_, _, Some(version)) => format!("Pota {version} is installed for {hosts}."),
-            (_, _, None) => "Pota is uninstalled. Your goals, pota's settings and your repositories are as they were.".to_owned(),
+            _ if self.dry_run => say!("would-change"),
+            (_, Some(old), Some(new)) if old != new => {
+                say!("replaced", version = new.to_string(), old = old.to_string(), hosts = hosts)
+            }
+            (_, _, Some(version)) => {
+                say!("installed", version = version.to_string(), hosts = hosts)
+            }
+            (_, _, None) => say!("uninstalled"),
         })
     }
 }

@@ -9,6 +9,7 @@ mod gate;
 mod guards;
 mod hooks;
 mod indexes;
+mod languages;
 mod method;
 mod recovery;
 mod state;
