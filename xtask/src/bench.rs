@@ -3,6 +3,7 @@
 mod context;
 mod hooks;
 mod install;
+mod run;
 mod scaling;
 mod status;
 mod timing;
@@ -27,11 +28,12 @@ pub(crate) struct Options {
 
 type Group = fn(&mut Bench) -> Result<()>;
 
-const GROUPS: [(&str, Group); 7] = [
+const GROUPS: [(&str, Group); 8] = [
     ("baseline", status::baseline),
     ("context", context::run),
     ("hooks", hooks::run),
     ("install", install::run),
+    ("run", run::run),
     ("status", status::run),
     ("scaling", scaling::run),
     ("toolcheck", toolcheck::run),

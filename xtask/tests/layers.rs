@@ -8,9 +8,9 @@ use pota_testkit::{Ran, workspace};
 const LAYERS: [&[&str]; 6] = [
     &["pota-text", "pota-shell"],
     &["pota-fs", "pota-exec", "pota-audit", "pota-guard"],
-    &["pota-goal", "pota-tree", "pota-lifecycle", "pota-index", "pota-toolcheck"],
+    &["pota-goal", "pota-tree", "pota-lifecycle", "pota-index", "pota-toolcheck", "pota-update"],
     &["pota-verify", "pota-hosts"],
-    &["pota-hook"],
+    &["pota-hook", "pota-runner"],
     &["pota-cli"],
 ];
 

@@ -70,6 +70,20 @@ impl App {
         SESSION_VARIABLES.iter().find_map(|name| self.environment.get(name)).map(Into::into)
     }
 
+    /// Whether this runs in an agent that `pota run` started.
+    pub(crate) fn is_worker(&self) -> bool {
+        self.environment.get(pota_hosts::TASK_VARIABLE).is_some()
+    }
+
+    pub(crate) fn refuse_worker(&self, action: &str) -> Result<(), Failure> {
+        let hint = Some("do your task, run its checks, and say what stands in the way; pota judges when you exit".to_owned());
+        if self.is_worker() {
+            Err(Failure::Other { message: format!("a worker of a run cannot {action}"), hint })
+        } else {
+            Ok(())
+        }
+    }
+
     fn verifier_by(
         &self,
         locate: fn(&Utf8Path, &Utf8Path) -> Result<Store, StoreError>,
@@ -84,7 +98,11 @@ impl App {
 }
 
 pub(crate) fn supervisor() -> Result<Supervisor, Failure> {
-    Supervisor::install().map_err(|error| Failure::other(format!("cannot handle signals: {error}")))
+    Supervisor::install().map_err(no_signals)
+}
+
+pub(crate) fn no_signals(error: std::io::Error) -> Failure {
+    Failure::other(format!("cannot handle signals: {error}"))
 }
 
 /// Moves corrupt state out of the way, and says so. Any other error is returned as it is.

@@ -16,6 +16,7 @@ use crate::index::{MemoryCommand, PlanCommand};
 use crate::init::InitArgs;
 use crate::lifecycle::{ChangeArgs, InstallArgs, RepairArgs};
 use crate::report::ReportArgs;
+use crate::run::RunArgs;
 use crate::status::StatusArgs;
 use crate::toolcheck::ToolcheckArgs;
 
@@ -52,6 +53,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         task: TaskArgs,
     },
+    /// Carry the goal's tasks to a verified end through headless agents
+    Run(RunArgs),
     /// Print the proof of a goal: its tasks, checks, changes, findings and waivers
     Report(ReportArgs),
     /// For CI: look for weakened tests since a base commit, and run its checks

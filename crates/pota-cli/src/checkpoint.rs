@@ -172,6 +172,7 @@ fn describe(checkpoint: &Checkpoint) -> String {
         Occasion::Green => "green",
         Occasion::Manual => "manual",
         Occasion::BeforeRestore => "undo",
+        Occasion::Dispatch => "run",
     };
     let text = format!(
         "{:>3}  {}  {kind:6}  {}",
@@ -182,7 +183,7 @@ fn describe(checkpoint: &Checkpoint) -> String {
     text.trim_end().to_owned() + "\n"
 }
 
-fn patch(difference: &Difference, [before, after]: [Option<Vec<u8>>; 2]) -> String {
+pub(crate) fn patch(difference: &Difference, [before, after]: [Option<Vec<u8>>; 2]) -> String {
     let side = |mark, is_there| {
         if is_there {
             format!("{mark}/{}", line(&difference.name()))

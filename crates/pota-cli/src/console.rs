@@ -3,11 +3,13 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 
 use crate::failure::Failure;
 
+static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 static SPELLING: OnceLock<String> = OnceLock::new();
 
 /// From now on, a command that pota suggests starts with `program`.
@@ -67,7 +69,20 @@ pub(crate) fn relay() -> impl FnMut(&[u8]) {
     }
 }
 
+/// Takes back the last `lines` of a terminal, also where colour is off.
+pub(crate) fn erase(lines: usize) {
+    if lines > 0 {
+        let _ = write!(io::stdout(), "\r\x1b[{lines}A\x1b[J");
+    }
+}
+
+/// Whether the reader of stdout has gone.
+pub(crate) fn is_closed() -> bool {
+    IS_CLOSED.load(Ordering::Relaxed)
+}
+
 fn written(result: io::Result<()>) -> Result<(), Failure> {
+    IS_CLOSED.fetch_or(result.is_err(), Ordering::Relaxed);
     match result {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::other(format!("cannot write the output: {error}")))

@@ -30,6 +30,14 @@ struct Desk {
 }
 
 pub(crate) fn run(app: &App, output: Output, command: GoalCommand) -> Result<(), Failure> {
+    match &command {
+        GoalCommand::Status(_)
+        | GoalCommand::Ready(_)
+        | GoalCommand::Brief(_)
+        | GoalCommand::Stats(_) => {}
+        GoalCommand::Verify(arguments) if arguments.run.amend.is_none() => {}
+        _ => app.refuse_worker("amend, waive or otherwise change the goal")?,
+    }
     let verifier = match command {
         GoalCommand::Start(_) => app.nearest_verifier(),
         _ => app.verifier(),

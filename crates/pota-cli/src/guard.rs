@@ -105,15 +105,19 @@ pub(crate) fn reflect(app: &App, arguments: &ReflectArgs) -> Result<(), Failure>
         decision,
         pota_hook::setbacks(verifier.store(), session.as_deref()),
     )?;
+    let blocks = decision == Decision::Escalate && reflection.goal_id.is_some() && !app.is_worker();
+    if blocks {
+        verifier.store().update(|state| state.block(diagnosis, verifier.now()))?;
+    }
     pota_hook::lift_pause(verifier.store(), session.as_deref())?;
     console::tell(
         "Pota",
-        match (decision, &reflection.goal_id) {
+        match (decision, blocks) {
             (Decision::Resume, _) => "recorded; edits may go on",
-            (Decision::Escalate, Some(_)) => {
+            (Decision::Escalate, true) => {
                 "recorded, and the goal is blocked; stop, and tell the user what you need"
             }
-            (Decision::Escalate, None) => "recorded; stop, and tell the user what you need",
+            (Decision::Escalate, false) => "recorded; stop, and tell the user what you need",
         },
     );
     if arguments.json { console::json(&reflection) } else { Ok(()) }
@@ -142,7 +146,7 @@ fn explain(app: &App, words: &[String]) -> Result<(), Failure> {
 fn allow(app: &App, id: &str) -> Result<(), Failure> {
     let refused =
         |message: String, hint: &str| Failure::Other { message, hint: Some(hint.to_owned()) };
-    if app.session().is_some() || app.environment.get("POTA_TASK_ID").is_some() {
+    if app.session().is_some() || app.is_worker() {
         return Err(refused(
             "only a person can allow a command, and this runs in an agent's session".into(),
             "the user has to run it in a terminal of their own",

@@ -20,9 +20,11 @@ mod locale;
 mod progress;
 mod prompt;
 mod report;
+mod run;
 mod status;
 mod style;
 mod toolcheck;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -80,6 +82,7 @@ fn run(cli: Cli, wants_json: bool) -> Result<(), Failure> {
         Command::Reflect(arguments) => guard::reflect(&app, &arguments),
         Command::Guard { command } => guard::run(&app, command),
         Command::Cleanup(arguments) => cleanup::run(&app, &arguments),
+        Command::Run(arguments) => run::run(&app, arguments),
         Command::Init(arguments) => init::run(&app, &arguments),
         Command::Memory { command } => index::memory(&app, command),
         Command::Plan { command } => index::plan(&app, command),

@@ -4,7 +4,7 @@ mod html;
 pub(crate) mod markdown;
 
 use clap::{Args, ValueEnum};
-use pota_goal::{GoalId, GoalStatus, Outcome, Standing, StoreError, Verdict};
+use pota_goal::{Dispatch, GoalId, GoalStatus, Outcome, Standing, StoreError, Verdict};
 use pota_text::count;
 use pota_verify::{CheckProof, Judged, Proof, TaskProof};
 
@@ -82,6 +82,43 @@ pub(crate) fn verdict(proof: &Proof) -> (&'static str, String) {
             sentence + " It has no baseline, so its changes were not audited."
         },
     )
+}
+
+/// Tokens and cost, as far as the clients reported them.
+pub(crate) fn spending(dispatches: &[Dispatch]) -> String {
+    let sum = |part: fn(&Dispatch) -> Option<u64>| {
+        dispatches.iter().filter_map(part).reduce(u64::saturating_add)
+    };
+    let tokens = sum(|dispatch| dispatch.input_tokens).zip(sum(|dispatch| dispatch.output_tokens));
+    let cost = dispatches.iter().filter_map(|dispatch| dispatch.cost_usd).reduce(|a, b| a + b);
+    let parts = tokens
+        .map(|(input, output)| format!("{input} tokens in, {output} out"))
+        .into_iter()
+        .chain(cost.map(|cost| format!("{cost:.2} USD")));
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+/// For whom, by what, its end, its time, what it spent, and the name of its log.
+fn dispatch(dispatch: &Dispatch) -> [String; 6] {
+    let agent = [
+        Some(dispatch.host.clone()),
+        dispatch.model.clone(),
+        dispatch.effort.map(|effort| format!("effort {effort}")),
+    ];
+    [
+        dispatch.task_id.as_ref().map_or("review", |task| task.as_str()).to_owned(),
+        agent.into_iter().flatten().collect::<Vec<_>>().join(", "),
+        dispatch.exit_code.map_or(
+            if dispatch.ended_at.is_some() { "stopped" } else { "unknown" }.to_owned(),
+            |code| code.to_string(),
+        ),
+        dispatch
+            .ended_at
+            .map(|end| crate::progress::duration(end.since(dispatch.started_at).as_millis() as u64))
+            .unwrap_or_default(),
+        spending(std::slice::from_ref(dispatch)),
+        dispatch.log.rsplit('/').next().unwrap_or_default().to_owned(),
+    ]
 }
 
 fn result(check: &CheckProof) -> String {

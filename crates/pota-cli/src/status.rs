@@ -1,5 +1,7 @@
 //! `pota status`: the goal, for a person or for a script.
 
+mod overview;
+
 use clap::Args;
 use pota_goal::{Outcome, Standing, TaskId, TaskStatus, Verdict};
 use pota_text::{clip, command, names, padded, width};
@@ -21,10 +23,31 @@ pub(crate) struct StatusArgs {
     /// Exit with 1 unless the last goal is finished, on the code as it is now
     #[arg(long)]
     check: bool,
+    /// Follow the goal until it ends. With --json, print a line for each event
+    #[arg(long)]
+    watch: bool,
+    /// Print one short line for a status bar, or nothing. It does not look at the files
+    #[arg(long, conflicts_with_all = ["json", "check", "watch", "all"])]
+    line: bool,
+    /// List the open goals of every worktree
+    #[arg(long, conflicts_with_all = ["check", "watch"])]
+    all: bool,
 }
 
 pub(crate) fn run(app: &App, arguments: &StatusArgs) -> Result<(), Failure> {
+    if arguments.all {
+        return overview::all(app, arguments.json);
+    }
     let verifier = app.verifier()?;
+    if arguments.line {
+        return overview::line(&verifier);
+    }
+    if arguments.watch {
+        crate::watch::run(app, &verifier, arguments.json)?;
+        if !arguments.check {
+            return Ok(());
+        }
+    }
     let state = verifier.store().latest().or_else(|error| {
         console::warn(set_aside(&verifier, error.into())?);
         Ok::<_, Failure>(None)
@@ -34,6 +57,7 @@ pub(crate) fn run(app: &App, arguments: &StatusArgs) -> Result<(), Failure> {
         None => Report::default(),
     };
     match (&report.goal, &state) {
+        _ if arguments.watch => Ok(()),
         _ if arguments.json => console::json(&report),
         (Some(goal), _) => console::print(&render(goal, &report)),
         (None, Some(cancelled)) => {

@@ -12,6 +12,6 @@ mod tail;
 
 pub use environment::Environment;
 pub use machine::{host_name, is_running};
-pub use run::{Captured, Ending, StartError, ask, capture, feed, stream};
+pub use run::{Captured, Ending, StartError, ask, capture, feed, stream, stream_fed};
 pub use supervisor::Supervisor;
 pub use tail::Tail;

@@ -38,14 +38,25 @@ pub struct Captured {
 
 /// Runs a command, giving `sink` its stdout and stderr in the order that they were written.
 pub fn stream(
+    command: Command,
+    timeout: Duration,
+    supervisor: Option<&Supervisor>,
+    sink: &mut dyn FnMut(&[u8]),
+) -> Result<Ending, StartError> {
+    stream_fed(command, Stdio::null(), timeout, supervisor, sink)
+}
+
+/// Like [`stream`], with an `input`.
+pub fn stream_fed(
     mut command: Command,
+    input: Stdio,
     timeout: Duration,
     supervisor: Option<&Supervisor>,
     sink: &mut dyn FnMut(&[u8]),
 ) -> Result<Ending, StartError> {
     let failed = start_error(&command);
     let (output, writer) = io::pipe().map_err(&failed)?;
-    command.stderr(writer.try_clone().map_err(&failed)?).stdout(writer).stdin(Stdio::null());
+    command.stderr(writer.try_clone().map_err(&failed)?).stdout(writer).stdin(input);
     let running =
         Running::start(command, vec![(output, sink)], supervisor, GRACE).map_err(&failed)?;
     Ok(running.wait(timeout, &Cell::new(false)))
@@ -199,7 +210,7 @@ impl<'a> Running<'a> {
     }
 
     fn strays(&self) -> Vec<Pid> {
-        let ancestor = if self.supervisor.is_some() {
+        let ancestor = if self.supervisor.is_some_and(|supervisor| supervisor.is_sole) {
             rustix::process::getpid()
         } else {
             Pid::from_child(&self.child)

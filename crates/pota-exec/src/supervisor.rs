@@ -7,25 +7,38 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rustix::process::Pid;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
-/// Makes this process answer for its children. One per process, running one child at a time.
+/// Makes this process answer for its children. One per process.
 ///
 /// A child in its own group misses Ctrl-C, so the signals that would end this process are caught
 /// and end the child first. On Linux orphans are adopted too, so that a daemon cannot slip away.
 #[derive(Debug)]
 pub struct Supervisor {
     interrupted: Arc<AtomicBool>,
+    /// It runs one child at a time, so every descendant of this process is that child's.
+    pub(crate) is_sole: bool,
 }
 
 impl Supervisor {
+    /// For one child at a time.
     pub fn install() -> io::Result<Self> {
+        // Some sandboxes refuse this. The process group still catches all but daemons.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+        Ok(Self { is_sole: true, ..Self::for_many()? })
+    }
+
+    /// For children that run side by side. It cannot tell whose an orphan is, and adopts none.
+    pub fn for_many() -> io::Result<Self> {
         let interrupted = Arc::new(AtomicBool::new(false));
         for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
             signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
         }
-        // Some sandboxes refuse this. The process group still catches all but daemons.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-        Ok(Self { interrupted })
+        Ok(Self { interrupted, is_sole: false })
+    }
+
+    /// Ends every child, as a signal would.
+    pub fn interrupt(&self) {
+        self.interrupted.store(true, Ordering::Relaxed);
     }
 
     pub fn is_interrupted(&self) -> bool {

@@ -87,7 +87,7 @@ impl Dir {
 
     /// A new, empty file. It is an error if the name is taken.
     pub fn create_file(&self, name: &str) -> Result<std::fs::File, Error> {
-        self.open_file("write", name, OpenOptions::new().write(true).create_new(true))
+        self.open_file("write", name, OpenOptions::new().read(true).write(true).create_new(true))
     }
 
     /// Gives `name` these bytes. A reader, or a crash, sees the old file or the new one.

@@ -50,6 +50,8 @@ struct Stored {
     #[serde(default)]
     waivers: Vec<Waiver>,
     review: Option<crate::Review>,
+    #[serde(default)]
+    dispatches: Vec<crate::Dispatch>,
     #[serde(flatten)]
     unknown: Unknown,
 }
@@ -85,6 +87,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(State, u64), FormatError> {
         retired_receipts,
         waivers,
         review,
+        dispatches,
         unknown,
     } = stored;
     let mut state = State {
@@ -96,6 +99,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(State, u64), FormatError> {
         retired_receipts,
         waivers,
         review,
+        dispatches,
         unknown,
     };
     match schema {

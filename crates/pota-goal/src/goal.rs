@@ -63,6 +63,9 @@ pub struct Goal {
     pub evidence_policy: EvidencePolicy,
     /// The worktree that stores it.
     pub worktree_id: Option<String>,
+    /// Where that worktree was when the goal last changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worktree_root: Option<String>,
     /// The only session that hooks hold to it.
     pub owner_session_id: Option<String>,
     /// Why it is blocked.

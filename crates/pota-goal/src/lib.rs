@@ -43,6 +43,7 @@
 mod word;
 
 mod dispatch;
+mod errand;
 mod evidence;
 mod format;
 mod goal;
@@ -67,6 +68,7 @@ mod transition;
 mod waiver;
 
 pub use dispatch::{Assignment, DispatchWarning, GateWaivers};
+pub use errand::Dispatch;
 pub use evidence::{Check, Coverage, Facts, Standing, Verdict};
 pub use format::FormatError;
 pub use goal::{EvidencePolicy, Goal, GoalStatus};

@@ -141,6 +141,7 @@ impl State {
             required_evidence: distinct(required_evidence),
             evidence_policy: spec.evidence_policy,
             worktree_id: None,
+            worktree_root: None,
             owner_session_id: stated_if_given("the session's id", spec.owner.as_deref())?,
             blocker: None,
             created_at: now,
@@ -161,6 +162,7 @@ impl State {
             retired_receipts: Vec::new(),
             waivers: Vec::new(),
             review: None,
+            dispatches: Vec::new(),
             unknown: Unknown::new(),
         };
         for (task, spec) in state.tasks.iter_mut().zip(&spec.tasks) {

@@ -19,6 +19,8 @@ pub struct State {
     pub(crate) waivers: Vec<Waiver>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) review: Option<crate::Review>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) dispatches: Vec<crate::Dispatch>,
     #[serde(flatten)]
     pub(crate) unknown: Unknown,
 }

@@ -128,6 +128,17 @@ impl Store {
         Ok(loaded.map(|loaded| loaded.state))
     }
 
+    /// The open goals of every worktree under `home`, less any that cannot be read.
+    pub fn all_open(home: &Utf8Path) -> Result<Vec<State>, StoreError> {
+        corrupt::visit(home, |dir| {
+            Ok(read(dir, STATE)
+                .ok()
+                .flatten()
+                .map(|loaded| loaded.state)
+                .filter(|state| !state.goal.status.has_ended()))
+        })
+    }
+
     /// Stores a new goal, unless one is open.
     pub fn start(&self, mut state: State) -> Result<Updated<()>, StoreError> {
         let dir =
@@ -193,6 +204,7 @@ impl Store {
 
     fn write(&self, dir: &Dir, state: &mut State) -> Result<(), StoreError> {
         state.goal.worktree_id = Some(self.worktree.id());
+        state.goal.worktree_root = Some(self.root().to_string());
         let json = state.to_json();
         let limit = if state.goal.status.has_ended() { READ_LIMIT as usize } else { GROWTH_LIMIT };
         if json.len() > limit {

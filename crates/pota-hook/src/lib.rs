@@ -165,6 +165,9 @@ fn decide(host: Host, event: &Event, process: &Process) -> Result<Reply, Fault> 
 }
 
 fn after_edit(call: &Call, paths: &[Utf8PathBuf]) -> Result<Reply, Fault> {
+    if call.process.task().is_some() {
+        return call.remind(call.store.load()?.and_then(|state| call.about_scope(paths, &state)));
+    }
     let is_held = |state: &State| {
         call.own(Some(state)).is_some() && state.goal().status == GoalStatus::Active
     };
@@ -189,6 +192,12 @@ fn decide_by_goal(
     process: &Process,
     store: Store,
 ) -> Result<Reply, Fault> {
+    if let Some(task) = process.task() {
+        return Ok(store
+            .load()?
+            .map(|state| subagent::of_worker(process.tongue(), event, &state, task))
+            .unwrap_or_default());
+    }
     let is_of_a_turn = matches!(event.name, EventName::Stop | EventName::UserPromptSubmit);
     // A finished goal that cannot be read is no reason to say anything at every prompt.
     let state =
@@ -255,6 +264,11 @@ fn find_store(event: &Event, process: &Process) -> Result<Option<(Store, Utf8Pat
 }
 
 impl Process {
+    /// Set in an agent that `pota run` started.
+    fn task(&self) -> Option<&str> {
+        self.environment.get(pota_hosts::TASK_VARIABLE)
+    }
+
     fn tongue(&self) -> Tongue {
         Tongue::of(&self.environment)
     }

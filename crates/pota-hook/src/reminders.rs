@@ -84,8 +84,10 @@ impl Call<'_> {
 
     pub(crate) fn about_scope(&self, paths: &[Utf8PathBuf], state: &State) -> Option<Reminder> {
         let active = || state.tasks_with(TaskStatus::Active);
-        let own = active()
-            .find(|task| self.event.agent.is_some() && task.assigned_agent_id == self.event.agent);
+        let own = active().find(|task| {
+            self.process.task() == Some(task.id.as_str())
+                || self.event.agent.is_some() && task.assigned_agent_id == self.event.agent
+        });
         let tasks: Vec<_> = own.map_or_else(|| active().collect(), |task| vec![task]);
         let scopes =
             tasks.iter().map(|task| task.write_scope.as_ref()).collect::<Option<Vec<_>>>()?;

@@ -1,10 +1,10 @@
 //! A worker gets its task and scope, and is held to that task alone.
 
-use pota_goal::{Facts, Task, TaskStatus};
-use pota_hosts::Reply;
+use pota_goal::{Facts, State, Task, TaskStatus};
+use pota_hosts::{Event, EventName, Reply};
 use pota_text::data;
 
-use crate::tongue::say;
+use crate::tongue::{Tongue, say};
 use crate::words;
 use crate::{Fault, Scene, stop};
 
@@ -27,6 +27,19 @@ pub(crate) fn brief(scene: &Scene) -> Reply {
             unassigned().collect(),
         ),
     };
+    describe(tongue, &scene.state, &lead, &tasks)
+}
+
+/// An agent that `pota run` started is never held, since the run judges it.
+pub(crate) fn of_worker(tongue: Tongue, event: &Event, state: &State, id: &str) -> Reply {
+    let own = state
+        .tasks()
+        .iter()
+        .filter(|task| task.id.as_str() == id && event.name == EventName::SessionStart);
+    describe(tongue, state, &say!(tongue, "Your task is", "맡은 작업"), &own.collect::<Vec<_>>())
+}
+
+fn describe(tongue: Tongue, state: &State, lead: &str, tasks: &[&Task]) -> Reply {
     if tasks.is_empty() {
         return Reply::default();
     }
@@ -35,7 +48,7 @@ pub(crate) fn brief(scene: &Scene) -> Reply {
             let about = task.description.as_ref().map(|text| format!(" {}", data(text, 3 * room)));
             let scope = words::scope(task, room).map(|scope| say!(tongue, " Write only in {scope}.", " {scope} 안에서만 수정하세요."));
             let check =
-                words::command(Some(scene.state.next_step_for(task, &Facts::default())), room);
+                words::command(Some(state.next_step_for(task, &Facts::default())), room);
             let (about, scope) = (about.unwrap_or_default(), scope.unwrap_or_default());
             say!(tongue, "\n- {}.{about}{scope} Check with {check}.", "\n- {}.{about}{scope} 검사: {check}.", words::task(task, room))
         };

@@ -12,6 +12,7 @@ mod completion;
 mod doctor;
 mod event;
 pub mod guide;
+mod headless;
 pub mod heartbeat;
 mod installer;
 mod legacy;
@@ -28,6 +29,7 @@ pub use advice::Advice;
 pub use completion::Completion;
 pub use doctor::{Checkup, Finding, Status};
 pub use event::{Author, Background, BackgroundKind, Effect, Event, EventName, Reply};
+pub use headless::{Account, Errand, Launch, Listener, Trouble};
 pub use installer::{Grant, Installer, Manner, Order, Outcome, Release};
 pub use legacy::{Holder, LegacyLock};
 pub use places::{installed_cli, spell};
@@ -91,6 +93,9 @@ impl Host {
         }
     }
 }
+
+/// Names its task to an agent that `pota run` started, and to that agent's hooks and commands.
+pub const TASK_VARIABLE: &str = "POTA_TASK_ID";
 
 /// The variables by which a command learns its session, in the order in which they count.
 pub const SESSION_VARIABLES: [&str; 3] =

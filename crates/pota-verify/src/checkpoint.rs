@@ -37,6 +37,8 @@ pub enum Occasion {
     Green,
     Manual,
     BeforeRestore,
+    /// Before `pota run` starts a task.
+    Dispatch,
 }
 
 /// How a person names a checkpoint.
@@ -129,23 +131,33 @@ impl Verifier {
         Ok((checkpoint, manifest.ok_or(Error::NoCheckpoint(point))?))
     }
 
-    /// The oldest go first, but never the newest of a kind, nor the goal's baseline.
+    /// The oldest go first, but never the newest of a kind, nor the goal's baseline. What a run or a
+    /// restore may need during the open goal goes only for lack of space.
     fn prune(&self, list: &mut List) -> Result<(), Error> {
         let mut room = KEPT;
-        while list.checkpoints.len() > KEPT + SLACK || list.copied_bytes > STORE_BYTES && room > 0 {
+        let is_over =
+            |list: &List| list.checkpoints.len() > KEPT + SLACK || list.copied_bytes > STORE_BYTES;
+        let goal = is_over(list).then(|| self.store().latest().ok().flatten()).flatten();
+        let is_needed = |checkpoint: &Checkpoint| {
+            matches!(checkpoint.kind, Occasion::Dispatch | Occasion::BeforeRestore)
+                && goal
+                    .as_ref()
+                    .is_some_and(|state| checkpoint.goal_id.as_ref() == Some(&state.goal().id))
+        };
+        let is_crowded = |list: &List| {
+            list.checkpoints.iter().filter(|checkpoint| !is_needed(checkpoint)).count()
+                > KEPT + SLACK
+        };
+        while room > 0 && (is_crowded(list) || list.copied_bytes > STORE_BYTES) {
             let all = std::mem::take(&mut list.checkpoints);
             let is_spared = |at: usize| {
                 at + room >= all.len()
+                    || room == KEPT && is_needed(&all[at])
                     || all[at + 1..].iter().all(|later| later.kind != all[at].kind)
             };
             list.checkpoints =
                 (0..all.len()).filter(|&at| is_spared(at)).map(|at| all[at].clone()).collect();
-            let baseline = self
-                .store()
-                .latest()
-                .ok()
-                .flatten()
-                .and_then(|state| state.goal().baseline.clone());
+            let baseline = goal.as_ref().and_then(|state| state.goal().baseline.clone());
             let kept =
                 list.checkpoints.iter().map(|checkpoint| &checkpoint.snapshot).chain(&baseline);
             list.copied_bytes =

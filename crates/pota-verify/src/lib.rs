@@ -27,6 +27,7 @@ pub use brief::Brief;
 pub use checkpoint::{Checkpoint, Occasion, Point};
 pub use ci::{Audit, CheckRun, Judged};
 pub use handoff::Handoff;
+pub use log::Log;
 pub use models::{Catalogue, Routing, catalogues};
 pub use policy::{POLICY_FILE, Policy, PolicyError};
 pub use pota_tree::BOOKKEEPING;

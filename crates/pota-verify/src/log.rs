@@ -15,7 +15,7 @@ const SHOWN: usize = 2000;
 /// Besides the logs of the runs that decide.
 const SPARE: usize = 100;
 
-pub(crate) struct Log {
+pub struct Log {
     name: String,
     file: File,
     hasher: blake3::Hasher,
@@ -24,16 +24,20 @@ pub(crate) struct Log {
     is_line_open: bool,
 }
 
-pub(crate) struct Output {
+pub struct Output {
     pub(crate) name: String,
     pub(crate) digest: String,
     pub(crate) summary: String,
     /// Its end, safe to show.
-    pub(crate) tail: String,
+    pub tail: String,
 }
 
 impl Log {
-    pub(crate) fn create(logs: &Dir, now: Timestamp) -> Result<Self, pota_fs::Error> {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn create(logs: &Dir, now: Timestamp) -> Result<Self, pota_fs::Error> {
         let stem = now.to_string().replace([':', '-'], "");
         let mut attempt = 0;
         let (name, file) = loop {
@@ -55,7 +59,7 @@ impl Log {
     }
 
     /// A full disk costs the log, and not the result.
-    pub(crate) fn push(&mut self, chunk: &[u8]) {
+    pub fn push(&mut self, chunk: &[u8]) {
         let room = HEAD.saturating_sub(self.hasher.count()) as usize;
         let _ = self.file.write_all(&chunk[..chunk.len().min(room)]);
         self.hasher.update(chunk);
@@ -64,7 +68,7 @@ impl Log {
         self.is_line_open = !chunk.ends_with(b"\n");
     }
 
-    pub(crate) fn close(mut self) -> Output {
+    pub fn close(mut self) -> Output {
         let (bytes, tail) = (self.hasher.count(), self.tail.into_bytes());
         let unwritten = bytes.saturating_sub(HEAD);
         let kept = tail.len().min(unwritten as usize);

@@ -34,6 +34,8 @@ pub struct Proof<'a> {
     pub files: Vec<ChangedFile>,
     pub findings: Vec<Judged>,
     pub waivers: Vec<Waiver>,
+    /// The agents that `pota run` started.
+    pub dispatches: &'a [pota_goal::Dispatch],
 }
 
 #[derive(Debug, Serialize)]
@@ -163,6 +165,7 @@ impl Verifier {
             file_count: review.file_count,
             files: review.files,
             findings: findings.collect(),
+            dispatches: state.dispatches(),
             waivers,
         })
     }

@@ -97,9 +97,6 @@ impl Verifier {
             })??)
         };
         write().map_err(Error::naming_a_sandbox)?;
-        if decision == Decision::Escalate && goal.is_some() {
-            self.store().update(|state| state.block(diagnosis, self.now()))?;
-        }
         Ok(reflection)
     }
 }

@@ -70,7 +70,9 @@ impl Verifier {
             self.compare(point, paths)?;
         let note = Some(format!("before restoring {}", checkpoint.id));
         let undo = (applies && !found.is_empty())
-            .then(|| self.checkpoint(&now, Occasion::BeforeRestore, None, note))
+            .then(|| {
+                self.checkpoint(&now, Occasion::BeforeRestore, checkpoint.goal_id.as_ref(), note)
+            })
             .transpose()
             .map_err(Error::naming_a_sandbox)?;
         let mut done = Restoration {

@@ -68,8 +68,8 @@ impl Verifier {
         Instant::now() + self.patience
     }
 
-    /// A check, in the root.
-    pub(crate) fn command(&self, argv: &[String]) -> std::process::Command {
+    /// A check or an agent, in the root.
+    pub fn command(&self, argv: &[String]) -> std::process::Command {
         let (mut command, root) = (self.environment.command(&argv[0]), self.store.root());
         command.args(&argv[1..]).current_dir(root).env("PWD", root);
         command

@@ -6,6 +6,7 @@ mod guards;
 mod install;
 mod method;
 mod model;
+mod run;
 mod wire;
 mod world;
 

@@ -29,6 +29,8 @@ pub(crate) fn shell(command: &str) -> Move {
 pub(crate) struct Model {
     server: Arc<Server>,
     parts: Arc<Mutex<Vec<Part>>>,
+    /// The HTTP status with which every request is refused.
+    refusal: Arc<Mutex<Option<u16>>>,
 }
 
 /// The moves for the conversations that open with `cue`.
@@ -42,10 +44,22 @@ struct Part {
 impl Model {
     pub(crate) fn start() -> Self {
         let (server, parts) = (Arc::new(Server::http("127.0.0.1:0").unwrap()), Arc::default());
-        let model = Self { server: server.clone(), parts: Arc::clone(&parts) };
+        let refusal = Arc::<Mutex<_>>::default();
+        let model = Self {
+            server: server.clone(),
+            parts: Arc::clone(&parts),
+            refusal: Arc::clone(&refusal),
+        };
         std::thread::spawn(move || {
             for (number, mut request) in server.incoming_requests().enumerate() {
                 let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+                if let Some(status) = *refusal.lock().unwrap() {
+                    let _ = request.respond(
+                        Response::from_string(r#"{"error":{"message":"No."}}"#)
+                            .with_status_code(status),
+                    );
+                    continue;
+                }
                 let next = take(&mut parts.lock().unwrap(), &body, request.url());
                 let kind = Header::from_bytes("content-type", "text/event-stream").unwrap();
                 let stream = wire::stream(request.url(), number, &next);
@@ -53,6 +67,10 @@ impl Model {
             }
         });
         model
+    }
+
+    pub(crate) fn refuse(&self, status: u16) {
+        *self.refusal.lock().unwrap() = Some(status);
     }
 
     pub(crate) fn url(&self) -> String {

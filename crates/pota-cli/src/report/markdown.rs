@@ -9,7 +9,7 @@ use crate::progress::duration;
 /// For each table.
 const BUDGET: usize = 9000;
 
-pub(super) fn proof(proof: &Proof) -> String {
+pub(crate) fn proof(proof: &Proof) -> String {
     let (word, sentence) = verdict(proof);
     let plan = proof.plan_id.map(|plan| format!(" Plan: {}.", code(plan))).unwrap_or_default();
     let waivers = proof
@@ -53,6 +53,11 @@ pub(super) fn proof(proof: &Proof) -> String {
         table(["Task", "Title", "Status", "Model"], tasks, proof.tasks.len()),
         table(["Check", "Command", "Result", "Took"], checks, proof.checks.len()),
         findings(&proof.findings),
+        table(
+            ["Dispatch", "Agent", "Exit", "Took", "Spent", "Log"],
+            proof.dispatches.iter().map(|record| super::dispatch(record).map(|cell| text(&cell))),
+            proof.dispatches.len(),
+        ),
         if files.is_empty() { files } else { folded(files) },
         outputs.collect(),
     ]

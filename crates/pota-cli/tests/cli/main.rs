@@ -12,6 +12,7 @@ mod indexes;
 mod languages;
 mod method;
 mod recovery;
+mod run;
 mod state;
 mod tasks;
 mod toolcheck;
