@@ -71,9 +71,8 @@ pub(crate) fn relay() -> impl FnMut(&[u8]) {
 
 /// Takes back the last `lines` of a terminal, also where colour is off.
 pub(crate) fn erase(lines: usize) {
-    if lines > 0 {
-        let _ = write!(io::stdout(), "\r\x1b[{lines}A\x1b[J");
-    }
+    // Line by line, since some terminals keep a screen that is cleared whole in their history.
+    let _ = write!(io::stdout(), "\r{}", "\x1b[A\x1b[2K".repeat(lines));
 }
 
 /// Whether the reader of stdout has gone.

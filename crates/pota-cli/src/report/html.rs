@@ -11,9 +11,7 @@ use super::{model, result, standing, verdict};
 use crate::progress::duration;
 
 const BOX: (usize, usize) = (200, 52);
-const GAP: (usize, usize) = (48, 14);
-/// A chain is folded into rows of this many, so that the graph fits a page.
-const COLUMNS: usize = 4;
+const GAP: (usize, usize) = (40, 14);
 const DRAWN: usize = 200;
 
 #[derive(Template)]
@@ -106,45 +104,19 @@ fn graph(proof: &Proof) -> Graph {
             .map_or(0, |depth| depth + 1);
         depths.insert(task.id, depth);
     }
-    let (mut filled, mut bands) = (vec![0; tasks.len()], vec![0; tasks.len() / COLUMNS + 1]);
-    let rows = tasks.iter().map(|task| {
-        let depth = depths[task.id];
+    let mut filled = vec![0; tasks.len()];
+    let place = |depth: usize| {
         filled[depth] += 1;
-        bands[depth / COLUMNS] = filled[depth].max(bands[depth / COLUMNS]);
-        filled[depth] - 1
-    });
-    let rows: Vec<_> = rows.collect();
-    let place = |depth: usize, row: usize| {
-        let (band, column) = (depth / COLUMNS, depth % COLUMNS);
-        (
-            2 + column * (BOX.0 + GAP.0),
-            2 + (bands[..band].iter().sum::<usize>() + row) * (BOX.1 + GAP.1) + band * 2 * GAP.1,
-        )
+        (2 + depth * (BOX.0 + GAP.0), 2 + (filled[depth] - 1) * (BOX.1 + GAP.1))
     };
-    let places: HashMap<_, _> =
-        tasks.iter().zip(rows).map(|(task, row)| (task.id, place(depths[task.id], row))).collect();
+    let places: HashMap<_, _> = tasks.iter().map(|task| task.id).zip(tasks.iter().map(|task| depths[task.id]).map(place)).collect();
     let mut graph = Graph::default();
     for task in tasks {
         let (x, y) = places[task.id];
         for &(left, top) in task.depends_on.iter().filter_map(|id| places.get(id)) {
             let (from, to) = ((left + BOX.0, top + BOX.1 / 2), y + BOX.1 / 2);
-            graph.edges.push(if left < x {
-                format!(
-                    "M{} {}C{middle} {} {middle} {to} {x} {to}",
-                    from.0,
-                    from.1,
-                    from.1,
-                    middle = x - GAP.0 / 2
-                )
-            } else {
-                format!(
-                    "M{} {}V{}H{}V{y}",
-                    left + BOX.0 / 2,
-                    top + BOX.1,
-                    y - GAP.1 * 3 / 2,
-                    x + BOX.0 / 2
-                )
-            });
+            let middle = x - GAP.0 / 2;
+            graph.edges.push(format!("M{} {start}H{}C{middle} {start} {middle} {to} {x} {to}", from.0, x - GAP.0, start = from.1));
         }
         graph.size = (graph.size.0.max(x + BOX.0 + 2), graph.size.1.max(y + BOX.1 + 2));
         let label = format!("{} · {}", columns(task.id.as_str(), 16), task.status);

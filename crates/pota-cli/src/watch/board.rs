@@ -115,7 +115,7 @@ fn cell(state: &State, task: &Task, now: Timestamp, ids: usize, wide: usize) -> 
     let note = columns(&note, rest / 2);
     let title = columns(
         &task.title,
-        rest.saturating_sub(if note.is_empty() { 0 } else { width(&note) + 1 }),
+        rest.saturating_sub(width(&note) + 1),
     );
     let gap = " ".repeat(rest.saturating_sub(width(&title) + width(&note) + 1));
     format!(
