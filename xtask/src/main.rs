@@ -4,6 +4,7 @@
 mod bench;
 mod cargo;
 mod demo;
+mod dist;
 mod e2e;
 mod replay;
 
@@ -24,6 +25,8 @@ enum Task {
     },
     /// Measure speed and memory against their targets
     Bench(bench::Options),
+    /// Build, try and sign the release's packages, in target/dist. Needs npm
+    Dist(dist::Options),
     /// Audit the latest commits of real projects, and print those that it blocks
     Replay(replay::Options),
     /// Weaken the tests of real projects, and print what the audit misses
@@ -38,6 +41,7 @@ fn main() -> Result<()> {
         Task::Test => cargo::run(&["test", "--locked", "--workspace", "--all-features"]),
         Task::E2e { filter } => e2e::run(filter.as_deref()),
         Task::Bench(options) => bench::run(&options),
+        Task::Dist(options) => dist::run(&options),
         Task::Replay(options) => replay::replay(&options),
         Task::Asks(options) => replay::asks(&options),
         Task::Plant(options) => replay::plant(&options),

@@ -9,13 +9,7 @@ use pota_toolcheck::{Installer, Recipe};
 fn connected() -> Scratch {
     let mut scratch =
         Scratch::folder().with_pota(std::env::var("E2E_BINARIES").unwrap().as_str().into());
-    for name in ["node", "npm"] {
-        let mut places = std::env::split_paths(&std::env::var_os("PATH").unwrap())
-            .collect::<Vec<_>>()
-            .into_iter()
-            .map(|folder| folder.join(name));
-        scratch.link_program(name, places.find(|program| program.is_file()).unwrap());
-    }
+    ["node", "npm"].into_iter().for_each(|name| scratch.borrow_program(name));
     for name in ["NODE_EXTRA_CA_CERTS", "HTTPS_PROXY", "https_proxy", "npm_config_registry"] {
         std::env::var(name).into_iter().for_each(|value| scratch.set(name, value));
     }

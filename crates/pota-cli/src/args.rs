@@ -4,9 +4,10 @@ use std::ffi::OsString;
 
 use camino::Utf8PathBuf;
 use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::audit::AuditArgs;
+use crate::auto_upgrade::AutoUpgradeCommand;
 use crate::checkpoint::{CheckpointArgs, DiffArgs, RestoreArgs};
 use crate::cleanup::CleanupArgs;
 use crate::failure::Failure;
@@ -57,7 +58,7 @@ pub(crate) enum Command {
     Run(RunArgs),
     /// Print the proof of a goal: its tasks, checks, changes, findings and waivers
     Report(ReportArgs),
-    /// For CI: look for weakened tests since a base commit, and run its checks
+    /// Look for weakened tests since a base commit, and run its checks
     Audit(AuditArgs),
     /// Take a snapshot of the working tree, or list them
     Checkpoint(CheckpointArgs),
@@ -115,8 +116,18 @@ pub(crate) enum Command {
     Repair(RepairArgs),
     /// Take pota out of your coding agents
     Uninstall(ChangeArgs),
-    /// Report or remove the .pota folder that early versions kept in a repository. Prints JSON
+    /// Report or remove a repository's old .pota folder. Prints JSON
     Cleanup(CleanupArgs),
+    /// See or set whether pota upgrades itself. Prints JSON
+    AutoUpgrade {
+        #[command(subcommand)]
+        command: AutoUpgradeCommand,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that is to read it
+        shell: clap_complete::Shell,
+    },
     /// Print the version
     Version,
 }
@@ -125,6 +136,10 @@ pub(crate) enum Parsed {
     Run(Box<Cli>),
     /// Help, or the version.
     Text(String),
+}
+
+pub(crate) fn definition() -> clap::Command {
+    crate::help::complete(Cli::command())
 }
 
 pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Parsed, Failure> {
@@ -136,7 +151,9 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Parsed, Failure> {
         (false, true) => return Ok(Parsed::Text(VERSION.to_owned())),
         (_, false) => {}
     }
-    Cli::try_parse_from(attach_dashed_values(arguments)?)
+    definition()
+        .try_get_matches_from(attach_dashed_values(arguments)?)
+        .and_then(|matches| Cli::from_arg_matches(&matches))
         .map(|cli| Parsed::Run(cli.into()))
         .or_else(|error| {
             let text = error.render();

@@ -19,6 +19,8 @@ pub(crate) enum Failure {
     },
     /// Stdout has said all there is to say.
     Silent,
+    /// The same, of `upgrade --auto` when only a step by hand is left.
+    Manual,
 }
 
 impl Failure {
@@ -33,6 +35,7 @@ impl Failure {
     pub(crate) fn report(self, prefix: &str) -> ExitCode {
         let (message, hint, code) = match self {
             Self::Silent => return ExitCode::FAILURE,
+            Self::Manual => return ExitCode::from(3),
             Self::Usage(message) => (message, None, 2),
             Self::Core(Error::Store(StoreError::Refused(
                 refusal @ (Refusal::Empty { .. } | Refusal::Invalid { .. }),

@@ -45,7 +45,8 @@ pub(crate) struct ReflectArgs {
     /// Why the attempts failed, and what you will do differently
     #[arg(long, value_name = "TEXT")]
     diagnosis: String,
-    #[arg(long, value_enum, ignore_case = true)]
+    /// `resume` to go on editing, or `escalate` to block the goal for the person
+    #[arg(long, value_enum, ignore_case = true, hide_possible_values = true)]
     decision: Choice,
     /// Print the reflection as one line of JSON
     #[arg(long)]
@@ -54,9 +55,7 @@ pub(crate) struct ReflectArgs {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Choice {
-    /// Go on editing
     Resume,
-    /// Block the goal for the person
     Escalate,
 }
 

@@ -5,6 +5,7 @@
 mod app;
 mod args;
 mod audit;
+mod auto_upgrade;
 mod checkpoint;
 mod cleanup;
 mod console;
@@ -13,12 +14,14 @@ mod goal;
 mod guard;
 mod guide;
 mod handoff;
+mod help;
 mod index;
 mod init;
 mod lifecycle;
 mod locale;
 mod progress;
 mod prompt;
+mod release;
 mod report;
 mod run;
 mod status;
@@ -28,8 +31,6 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::CommandFactory;
-
 use crate::app::App;
 use crate::args::{Cli, Command, Parsed};
 use crate::failure::Failure;
@@ -38,7 +39,7 @@ use crate::lifecycle::Asking;
 /// The definition of the command line.
 #[doc(hidden)]
 pub fn command() -> clap::Command {
-    Cli::command()
+    args::definition()
 }
 
 #[doc(hidden)]
@@ -47,7 +48,9 @@ pub fn main() -> ExitCode {
     let prefix = args::error_prefix(&arguments);
     let wants_json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
     let wants_json_errors = wants_json && prefix == args::TOOLCHECK_ERROR;
-    let outcome = args::parse(arguments).and_then(|parsed| match parsed {
+    // Before parsing, since the command may be one that only a newer pota has.
+    let is_newest = release::hand_over(&std::env::vars_os().collect(), &arguments);
+    let outcome = is_newest.and_then(|()| args::parse(arguments)).and_then(|parsed| match parsed {
         Parsed::Text(text) => console::print(&text),
         Parsed::Run(cli) => run(*cli, wants_json),
     });
@@ -83,6 +86,12 @@ fn run(cli: Cli, wants_json: bool) -> Result<(), Failure> {
         Command::Guard { command } => guard::run(&app, command),
         Command::Cleanup(arguments) => cleanup::run(&app, &arguments),
         Command::Run(arguments) => run::run(&app, arguments),
+        Command::AutoUpgrade { command } => auto_upgrade::run(&app, command),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "pota", &mut script);
+            console::print(&String::from_utf8_lossy(&script))
+        }
         Command::Init(arguments) => init::run(&app, &arguments),
         Command::Memory { command } => index::memory(&app, command),
         Command::Plan { command } => index::plan(&app, command),

@@ -8,12 +8,10 @@ mod report;
 
 use std::time::{Duration, SystemTime};
 
-use camino::Utf8PathBuf;
 use clap::Args;
 use pota_fs::guest::Writer;
 use pota_goal::Store;
-use pota_hosts::{Grant, Host, Installer, Manner, Order, Release};
-use pota_lifecycle::Origin;
+use pota_hosts::{Grant, Host, Installer, Manner, Order};
 
 pub(crate) use advice::hint;
 pub(crate) use doctor::doctor;
@@ -34,6 +32,9 @@ pub(crate) struct InstallArgs {
     /// Replace a newer pota
     #[arg(long)]
     allow_downgrade: bool,
+    /// For the auto-upgrade: it needs an installation, and exits with 3 if a step by hand is left
+    #[arg(long, hide = true, conflicts_with_all = ["hosts", "allow_downgrade", "yes", "force"])]
+    auto: bool,
     #[command(flatten)]
     change: ChangeArgs,
 }
@@ -75,8 +76,11 @@ pub(crate) enum Asking {
 }
 
 pub(crate) fn install(app: &App, arguments: InstallArgs, asking: Asking) -> Result<(), Failure> {
-    let InstallArgs { hosts, yes, allow_downgrade, change } = arguments;
+    let InstallArgs { hosts, yes, allow_downgrade, auto, change } = arguments;
     with_installer(app, |installer| {
+        if auto && installer.hosts().is_none() {
+            return Err(pota_hosts::Error::NotInstalled(app.home()?).into());
+        }
         let asks =
             asking == Asking::AtATerminal && !yes && !change.json && prompt::is_possible(app);
         let mut hosts = hosts.map(|list| list.0);
@@ -88,7 +92,9 @@ pub(crate) fn install(app: &App, arguments: InstallArgs, asking: Asking) -> Resu
             yes || asks && prompt::grant(&installer.hosts_without_grant(&chosen)?, &app.home()?)?;
         let grant = if is_granted { Grant::Give } else { Grant::AsItIs };
         let order = Order::Install { hosts, grant, allows_downgrade: allow_downgrade };
-        change.carry_out(app, installer, &order, Verb::Install)?.print(change.json)
+        let report = change.carry_out(app, installer, &order, Verb::Install)?;
+        report.print(change.json)?;
+        if auto && report.is_manual { Err(Failure::Manual) } else { Ok(()) }
     })
 }
 
@@ -133,21 +139,9 @@ fn with_installer<T>(
     app: &App,
     work: impl FnOnce(&Installer) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
-    let program = std::env::current_exe().and_then(|path| path.canonicalize());
-    let folder =
-        program.ok().and_then(|path| Utf8PathBuf::try_from(path.parent()?.to_owned()).ok());
-    let release = Release {
-        version: env!("CARGO_PKG_VERSION").parse().expect("cargo checks the version"),
-        origin: if option_env!("POTA_PACKAGED").is_some() {
-            Origin::Package
-        } else {
-            Origin::Checkout
-        },
-        folder: folder
-            .ok_or_else(|| Failure::other("pota cannot find its own program".to_owned()))?,
-    };
+    let release = crate::release::this(&app.environment)?;
     #[cfg(feature = "faults")]
-    let (release, checkpoint) = faults::inject(&app.environment, release);
+    let checkpoint = faults::inject(&app.environment);
     #[cfg(not(feature = "faults"))]
     let checkpoint = |_, _: &[&camino::Utf8Path]| Ok(());
     work(&Installer::new(

@@ -16,7 +16,8 @@ use crate::failure::Failure;
 pub(crate) struct ReportArgs {
     /// A finished goal's id, as `pota goal stats --history` lists them [default: the open or last one]
     goal: Option<GoalId>,
-    #[arg(long, value_enum, default_value = "md")]
+    /// `md` for a pull request, `json`, or `html` for a self-contained page
+    #[arg(long, value_enum, default_value = "md", hide_possible_values = true)]
     format: Format,
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]

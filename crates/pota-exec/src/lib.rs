@@ -11,7 +11,7 @@ mod supervisor;
 mod tail;
 
 pub use environment::Environment;
-pub use machine::{host_name, is_running};
+pub use machine::{detach, host_name, is_running, replace_with};
 pub use run::{Captured, Ending, StartError, ask, capture, feed, stream, stream_fed};
 pub use supervisor::Supervisor;
 pub use tail::Tail;

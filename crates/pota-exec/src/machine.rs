@@ -1,7 +1,27 @@
-//! Other processes of this machine, as lock files name them.
+//! Processes that this one does not watch over.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
 
 use rustix::io::Errno;
 use rustix::process::Pid;
+
+/// Starts a command that outlives this process, and holds none of its pipes.
+pub fn detach(mut command: Command) -> io::Result<()> {
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(0)
+        .spawn()
+        .map(drop)
+}
+
+/// Returns only if the command could not take this process's place.
+pub fn replace_with(mut command: Command) -> io::Error {
+    command.exec()
+}
 
 pub fn host_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()

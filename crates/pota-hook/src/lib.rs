@@ -17,6 +17,7 @@ mod stop;
 mod subagent;
 mod tongue;
 mod tools;
+mod upgrade;
 mod words;
 
 use std::io::BufRead;
@@ -150,6 +151,11 @@ fn decide(host: Host, event: &Event, process: &Process) -> Result<Reply, Fault> 
                     "Pota: {error}. 기본값을 적용합니다."
                 )
             });
+            // Nobody reads what a worker's session is told.
+            let news =
+                process.task().is_none().then(|| upgrade::attend(store.home(), process)).flatten();
+            let notice =
+                notice.into_iter().chain(news).reduce(|first, second| format!("{first} {second}"));
             of_goal().map(|reply| Reply { notice, ..reply })
         }
         (EventName::Stop, _) => {

@@ -200,9 +200,11 @@ impl<'a> Installer<'a> {
         };
         if let Some(legacy) = old.as_ref().filter(|old| old.displaced.is_some()) {
             self.ensure_legacy_is_at_rest()?;
-            setup.blueprint.litter.extend(self.legacy_litter());
             let paths = Vec::from_iter(legacy.spared.clone());
             setup.advice.extend((!paths.is_empty()).then_some(Advice::Spared { paths }));
+        }
+        if hosts.is_empty() || old.as_ref().is_some_and(|old| old.displaced.is_some()) {
+            setup.blueprint.litter.extend(self.legacy_litter());
         }
         self.leave(&mut setup, &before, &had.unwrap_or_default(), &hosts)?;
         if !hosts.is_empty() {

@@ -69,7 +69,7 @@ impl Installer<'_> {
         }
     }
 
-    /// Its auto-upgrade's files, and its lock.
+    /// Its lock, and the files of an auto-upgrade, whether its or pota's.
     pub(crate) fn legacy_litter(&self) -> Vec<Utf8PathBuf> {
         let trees = ["update", "install/transactions", "install/lifecycle.lock"]
             .map(|name| guest::resolve_folder_of(&self.home.join(name)).ok());

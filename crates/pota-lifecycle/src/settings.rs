@@ -85,6 +85,19 @@ pub fn read<T: DeserializeOwned>(path: &Utf8Path, format: Format) -> Result<T, E
         .map_err(|error| text.unparsable(&error.to_string()))
 }
 
+/// Sets one flag at the top of a JSON file, and keeps every other byte.
+pub fn set_switch(path: &Utf8Path, key: &str, is_on: bool) -> Result<(), Error> {
+    let (real, syntax, keys) = (guest::resolve(path)?, Format::Json.syntax(), keys(&[key]));
+    let file = Text::of(&real, guest::read(&real)?)?;
+    let is_set = file.meaning(Format::Json)?.get(key).is_some();
+    let without =
+        if is_set { syntax.cut(file.body(), &keys) } else { Some(file.body().to_owned()) };
+    let body = without.and_then(|text| syntax.insert(&text, &keys, &is_on.into()));
+    let text = file.with_body(&body.ok_or_else(|| file.unparsable("it is no object"))?);
+    let dir = pota_fs::Dir::create(real.parent().unwrap_or(&real), "".into())?;
+    Ok(dir.replace_shared(real.file_name().unwrap_or_default(), text.as_bytes())?)
+}
+
 impl Wish {
     pub fn nothing(format: Format) -> Self {
         Self {

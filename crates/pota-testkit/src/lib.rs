@@ -45,6 +45,19 @@ pub fn fixture(path: &str) -> String {
     std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"))
 }
 
+/// Asserts that a committed file holds `text`. Whatever rewrites the snapshots rewrites it too.
+#[track_caller]
+pub fn assert_generated(path: &str, text: &str) {
+    let whole = workspace().join(path);
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        std::fs::write(&whole, text).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(&whole).is_ok_and(|stored| stored == text),
+        "{path} is out of date; run with INSTA_UPDATE=always"
+    );
+}
+
 /// Waits for something that another process is about to bring about.
 #[track_caller]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {

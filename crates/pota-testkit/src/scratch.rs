@@ -32,12 +32,7 @@ impl Scratch {
             fs::create_dir(folder).unwrap();
         }
         // Git's own folder and the system's, so that no coding client of this machine is found.
-        let search_path = std::env::var_os("PATH").unwrap_or_default();
-        let git = std::env::split_paths(&search_path)
-            .map(|folder| folder.join("git"))
-            .find(|git| git.is_file());
         fs::create_dir(base.join("bin")).unwrap();
-        std::os::unix::fs::symlink(git.expect("git is on PATH"), base.join("bin/git")).unwrap();
         let variables = [
             ("HOME", home.as_str()),
             ("TMPDIR", base.join("tmp").as_str()),
@@ -50,7 +45,9 @@ impl Scratch {
             ("GIT_COMMITTER_EMAIL", "test@example.com"),
         ]
         .map(|(name, value)| (name.to_owned(), value.to_owned()));
-        Self { _guard: guard, variables: variables.into(), base, home }
+        let scratch = Self { _guard: guard, variables: variables.into(), base, home };
+        scratch.borrow_program("git");
+        scratch
     }
 
     /// A project with one commit, which holds `src/cart.txt`.
@@ -98,6 +95,15 @@ impl Scratch {
         let link = self.base.join("bin").join(name);
         let _ = fs::remove_file(&link);
         std::os::unix::fs::symlink(program, link).unwrap();
+    }
+
+    /// Puts a program of this machine on that `PATH`.
+    pub fn borrow_program(&self, name: &str) {
+        let folders: Vec<_> =
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+        let program =
+            folders.iter().map(|folder| folder.join(name)).find(|program| program.is_file());
+        self.link_program(name, program.unwrap_or_else(|| panic!("{name} is not on the PATH")));
     }
 
     /// Writes a file, creating its folders. A relative path is below the project.

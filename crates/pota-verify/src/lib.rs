@@ -36,7 +36,7 @@ pub use reflection::{Decision, Reflection, Setback};
 pub use report::{CheckReport, GoalReport, Report, TaskReport};
 pub use restore::{Comparison, Restoration};
 pub use run::{Attempt, Finished, Job, Observer, Runner, Verified};
-pub use settings::{SETTINGS_FILE, Settings, SettingsError};
+pub use settings::{Consent, SETTINGS_FILE, Settings, SettingsError};
 pub use start::refuse_hollow;
 pub use survey::Survey;
 pub use verifier::{Verifier, home};

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::Deserialize;
+use pota_exec::Environment;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
 pub const SETTINGS_FILE: &str = "config.json";
 const LIMIT: u64 = 64 << 10;
@@ -19,7 +20,7 @@ pub struct SettingsError {
 #[derive(Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
-    pub auto_upgrade: Option<bool>,
+    auto_upgrade: Option<bool>,
     pub rule_of_three: bool,
     pub action_guard: bool,
     /// Names of the guard's rules, and commands by the words that they start with.
@@ -27,6 +28,27 @@ pub struct Settings {
     pub reminders: bool,
     #[serde(flatten)]
     pub unknown: BTreeMap<String, IgnoredAny>,
+}
+
+/// Whether pota may upgrade itself, and who says so.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Consent {
+    pub enabled: bool,
+    source: &'static str,
+}
+
+impl Consent {
+    /// A file that cannot be read may hold a no.
+    pub fn to_upgrade(home: &Utf8Path, environment: &Environment) -> Self {
+        let name = "POTA_AUTO_UPGRADE";
+        let (enabled, source) = match Settings::load(home).map(|settings| settings.auto_upgrade) {
+            _ if environment.get(name).is_some() && !environment.is_on(name) => (false, "env"),
+            Err(_) => (false, "invalid-config"),
+            Ok(Some(enabled)) => (enabled, "config"),
+            Ok(None) => (true, "default"),
+        };
+        Self { enabled, source }
+    }
 }
 
 impl Default for Settings {

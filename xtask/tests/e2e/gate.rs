@@ -96,10 +96,7 @@ fn opencode_briefs_a_subagent_and_holds_only_its_parent() {
 fn a_skipped_test_cannot_finish_and_its_waiver_is_shown_to_the_person() {
     let world = World::of(&[Client::Claude]);
     world.scratch.write("cart.test.js", "const test = require('node:test'), assert = require('node:assert')\ntest('adds', () => { assert.equal(2 - 3, 5) })\ntest('counts', () => { assert.equal([7].length, 1) })\n");
-    let node = std::env::split_paths(&std::env::var_os("PATH").unwrap())
-        .map(|folder| folder.join("node"))
-        .find(|node| node.is_file());
-    world.scratch.link_program("node", node.unwrap());
+    world.scratch.borrow_program("node");
     world.model.play([
         shell(r#"pota goal start --quiet --goal Add --tasks '[{"title":"Add","checks":{"unit":["node","--test"]}}]' -- node --test"#),
         shell("sed -i \"s/test('adds/test.skip('adds/\" cart.test.js && pota goal verify && pota goal finish"),

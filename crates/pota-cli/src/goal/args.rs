@@ -22,12 +22,7 @@ A task is a title, or an object with these keys:
   checks       kind -> command, as {\"test\": [\"cargo\", \"test\"]}. Commands run with no shell
   dependsOn    ids of tasks to complete first [default: the task before; [] for none]
   writeScope   files and folders that it edits; needed to run beside another task
-  requiredEvidence, route, kind, assignedAgentId
-
-Example:
-  pota goal start --goal 'Add CSV export' \\
-    --tasks '[{\"title\": \"Write the exporter\", \"checks\": {\"unit\": [\"npm\", \"test\"]}}]' \\
-    -- npm run ci";
+  requiredEvidence, route, kind, assignedAgentId";
 
 #[derive(Clone, Copy, Debug, Args)]
 pub(crate) struct Output {

@@ -1,4 +1,4 @@
-//! Lets a test end the process at a chosen write, or pose as another version. No release has this.
+//! Lets a test end the process at a chosen write. No release has this.
 
 use std::cell::Cell;
 use std::io;
@@ -6,25 +6,15 @@ use std::io;
 use camino::Utf8Path;
 use pota_exec::Environment;
 use pota_fs::guest::Operation;
-use pota_hosts::Release;
-
 pub(super) fn inject(
     environment: &Environment,
-    mut release: Release,
-) -> (Release, impl Fn(Operation, &[&Utf8Path]) -> io::Result<()>) {
-    if let Some(version) = environment.get("POTA_TEST_VERSION") {
-        release.version = version.parse().expect("the test gives a version");
-    }
-    if let Some(folder) = environment.get("POTA_TEST_SOURCE") {
-        release.folder = folder.into();
-    }
+) -> impl Fn(Operation, &[&Utf8Path]) -> io::Result<()> {
     let point = |name| environment.get(name).and_then(|number| number.parse::<usize>().ok());
     let (abort_at, fail_at) = (point("POTA_TEST_ABORT_AT"), point("POTA_TEST_FAIL_AT"));
     let passed = Cell::new(0);
-    let checkpoint = move |_, _: &[&Utf8Path]| match Some(passed.replace(passed.get() + 1)) {
+    move |_, _: &[&Utf8Path]| match Some(passed.replace(passed.get() + 1)) {
         here if here == abort_at => std::process::abort(),
         here if here == fail_at => Err(io::Error::other("the test failed this write")),
         _ => Ok(()),
-    };
-    (release, checkpoint)
+    }
 }

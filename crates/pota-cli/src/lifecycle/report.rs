@@ -1,7 +1,7 @@
 //! What a change to the installation did, for a person or for a script.
 
 use camino::Utf8PathBuf;
-use pota_hosts::{Host, Outcome};
+use pota_hosts::{Advice, Host, Outcome};
 use pota_lifecycle::{Action, Change, Recovery, Version};
 use pota_text::{block, line};
 use serde::Serialize;
@@ -33,6 +33,9 @@ pub(super) struct Report {
     pub(super) set_aside: Vec<Utf8PathBuf>,
     #[serde(skip)]
     landmarks: Vec<(&'static str, Utf8PathBuf)>,
+    /// Whether Claude Code has an older plugin of pota's, and could not be told of the new.
+    #[serde(skip)]
+    pub(super) is_manual: bool,
     todo: Vec<String>,
     warnings: Vec<String>,
 }
@@ -52,6 +55,7 @@ impl Report {
             changes,
             set_aside: Vec::new(),
             landmarks,
+            is_manual: advice.iter().any(|advice| matches!(advice, Advice::Register { commands } if commands.iter().any(|command| command.contains("plugin update")))),
             todo: advice.iter().map(words).collect(),
             warnings: warnings.iter().map(ToString::to_string).collect(),
         }

@@ -109,14 +109,23 @@ fn graph(proof: &Proof) -> Graph {
         filled[depth] += 1;
         (2 + depth * (BOX.0 + GAP.0), 2 + (filled[depth] - 1) * (BOX.1 + GAP.1))
     };
-    let places: HashMap<_, _> = tasks.iter().map(|task| task.id).zip(tasks.iter().map(|task| depths[task.id]).map(place)).collect();
+    let places: HashMap<_, _> = tasks
+        .iter()
+        .map(|task| task.id)
+        .zip(tasks.iter().map(|task| depths[task.id]).map(place))
+        .collect();
     let mut graph = Graph::default();
     for task in tasks {
         let (x, y) = places[task.id];
         for &(left, top) in task.depends_on.iter().filter_map(|id| places.get(id)) {
             let (from, to) = ((left + BOX.0, top + BOX.1 / 2), y + BOX.1 / 2);
             let middle = x - GAP.0 / 2;
-            graph.edges.push(format!("M{} {start}H{}C{middle} {start} {middle} {to} {x} {to}", from.0, x - GAP.0, start = from.1));
+            graph.edges.push(format!(
+                "M{} {start}H{}C{middle} {start} {middle} {to} {x} {to}",
+                from.0,
+                x - GAP.0,
+                start = from.1
+            ));
         }
         graph.size = (graph.size.0.max(x + BOX.0 + 2), graph.size.1.max(y + BOX.1 + 2));
         let label = format!("{} · {}", columns(task.id.as_str(), 16), task.status);

@@ -113,10 +113,7 @@ fn cell(state: &State, task: &Task, now: Timestamp, ids: usize, wide: usize) -> 
     };
     let rest = wide.saturating_sub(ids + 21);
     let note = columns(&note, rest / 2);
-    let title = columns(
-        &task.title,
-        rest.saturating_sub(width(&note) + 1),
-    );
+    let title = columns(&task.title, rest.saturating_sub(width(&note) + 1));
     let gap = " ".repeat(rest.saturating_sub(width(&title) + width(&note) + 1));
     format!(
         "{} {time:>7}  {}  {title} {}{gap}",

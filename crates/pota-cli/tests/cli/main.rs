@@ -10,6 +10,7 @@ mod guards;
 mod hooks;
 mod indexes;
 mod languages;
+mod manual;
 mod method;
 mod recovery;
 mod run;

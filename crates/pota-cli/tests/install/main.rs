@@ -5,6 +5,7 @@ mod commands;
 mod crash;
 mod legacy;
 mod scenarios;
+mod upgrade;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_testkit::{Picture, Scratch};

@@ -1,0 +1,154 @@
+//! `update/` in pota's home: when the feed was last looked at, and what came of it.
+
+use std::time::{Duration, SystemTime};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use jiff::{SignedDuration, Timestamp};
+use pota_fs::{Dir, Durability};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Installed, Version};
+
+const FOLDER: &str = "update";
+pub(crate) const STATE: &str = "state.json";
+pub(crate) const NOTICE: &str = "notice.json";
+pub(crate) const LOG: &str = "last-run.log";
+pub(crate) const DAY: SignedDuration = SignedDuration::from_hours(24);
+const NOTICE_LIFE: SignedDuration = SignedDuration::from_hours(14 * 24);
+
+pub struct Updates<'a> {
+    pub(crate) home: &'a Utf8Path,
+    pub(crate) now: Timestamp,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Record {
+    pub(crate) schema_version: u32,
+    pub last_checked_at: Option<Timestamp>,
+    pub latest_seen: Option<Version>,
+    pub consecutive_failures: u32,
+    pub next_attempt_at: Option<Timestamp>,
+    pub failed_version: Option<Version>,
+    pub last_result: Option<Summary>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Summary {
+    pub kind: Kind,
+    pub at: Timestamp,
+    pub from: Version,
+    pub to: Option<Version>,
+    pub detail: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Current,
+    Updated,
+    /// The files are new, and a host still has to be told by hand.
+    Manual,
+    Failed,
+    /// The feed could not be reached.
+    CheckFailed,
+    Skipped,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Notice {
+    pub(crate) schema_version: u32,
+    pub kind: Kind,
+    pub from: Version,
+    pub to: Option<Version>,
+    pub at: Timestamp,
+}
+
+impl<'a> Updates<'a> {
+    pub fn at(home: &'a Utf8Path, now: SystemTime) -> Self {
+        let now = Timestamp::try_from(now)
+            .and_then(|now| Timestamp::from_millisecond(now.as_millisecond()));
+        Self { home, now: now.unwrap_or_default() }
+    }
+
+    /// The paths of the record, and of the last run's output.
+    pub fn paths(&self) -> [Utf8PathBuf; 2] {
+        [STATE, LOG].map(|name| self.home.join(FOLDER).join(name))
+    }
+
+    pub fn record(&self) -> Record {
+        Record { schema_version: 1, ..self.read(STATE).unwrap_or_default() }
+    }
+
+    pub fn skipped(&self, from: Version, why: &str) -> Summary {
+        Summary { kind: Kind::Skipped, at: self.now, from, to: None, detail: Some(why.to_owned()) }
+    }
+
+    pub fn notice(&self) -> Option<Notice> {
+        self.read(NOTICE).filter(|notice: &Notice| self.now.duration_since(notice.at) < NOTICE_LIFE)
+    }
+
+    /// Only one caller gets it.
+    pub fn take_notice(&self) -> Option<Notice> {
+        let (notice, dir) = (self.notice()?, self.open()?);
+        dir.rename(NOTICE, "notice.shown")
+            .and_then(|()| dir.remove("notice.shown"))
+            .ok()
+            .map(|()| notice)
+    }
+
+    /// Whether the caller is to start a check. However many ask at once, one in a day is.
+    pub fn claim_check(&self) -> bool {
+        // A time far ahead was written by a clock that was wrong, and must not put checks off for good.
+        let holds_off =
+            |until: Timestamp| until > self.now && until.duration_since(self.now) <= DAY * 8;
+        let is_recent = |time: Timestamp| time.checked_add(DAY).is_ok_and(holds_off);
+        let is_due = |record: &Record| {
+            !record.last_checked_at.is_some_and(is_recent)
+                && !record.next_attempt_at.is_some_and(holds_off)
+        };
+        if !is_due(&self.record())
+            || !Installed::at(self.home).is_some_and(|installed| {
+                installed.is_packaged() && !is_recent(installed.installed_at)
+            })
+        {
+            return false;
+        }
+        let claim = || {
+            let record = self.record();
+            is_due(&record)
+                && self.write(STATE, &Record { last_checked_at: Some(self.now), ..record }).is_ok()
+        };
+        self.exclusively(Duration::ZERO, claim).unwrap_or(false)
+    }
+
+    pub(crate) fn exclusively<T>(
+        &self,
+        patience: Duration,
+        work: impl FnOnce() -> T,
+    ) -> Result<T, pota_fs::Error> {
+        Dir::create(self.home, "".into())?.with_lock("update.lock", patience, work)
+    }
+
+    pub(crate) fn create(&self) -> Result<Dir, pota_fs::Error> {
+        Dir::create(self.home, FOLDER.into())
+    }
+
+    pub(crate) fn write(&self, name: &str, value: &impl Serialize) -> Result<(), pota_fs::Error> {
+        self.create()?.replace(
+            name,
+            &serde_json::to_vec_pretty(value).expect("every key is a string"),
+            Durability::Cached,
+        )
+    }
+
+    fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_slice(&self.open()?.read(name, 1 << 20).ok()??).ok()
+    }
+
+    fn open(&self) -> Option<Dir> {
+        Dir::open(self.home, FOLDER.into()).ok()?
+    }
+}

@@ -1,0 +1,51 @@
+//! A `.tar.gz` with one folder in it. The same files give the same bytes.
+
+use std::io::Read;
+
+use anyhow::Result;
+use camino::Utf8Path;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+
+pub(super) struct File {
+    pub(super) name: String,
+    pub(super) bytes: Vec<u8>,
+    pub(super) mode: u32,
+}
+
+impl File {
+    pub(super) fn text(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), bytes: bytes.into(), mode: 0o644 }
+    }
+
+    pub(super) fn program(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { mode: 0o755, ..Self::text(name, bytes) }
+    }
+}
+
+pub(super) fn write(path: &Utf8Path, top: &str, files: &[File]) -> Result<()> {
+    let mut archive =
+        tar::Builder::new(GzEncoder::new(std::fs::File::create(path)?, Default::default()));
+    for File { name, bytes, mode } in files {
+        let mut header = tar::Header::new_ustar();
+        header.set_size(bytes.len() as u64);
+        header.set_mode(*mode);
+        // Some tools warn of a time of zero.
+        header.set_mtime(1_000_000_000);
+        archive.append_data(&mut header, format!("{top}/{name}"), &**bytes)?;
+    }
+    archive.into_inner()?.finish()?;
+    Ok(())
+}
+
+pub(super) fn read(path: &Utf8Path) -> Result<Vec<File>> {
+    let mut files = Vec::new();
+    for entry in tar::Archive::new(GzDecoder::new(std::fs::File::open(path)?)).entries()? {
+        let (mut entry, mut bytes) = (entry?, Vec::new());
+        entry.read_to_end(&mut bytes)?;
+        let name =
+            entry.path()?.iter().skip(1).collect::<std::path::PathBuf>().display().to_string();
+        files.push(File { name, bytes, mode: entry.header().mode()? });
+    }
+    Ok(files)
+}
