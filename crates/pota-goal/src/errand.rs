@@ -6,6 +6,7 @@ use crate::{Effort, Refusal, State, TaskId, Timestamp};
 
 /// One start of one headless agent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Dispatch {

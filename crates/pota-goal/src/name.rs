@@ -23,6 +23,7 @@ macro_rules! name {
     ($(#[$meta:meta])* $name:ident, $check:ident) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[serde(try_from = "String")]
         pub struct $name(pub(crate) String);
 
@@ -102,6 +103,7 @@ impl TreePath {
 
 /// Stands for the contents of a working tree. Evidence is fresh while this stays equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fingerprint(String);
 
 impl Fingerprint {

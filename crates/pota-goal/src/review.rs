@@ -6,6 +6,7 @@ use crate::{Facts, Refusal, State, Task, TaskStatus, TreePath, WaiverKind};
 
 /// The tree as it is, against the tree that the goal started with.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Review {
@@ -19,6 +20,7 @@ pub struct Review {
 
 /// A file that the work has touched.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ChangedFile {
     /// From the root.
@@ -41,6 +43,7 @@ words! {
 
 /// A change that makes a check easier to pass, or that a reviewer should see.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Finding {
     /// It stays the same until the code that it is about changes.

@@ -7,6 +7,7 @@ use crate::{Goal, Receipt, Refusal, Task, TaskId, TaskStatus, Timestamp, Waiver}
 ///
 /// It serialises as `pota goal status` prints it; [`State::from_json`] reads that back.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct State {
     pub(crate) schema_version: u64,

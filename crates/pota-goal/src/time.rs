@@ -8,6 +8,7 @@ use crate::InvalidValue;
 
 /// A moment, to the millisecond. Written as `2026-03-02T09:00:00.000Z`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String"))]
 #[serde(from = "Wire")]
 pub struct Timestamp(i64);
 

@@ -25,6 +25,7 @@ words! {
 
 /// A shortcut that was taken through pota, for a person to judge.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Waiver {

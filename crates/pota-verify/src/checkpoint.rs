@@ -17,6 +17,7 @@ const SLACK: usize = 10;
 const STORE_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Checkpoint {
     /// Counts up within the worktree.
@@ -31,6 +32,7 @@ pub struct Checkpoint {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Occasion {
     Start,
@@ -50,8 +52,9 @@ pub enum Point {
 }
 
 #[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-struct List {
+pub(crate) struct List {
     schema_version: u32,
     copied_bytes: u64,
     checkpoints: Vec<Checkpoint>,

@@ -17,6 +17,8 @@ mod report;
 mod restore;
 mod review;
 mod run;
+#[cfg(all(test, feature = "schema"))]
+mod schemas;
 mod settings;
 mod start;
 mod survey;

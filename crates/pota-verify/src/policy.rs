@@ -20,8 +20,11 @@ pub struct PolicyError {
 
 /// A key that is misspelt would switch a rule off unseen, so none is passed over.
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Policy {
+    /// Each has to pass before any goal finishes.
+    #[cfg_attr(feature = "schema", schemars(with = "IndexMap<String, Vec<String>>"))]
     checks: IndexMap<String, Spanned<Argv>>,
     audit: Audit,
     pub guard: Guard,
@@ -34,6 +37,7 @@ enum Argv {
 }
 
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 struct Audit {
     /// As in `.gitignore`.
@@ -41,6 +45,7 @@ struct Audit {
 }
 
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Guard {
     /// Commands to ask about, each by the words that it starts with.

@@ -13,6 +13,7 @@ const FILE: &str = "reflections.json";
 const KEPT: usize = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Reflection {
     pub at: Timestamp,
@@ -25,6 +26,7 @@ pub struct Reflection {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Decision {
     Resume,
@@ -33,6 +35,7 @@ pub enum Decision {
 
 /// A command that failed in one way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Setback {
     pub command: String,
     pub error: String,
@@ -40,8 +43,9 @@ pub struct Setback {
 }
 
 #[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-struct Stored {
+pub(crate) struct Stored {
     schema_version: u32,
     reflections: Vec<Reflection>,
 }

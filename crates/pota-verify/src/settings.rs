@@ -18,6 +18,7 @@ pub struct SettingsError {
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
     auto_upgrade: Option<bool>,
@@ -27,6 +28,7 @@ pub struct Settings {
     pub guard_allow: Vec<String>,
     pub reminders: bool,
     #[serde(flatten)]
+    #[cfg_attr(feature = "schema", schemars(skip))]
     pub unknown: BTreeMap<String, IgnoredAny>,
 }
 

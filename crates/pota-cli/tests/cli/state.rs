@@ -115,3 +115,26 @@ fn history_is_merged_across_worktrees() {
     let stats: Value = scratch.sh("pota goal stats --history --limit 2").json();
     assert_eq!([&stats["goals"], &stats["completed"], &stats["cancelled"]], [2, 1, 1]);
 }
+
+#[test]
+fn all_that_this_version_stores_opens_whole() {
+    let scratch = pota_testkit::Scratch::folder().with_pota(crate::binaries());
+    let (home, state) = (pota_testkit::workspace().join("fixtures/home/v1"), scratch.state_dir());
+    scratch.sh(&format!("mkdir -p {state} && cp -R '{home}/worktree/.' {state} && cp -R '{home}/guard' '{home}/update' ~/.pota"));
+    let stored = scratch.read(state.join("last.json"));
+    assert_eq!(pota_goal::State::from_json(stored.as_bytes()).unwrap().to_json(), stored);
+    scratch.sh("pota restore --to green --apply && pota status --check");
+    let printed =
+        scratch.sh("pota report; pota handoff; pota guard log; pota auto-upgrade status").stdout;
+    crate::assert_has(
+        &printed,
+        &[
+            "seen red first",
+            "Tax is gone",
+            "| Dispatch |",
+            "Wrong sign",
+            "git push --force",
+            "\"check-failed\"",
+        ],
+    );
+}
