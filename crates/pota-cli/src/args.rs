@@ -188,7 +188,6 @@ pub(crate) fn error_prefix(arguments: &[OsString]) -> &'static str {
 
 /// A value may start with one dash, as in `--reason "- too slow"`, and may not be empty.
 fn attach_dashed_values(arguments: Vec<OsString>) -> Result<Vec<OsString>, Failure> {
-    let definition = Cli::command();
     let (mut rest, mut attached) = (arguments.into_iter().peekable(), Vec::new());
     while let Some(mut argument) = rest.next_if(|argument| argument != "--") {
         let option = argument
@@ -201,7 +200,7 @@ fn attach_dashed_values(arguments: Vec<OsString>) -> Result<Vec<OsString>, Failu
         }
         let is_dashed = |value: &OsString| matches!(value.as_encoded_bytes(), [b'-', second, ..] if *second != b'-');
         if let Some(value) =
-            rest.next_if(|value| is_dashed(value) && takes_value(&definition, &option))
+            rest.next_if(|value| is_dashed(value) && takes_value(&Cli::command(), &option))
         {
             argument.extend(["=".into(), value]);
         }

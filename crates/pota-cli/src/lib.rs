@@ -45,19 +45,20 @@ pub fn command() -> clap::Command {
 #[doc(hidden)]
 pub fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
-    let prefix = args::error_prefix(&arguments);
     let wants_json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
-    let wants_json_errors = wants_json && prefix == args::TOOLCHECK_ERROR;
     // Before parsing, since the command may be one that only a newer pota has.
     let is_newest = release::hand_over(&std::env::vars_os().collect(), &arguments);
-    let outcome = is_newest.and_then(|()| args::parse(arguments)).and_then(|parsed| match parsed {
-        Parsed::Text(text) => console::print(&text),
-        Parsed::Run(cli) => run(*cli, wants_json),
-    });
-    if let (Err(Failure::Usage(message)), true) = (&outcome, wants_json_errors) {
+    let outcome =
+        is_newest.and_then(|()| args::parse(arguments.clone())).and_then(|parsed| match parsed {
+            Parsed::Text(text) => console::print(&text),
+            Parsed::Run(cli) => run(*cli, wants_json),
+        });
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    let prefix = args::error_prefix(&arguments);
+    if let (Failure::Usage(message), true, args::TOOLCHECK_ERROR) = (&failure, wants_json, prefix) {
         toolcheck::print_error(message);
     }
-    outcome.map_or_else(|failure| failure.report(prefix), |()| ExitCode::SUCCESS)
+    failure.report(prefix)
 }
 
 fn run(cli: Cli, wants_json: bool) -> Result<(), Failure> {

@@ -56,9 +56,9 @@ impl Call<'_> {
             self.event.completion.as_ref().filter(|_| self.guard.settings.rule_of_three),
         );
         let is_failure = completion.is_some_and(|completion| completion.exit_code != 0);
-        let is_remembered =
-            self.session(|session| !session.failures.is_empty() || session.unchecked.is_some())?;
-        if !is_failure && is_remembered != Some(true) {
+        let remembers =
+            |session: &mut Session| !session.failures.is_empty() || session.unchecked.is_some();
+        if !is_failure && self.session(remembers)? != Some(true) {
             return Ok(Reply::default());
         }
         let place = self.guard.place();
