@@ -7,7 +7,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use pota_guard::{Reading, Rule};
 use pota_hook::{Guard, Outcome, Ruling};
 use pota_text::{clip, line};
-use pota_verify::{Decision, Settings};
+use pota_verify::{Decision, Policy, Settings};
 use serde::Serialize;
 
 use crate::app::App;
@@ -127,6 +127,7 @@ fn explain(app: &App, words: &[String]) -> Result<(), Failure> {
     let verifier = app.verifier()?;
     let store = verifier.store();
     Settings::load(store.home()).err().into_iter().for_each(console::warn);
+    Policy::mistake_at(store.root()).into_iter().for_each(console::warn);
     let here = Utf8Path::new(".")
         .canonicalize_utf8()
         .ok()

@@ -88,7 +88,7 @@ impl Kind {
     }
 
     /// Whether it is a check from `pota.toml`.
-    pub fn is_the_repositorys(&self) -> bool {
+    pub(crate) fn is_the_repositorys(&self) -> bool {
         self.0.starts_with("repo:")
     }
 }

@@ -88,11 +88,7 @@ impl State {
 
     /// The blocking findings that are not waived. For a task, that leaves out the files that
     /// another active task is at work on.
-    pub fn standing_findings<'a>(
-        &self,
-        review: &'a Review,
-        task: Option<&Task>,
-    ) -> Vec<&'a Finding> {
+    fn standing_findings<'a>(&self, review: &'a Review, task: Option<&Task>) -> Vec<&'a Finding> {
         let neighbours = self
             .tasks_with(TaskStatus::Active)
             .filter(|other| task.is_some_and(|task| task.id != other.id));

@@ -27,7 +27,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
 use pota_goal::{GoalStatus, State, Store, StoreError};
 use pota_hosts::{Author, Effect, Event, EventName, Host, Reply, Tool, heartbeat, installed_cli};
-use pota_verify::{Settings, Survey, Verifier};
+use pota_verify::{Policy, Settings, Survey, Verifier};
 
 pub use guard::{Guard, Outcome, Ruling, decisions, grant};
 pub use session::{lift_pause, setbacks};
@@ -144,7 +144,11 @@ fn decide(host: Host, event: &Event, process: &Process) -> Result<Reply, Fault> 
             of_goal()
         }
         (EventName::SessionStart, _) => {
-            let notice = Settings::load(store.home()).err().map(|error| {
+            let mistakes = [
+                Settings::load(store.home()).err().map(|error| error.to_string()),
+                Policy::mistake_at(store.root()).map(|error| error.to_string()),
+            ];
+            let notices = mistakes.into_iter().flatten().map(|error| {
                 say!(
                     process.tongue(),
                     "Pota: {error}. The defaults apply.",
@@ -154,8 +158,7 @@ fn decide(host: Host, event: &Event, process: &Process) -> Result<Reply, Fault> 
             // Nobody reads what a worker's session is told.
             let news =
                 process.task().is_none().then(|| upgrade::attend(store.home(), process)).flatten();
-            let notice =
-                notice.into_iter().chain(news).reduce(|first, second| format!("{first} {second}"));
+            let notice = notices.chain(news).reduce(|first, second| format!("{first} {second}"));
             of_goal().map(|reply| Reply { notice, ..reply })
         }
         (EventName::Stop, _) => {

@@ -19,7 +19,7 @@ use serde::Serialize;
 
 pub use recall::{Listed, Recall, Standing};
 pub use report::{Changes, Code, Finding, Report};
-pub use shelf::{MAX_FILES, MAX_INDEX_BYTES, Shelf};
+pub use shelf::{MAX_FILES, Shelf};
 pub use update::Options;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

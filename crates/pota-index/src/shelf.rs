@@ -8,7 +8,7 @@ use crate::report::{Code, Report};
 use crate::{Error, Kind, page};
 
 pub const MAX_FILES: usize = 5000;
-pub const MAX_INDEX_BYTES: u64 = 4 << 20;
+pub(crate) const MAX_INDEX_BYTES: u64 = 4 << 20;
 pub(crate) const ARCHIVE: &str = "ARCHIVE.md";
 
 /// The notes, or the plans, of one repository.

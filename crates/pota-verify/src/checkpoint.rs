@@ -122,7 +122,7 @@ impl Verifier {
         })?
     }
 
-    pub fn find_checkpoint(&self, point: Point) -> Result<(Checkpoint, Manifest), Error> {
+    pub(crate) fn find_checkpoint(&self, point: Point) -> Result<(Checkpoint, Manifest), Error> {
         let is_it = |checkpoint: &Checkpoint| match point {
             Point::Start => checkpoint.kind == Occasion::Start,
             Point::Green => checkpoint.kind == Occasion::Green,

@@ -7,8 +7,9 @@ use pota_exec::{Ending, Supervisor};
 use pota_goal::{ChangedFile, Finding, Outcome};
 use serde::Serialize;
 
+use crate::policy::POLICY_FILE;
 use crate::review::{summary, text};
-use crate::{Error, POLICY_FILE, Policy, Verifier};
+use crate::{Error, Policy, Verifier};
 
 const TRAILER: &str = "pota-waiver:";
 

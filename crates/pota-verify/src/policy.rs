@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub const POLICY_FILE: &str = "pota.toml";
+pub(crate) const POLICY_FILE: &str = "pota.toml";
 const LIMIT: usize = 256 << 10;
 
 #[derive(Debug, thiserror::Error)]
@@ -65,6 +65,11 @@ impl Policy {
             .then(read)
             .transpose()
             .map_err(|error| pota_fs::Error::io("read", &path, error))
+    }
+
+    /// For those who go on without the file's rules, and have to say so.
+    pub fn mistake_at(root: &camino::Utf8Path) -> Option<PolicyError> {
+        Self::parse(&Self::text_at(root).ok()??).err()
     }
 
     pub fn parse(text: &str) -> Result<Self, PolicyError> {

@@ -171,7 +171,7 @@ impl Verifier {
     }
 
     /// The end of a run's log, safe to show.
-    pub fn output_of(&self, run: &Receipt) -> Option<String> {
+    fn output_of(&self, run: &Receipt) -> Option<String> {
         let name = run.log.as_deref().filter(|name| !name.contains('/'))?;
         let bytes = self.existing_state_dir()?.child(LOGS).ok()??.read(name, 16 << 20).ok()??;
         let text = pota_text::block(&String::from_utf8_lossy(

@@ -71,7 +71,7 @@ pub(super) fn failure(attempt: &Attempt, state: &State, job: &Job) -> Failure {
     };
     let mut message = format!("`{}` ({target}) {what}", clip(&command(&order.argv), 200));
     if !matches!(attempt.run.outcome, Outcome::TreeChanged | Outcome::NoTests) {
-        message += &output(attempt);
+        message += &output(attempt, usize::MAX);
     }
     if !attempt.since_green.is_empty() && attempt.run.outcome == Outcome::Failed {
         message +=
@@ -80,20 +80,28 @@ pub(super) fn failure(attempt: &Attempt, state: &State, job: &Job) -> Failure {
     Failure::Other { message, hint: Some(hint) }
 }
 
+/// Enough to tell whether it is the right failure. The rest would only fill the agent's context.
+const LINES_IF_EXPECTED: usize = 20;
+
 pub(super) fn expected(attempt: &Attempt) -> String {
     let order = &attempt.run.order;
     format!(
         "`{}` ({}) failed, as expected{}",
         clip(&command(&order.argv), 200),
         order.targets[0],
-        output(attempt)
+        output(attempt, LINES_IF_EXPECTED)
     )
 }
 
 /// The margin keeps the check's words from passing for pota's.
-fn output(attempt: &Attempt) -> String {
-    let lines: String =
-        attempt.tail.lines().map(|line| format!("\n| {line}").trim_end().to_owned()).collect();
+fn output(attempt: &Attempt, most: usize) -> String {
+    let earlier = attempt.tail.lines().count().saturating_sub(most);
+    let lines: String = attempt
+        .tail
+        .lines()
+        .skip(earlier)
+        .map(|line| format!("\n| {line}").trim_end().to_owned())
+        .collect();
     if lines.is_empty() {
         lines
     } else {

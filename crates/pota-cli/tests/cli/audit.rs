@@ -161,6 +161,17 @@ fn the_baseline_copies_only_what_git_lacks_and_leaves_git_alone() {
 }
 
 #[test]
+fn an_expected_failure_shows_only_its_last_lines() {
+    let scratch = with_tests();
+    let said =
+        scratch.sh("pota goal verify --expect-fail --kind long -- sh -c 'seq 40; exit 1'").stderr;
+    assert!(
+        said.contains("| 21\n") && said.contains("| 40\n") && !said.contains("| 20\n"),
+        "{said}"
+    );
+}
+
+#[test]
 fn a_report() {
     let scratch = with_tests();
     scratch.sh("pota goal verify --expect-fail");

@@ -154,6 +154,14 @@ fn claude_code_asks_and_the_others_deny_until_a_person_grants_one_run() {
 }
 
 #[test]
+fn rules_that_cannot_be_read_are_not_dropped_in_silence() {
+    let scratch = with_goal(1);
+    scratch.write("pota.toml", "[guard]\nask = ['./migrate up'\n");
+    assert_has(scratch.hook("claude/session-start.startup").notice(), &["pota.toml, line 2"]);
+    assert_has(&scratch.sh("pota guard explain -- ./migrate up").stderr, &["pota.toml, line 2"]);
+}
+
+#[test]
 fn the_guard_holds_with_a_corrupt_goal_and_with_broken_settings() {
     let scratch = with_goal(1);
     scratch.write(scratch.state_dir().join("state.json"), "{");
