@@ -1,5 +1,5 @@
-# Needs the repository variable POTA_FEED_KEY, and the secrets POTA_FEED_SECRET_KEY and, if that key
-# has one, POTA_FEED_PASSWORD. With the secret NPM_TOKEN it publishes to npm too.
+# Needs the repository variable POTA_FEED_KEY, and the secrets POTA_FEED_SECRET_KEY and its
+# POTA_FEED_PASSWORD. With the secret NPM_TOKEN it publishes to npm too.
 name: Release
 on:
   push:

@@ -25,7 +25,7 @@ pub(crate) struct Options {
     /// The second line of a minisign public key's file
     #[arg(long, env = "POTA_FEED_KEY", value_name = "KEY")]
     public_key: Option<String>,
-    /// A minisign secret key's file. If it has a password, that is in POTA_FEED_PASSWORD
+    /// A minisign secret key's file, whose password is in POTA_FEED_PASSWORD
     #[arg(long, requires = "public_key", value_name = "FILE")]
     secret_key: Option<Utf8PathBuf>,
     /// Build nothing; package and sign the archives of this version that are in target/dist
@@ -137,10 +137,9 @@ fn secret_key(path: &Utf8Path) -> Result<minisign::SecretKey> {
     let key = minisign::SecretKeyBox::from_string(
         &std::fs::read_to_string(path).with_context(|| format!("cannot read {path}"))?,
     )?;
-    Ok(match std::env::var("POTA_FEED_PASSWORD").ok().filter(|password| !password.is_empty()) {
-        Some(password) => key.into_secret_key(Some(password)),
-        None => key.into_unencrypted_secret_key(),
-    }?)
+    // The library takes a key from `minisign -G -W` for a corrupt one, so there has to be a password.
+    let password = std::env::var("POTA_FEED_PASSWORD").context("set POTA_FEED_PASSWORD")?;
+    key.into_secret_key(Some(password)).with_context(|| format!("cannot unlock {path}"))
 }
 
 fn sign(kind: &str, archive: &Utf8Path, secret: &minisign::SecretKey, public: &str) -> Result<()> {
