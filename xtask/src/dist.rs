@@ -107,10 +107,12 @@ fn contents(binaries: &Utf8Path) -> Result<Vec<File>> {
     for name in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
         files.push(File::text(name, std::fs::read(workspace().join(name))?));
     }
-    for page in
-        workspace().join("docs").read_dir_utf8()?.flatten().filter(|page| page.path().is_file())
-    {
-        files.push(File::text(format!("docs/{}", page.file_name()), std::fs::read(page.path())?));
+    for folder in ["docs", "docs/schemas"] {
+        let pages = workspace().join(folder).read_dir_utf8()?.flatten();
+        for page in pages.filter(|page| page.path().is_file()) {
+            let name = format!("{folder}/{}", page.file_name());
+            files.push(File::text(name, std::fs::read(page.path())?));
+        }
     }
     for (shell, name) in [
         (clap_complete::Shell::Bash, "pota.bash"),
