@@ -61,6 +61,9 @@ pub(crate) fn run(app: &App, command: AutoUpgradeCommand) -> Result<(), Failure>
     let (updates, feed) = (Updates::at(&home, SystemTime::now()), release::feed(&app.environment));
     let (consent, installed) = (Consent::to_upgrade(&home, &app.environment), Installed::at(&home));
     if command != AutoUpgradeCommand::Run {
+        if consent.enabled && installed.as_ref().is_some_and(|installed| !installed.is_packaged()) {
+            console::warn("this pota was built from source, so it never upgrades itself");
+        }
         let ([state_path, log], config) = (updates.paths(), home.join(SETTINGS_FILE));
         let (record, pending_notice, feed) =
             (updates.record(), updates.notice(), feed.map(|feed| feed.url));

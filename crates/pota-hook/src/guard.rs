@@ -29,18 +29,23 @@ pub struct Guard {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Ruling {
     /// Of this exact command in this folder.
     pub id: String,
+    #[cfg_attr(test, schemars(with = "String"))]
     pub at: Timestamp,
     pub outcome: Outcome,
+    #[cfg_attr(test, schemars(with = "String"))]
     pub rule: Rule,
+    #[cfg_attr(test, schemars(with = "String"))]
     pub folder: Utf8PathBuf,
     pub command: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Asked,
@@ -52,6 +57,7 @@ pub enum Outcome {
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct Log {
     schema_version: u32,
@@ -178,4 +184,12 @@ pub fn grant(home: &Utf8Path, id: &str, at: Timestamp) -> Result<Option<Ruling>,
 
 fn log(home: &Utf8Path) -> Kept<'_> {
     Kept { home, folder: "guard".into(), name: "decisions.json", company: None }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_schema_is_current() {
+        pota_testkit::assert_schema::<super::Log>("decisions", pota_testkit::Form::Written);
+    }
 }

@@ -34,6 +34,7 @@ pub struct File {
 
 /// What becomes of a file when another version is installed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Tenure {
     /// It is replaced or removed.

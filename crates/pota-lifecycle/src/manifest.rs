@@ -16,19 +16,24 @@ use crate::{Error, MANIFEST, Site, Tenure};
 pub(crate) const SCHEMA: u32 = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Manifest {
     pub(crate) schema_version: u32,
     #[serde(flatten)]
     pub identity: Identity,
+    #[cfg_attr(test, schemars(with = "String"))]
     pub installed_at: Timestamp,
     pub(crate) targets: Vec<Target>,
     pub(crate) retained: Vec<Retained>,
     /// The folders that pota created, and removes once they are empty.
+    #[cfg_attr(test, schemars(with = "BTreeSet<String>"))]
     pub(crate) folders: BTreeSet<Utf8PathBuf>,
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, Claim>"))]
     pub(crate) settings: BTreeMap<Utf8PathBuf, Claim>,
     /// Files and folders of an earlier installer that the user edited. Pota writes nothing there.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    #[cfg_attr(test, schemars(with = "BTreeSet<String>"))]
     pub spared: BTreeSet<Utf8PathBuf>,
     /// Set if this stands for an [`crate::Inheritance`], and was never stored.
     #[serde(skip)]
@@ -37,6 +42,7 @@ pub struct Manifest {
 
 /// Which pota is installed, and for whom.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Identity {
     pub version: Version,
     pub origin: Origin,
@@ -46,6 +52,7 @@ pub struct Identity {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Origin {
     Checkout,
@@ -53,7 +60,9 @@ pub enum Origin {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Target {
+    #[cfg_attr(test, schemars(with = "String"))]
     pub(crate) path: Utf8PathBuf,
     #[serde(flatten)]
     pub(crate) mark: Mark,
@@ -62,15 +71,18 @@ pub(crate) struct Target {
 
 /// The files of an earlier version.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Retained {
     pub(crate) version: Version,
+    #[cfg_attr(test, schemars(with = "String"))]
     pub(crate) retired_at: Timestamp,
     pub(crate) targets: Vec<Target>,
 }
 
 /// Tells one content from another.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Mark {
     #[serde(rename = "type")]
     kind: Kind,
@@ -79,6 +91,7 @@ pub(crate) struct Mark {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 enum Kind {
     File,
@@ -156,4 +169,12 @@ pub(crate) fn load<T: DeserializeOwned>(path: &Utf8Path, schema: u32) -> Result<
 pub(crate) fn stored(record: &impl Serialize) -> Content {
     let json = serde_json::to_string_pretty(record).expect("every key is a string") + "\n";
     Content::File { bytes: json.into(), access: Access::Private }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_schema_is_current() {
+        pota_testkit::assert_schema::<super::Manifest>("manifest", pota_testkit::Form::Written);
+    }
 }

@@ -7,6 +7,7 @@
 mod hook;
 mod picture;
 mod ran;
+mod schema;
 mod scratch;
 mod transcript;
 
@@ -18,6 +19,7 @@ use proptest::test_runner::{Config, RngSeed};
 pub use hook::{Answer, Payload, SESSION};
 pub use picture::Picture;
 pub use ran::Ran;
+pub use schema::{Form, assert_schema};
 pub use scratch::Scratch;
 
 /// Property tests try the same cases on every run.

@@ -23,20 +23,25 @@ pub struct Updates<'a> {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Record {
     pub(crate) schema_version: u32,
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub last_checked_at: Option<Timestamp>,
     pub latest_seen: Option<Version>,
     pub consecutive_failures: u32,
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub next_attempt_at: Option<Timestamp>,
     pub failed_version: Option<Version>,
     pub last_result: Option<Summary>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Summary {
     pub kind: Kind,
+    #[cfg_attr(test, schemars(with = "String"))]
     pub at: Timestamp,
     pub from: Version,
     pub to: Option<Version>,
@@ -44,6 +49,7 @@ pub struct Summary {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Current,
@@ -57,12 +63,14 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Notice {
     pub(crate) schema_version: u32,
     pub kind: Kind,
     pub from: Version,
     pub to: Option<Version>,
+    #[cfg_attr(test, schemars(with = "String"))]
     pub at: Timestamp,
 }
 
@@ -150,5 +158,14 @@ impl<'a> Updates<'a> {
 
     fn open(&self) -> Option<Dir> {
         Dir::open(self.home, FOLDER.into()).ok()?
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_schemas_are_current() {
+        pota_testkit::assert_schema::<super::Record>("update", pota_testkit::Form::Written);
+        pota_testkit::assert_schema::<super::Notice>("update-notice", pota_testkit::Form::Written);
     }
 }

@@ -13,7 +13,8 @@ use pota_testkit::{Picture, Scratch};
 /// Keeps what it is told in two files, and answers as Claude Code's plugin commands do.
 const CLAUDE: &str = r#"cd "${CLAUDE_CONFIG_DIR:-$HOME/.claude}" || exit 1
 need() { [ -e "$1" ] || { echo "{\"failureCode\":\"$2\"}"; exit 1; }; }
-version() { read -r root < market; v=$(readlink "$root/../bin/pota"); v=${v#../runtime/}; echo "${v%%/*}"; }
+# Pota Harness 1.0 has no such link.
+version() { read -r root < market; v=$(readlink "$root/../bin/pota" || echo 1.0.0); v=${v#../runtime/}; echo "${v%%/*}"; }
 [ ! -e "$HOME/../fail-$2" ] || { echo "scripted failure"; exit 1; }
 case "$2 $3" in
 "marketplace list") [ -e market ] && read -r root < market && echo "[{\"name\":\"pota\",\"path\":\"$root\"}]" || echo [] ;;

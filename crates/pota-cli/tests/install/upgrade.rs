@@ -236,6 +236,7 @@ fn it_is_off_when_it_is_told_so_when_it_cannot_tell_and_for_a_build_from_source(
     trial.scratch.sh("POTA_TEST_PACKAGED= pota upgrade");
     trial.scratch.hook(START);
     assert_eq!(trial.scratch.sh("pota auto-upgrade run").json::<Value>()["reason"], "checkout");
+    assert!(trial.scratch.sh("pota auto-upgrade status").stderr.contains("built from source"));
     assert!(
         trial.status()["lastCheckedAt"].is_null()
             && trial.served.lock().unwrap().requests.is_empty()

@@ -12,6 +12,7 @@ use crate::{Error, Policy};
 
 /// What pota has added to one file, and so takes out again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Claim {
     pub(crate) format: Format,
@@ -26,6 +27,7 @@ pub(crate) struct Claim {
 
 /// How the file was before pota first touched it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Was {
     /// Pota has no part in it.
