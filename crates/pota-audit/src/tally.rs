@@ -1,6 +1,8 @@
 //! Reads a check's output as it comes, for a test runner's own word on whether any test ran.
 
 const LINE_LIMIT: usize = 400;
+/// How each line of `go test -json` starts.
+const GO_EVENT: &str = r#"{"Time":""#;
 
 /// One target with no tests is normal, so only a run in which none ran anywhere counts.
 #[derive(Debug, Default)]
@@ -44,9 +46,11 @@ impl Tally {
     fn end_line(&mut self) {
         // Most lines of a long output are passed over here.
         let is_of_interest = self.line.starts_with(b"ok")
+            || self.line.starts_with(GO_EVENT.as_bytes())
             || self.line.windows(3).any(|part| matches!(part, b"est" | b"ass" | b"ped" | b"ted"));
         if is_of_interest {
             let line = pota_text::line(&String::from_utf8_lossy(&self.line));
+            let line = go_output(&line).unwrap_or(line);
             match self.count(
                 line.trim_start_matches("[INFO] ")
                     .trim_start_matches("[WARNING] ")
@@ -64,7 +68,7 @@ impl Tally {
     fn count(&mut self, line: &str) -> Option<usize> {
         let words: Vec<_> =
             line.split([' ', ',', ';', '(', ')', '=']).filter(|word| !word.is_empty()).collect();
-        let number = |word: &str| word.parse::<usize>().ok();
+        let number = |word: &str| word.trim_end_matches('.').parse::<usize>().ok();
         let before = |label: &str| {
             words.windows(2).find(|pair| pair[1] == label).and_then(|pair| number(pair[0]))
         };
@@ -126,6 +130,8 @@ impl Tally {
             }
             ["ok", package, ..] if number(package).is_none() => Some(1),
             ["no", "tests", "ran", ..]
+            | [_, "test" | "tests", "collected", "in", ..]
+            | [_, "test" | "tests", "collected", _, "deselected", ..]
             | ["No", "tests", "found" | "executed!", ..]
             | ["No", "test", "files", "found", ..] => Some(0),
             [.., "No", "matching", "test", "cases", "were", "run"] => Some(0),
@@ -138,4 +144,10 @@ impl Tally {
             _ => None,
         }
     }
+}
+
+/// The plain line in an event. The event may be cut short, so it is not read as JSON.
+fn go_output(event: &str) -> Option<String> {
+    let (_, text) = event.strip_prefix(GO_EVENT)?.split_once(r#""Output":""#)?;
+    Some(text.split(r"\n").next()?.replace(r"\t", " "))
 }

@@ -65,6 +65,13 @@ fn f3_a_run_with_no_test_is_told_from_one_in_which_a_target_has_none() {
         ("No test files found, exiting with code 0", "      Tests  2 passed (2)"),
         ("      Tests  2 skipped (2)", "      Tests  1 passed | 1 skipped (2)"),
         ("# tests 0\n# pass 0", "ℹ tests 2\r\nℹ pass 2\r\n"),
+        ("===== 2 tests collected in 0.01s =====", "2 passed in 0.01s"),
+        ("1/2 tests collected (1 deselected) in 0.01s", "1 passed, 1 deselected in 0.01s"),
+        (
+            r#"{"Time":"2026-01-02T03:04:05Z","Action":"output","Package":"m/b","Output":"ok  \tm/b\t0.002s [no tests to run]\n"}"#,
+            r#"{"Time":"2026-01-02T03:04:05Z","Action":"output","Package":"m/a","Output":"ok  \tm/a\t(cached)\n"}"#,
+        ),
+        ("Tests: 1, Assertions: 0, Skipped: 1.", "Tests: 2, Assertions: 1, Skipped: 1."),
         ("No tests executed!", "OK (2 tests, 4 assertions)"),
         ("[INFO] No tests to run.", "[INFO] Tests run: 2, Failures: 0, Errors: 0, Skipped: 0"),
         ("> Task :test NO-SOURCE", "> Task :app:test"),
