@@ -246,9 +246,5 @@ fn masks(lines: &[&str], at: usize) -> impl Iterator<Item = String> {
         limit = limit.min(own);
         found.extend((depth(line) <= limit && is_mask(line)).then_some(*line));
     }
-    found
-        .into_iter()
-        .map(|line| line.trim_matches([' ', '-']).to_owned())
-        .collect::<Vec<_>>()
-        .into_iter()
+    found.into_iter().map(|line| line.trim_matches([' ', '-']).to_owned())
 }

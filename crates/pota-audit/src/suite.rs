@@ -13,8 +13,7 @@ use crate::lexer::{Kind, Source};
 const MAX_NESTING: usize = 24;
 
 /// In a test's body, or before it, each of these skips it or turns its failure into a pass.
-const SKIPS: [(Language, &[&str]); 8] = [
-    (Language::JavaScript, &[]),
+const SKIPS: [(Language, &[&str]); 6] = [
     (
         Language::Python,
         &[
@@ -37,7 +36,6 @@ const SKIPS: [(Language, &[&str]); 8] = [
         &["XCTSkip", "XCTSkipIf", "XCTSkipUnless", "XCTExpectFailure", "withKnownIssue"],
     ),
     (Language::Go, &["Skip", "Skipf", "SkipNow"]),
-    (Language::Rust, &[]),
 ];
 
 pub(crate) struct Suite<'a> {

@@ -97,6 +97,12 @@ impl App {
     }
 }
 
+/// The current folder, or `root` itself if `--root` has led elsewhere.
+pub(crate) fn folder_in(root: &Utf8Path) -> Utf8PathBuf {
+    let here = Utf8Path::new(".").canonicalize_utf8().ok();
+    here.filter(|folder| folder.starts_with(root)).unwrap_or_else(|| root.to_owned())
+}
+
 pub(crate) fn supervisor() -> Result<Supervisor, Failure> {
     Supervisor::install().map_err(no_signals)
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use clap::{Args, Subcommand};
 use pota_goal::{ChangedFile, TreePath};
 use pota_text::{block, clip, count, line, names};
@@ -148,11 +148,10 @@ pub(crate) fn restore(app: &App, arguments: &RestoreArgs) -> Result<(), Failure>
 /// As git takes them: from the current folder. One that is the whole tree selects it all.
 fn in_tree(verifier: &Verifier, paths: &[Utf8PathBuf]) -> Result<Vec<TreePath>, Failure> {
     let root = verifier.store().root();
-    let here =
-        Utf8Path::new(".").canonicalize_utf8().ok().filter(|folder| folder.starts_with(root));
+    let here = crate::app::folder_in(root);
     let mut selected = Vec::new();
     for path in paths {
-        let whole = pota_fs::guest::resolve_folder_of(&here.as_deref().unwrap_or(root).join(path))
+        let whole = pota_fs::guest::resolve_folder_of(&here.join(path))
             .or_else(|_| path.canonicalize_utf8());
         let whole = whole.ok().filter(|whole| whole.starts_with(root));
         let whole = whole.ok_or_else(|| {

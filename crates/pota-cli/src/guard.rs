@@ -2,7 +2,6 @@
 
 use std::time::SystemTime;
 
-use camino::Utf8Path;
 use clap::{Args, Subcommand, ValueEnum};
 use pota_guard::{Reading, Rule};
 use pota_hook::{Guard, Outcome, Ruling};
@@ -128,11 +127,8 @@ fn explain(app: &App, words: &[String]) -> Result<(), Failure> {
     let store = verifier.store();
     Settings::load(store.home()).err().into_iter().for_each(console::warn);
     Policy::mistake_at(store.root()).into_iter().for_each(console::warn);
-    let here = Utf8Path::new(".")
-        .canonicalize_utf8()
-        .ok()
-        .filter(|folder| folder.starts_with(store.root()));
-    let guard = Guard::at(store, here.as_deref().unwrap_or(store.root()), &app.environment);
+
+    let guard = Guard::at(store, &crate::app::folder_in(store.root()), &app.environment);
     let concern =
         guard.concern(&Reading::of(&command, &guard.place()), store.load().ok().flatten().as_ref());
     console::json(&Explanation {

@@ -4,13 +4,12 @@ use clap::Args;
 use pota_fs::Dir;
 use pota_index::Kind;
 use pota_toolcheck::{Project, Proposal};
+use pota_verify::POLICY_FILE;
 
 use crate::app::App;
 use crate::failure::Failure;
 use crate::locale::say;
 use crate::{console, guide, index, prompt};
-
-const POLICY: &str = "pota.toml";
 
 #[derive(Debug, Args)]
 pub(crate) struct InitArgs {
@@ -43,7 +42,7 @@ pub(crate) fn run(app: &App, arguments: &InitArgs) -> Result<(), Failure> {
             say!("init-created", paths = created.join(", "))
         })?;
     }
-    if dir.contains(POLICY) {
+    if dir.contains(POLICY_FILE) {
         return console::line(&say!("policy-exists"));
     }
     let paths = app.paths(&root)?;
@@ -57,7 +56,7 @@ pub(crate) fn run(app: &App, arguments: &InitArgs) -> Result<(), Failure> {
         return Ok(());
     }
     if arguments.yes || prompt::is_possible(app) && prompt::confirm(&say!("policy-ask"))? {
-        dir.replace_shared(POLICY, text.as_bytes()).map_err(Failure::usage)?;
+        dir.replace_shared(POLICY_FILE, text.as_bytes()).map_err(Failure::usage)?;
         console::line(&say!("policy-written"))
     } else {
         console::line(&say!("policy-not-written"))

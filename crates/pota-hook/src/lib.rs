@@ -20,6 +20,7 @@ mod tools;
 mod upgrade;
 mod words;
 
+use std::cell::LazyCell;
 use std::io::BufRead;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -113,13 +114,8 @@ struct Scene<'a> {
 
 fn decide(host: Host, event: &Event, process: &Process) -> Result<Reply, Fault> {
     let Some((store, cwd)) = find_store(event, process)? else { return Ok(Reply::default()) };
-    let call = Call {
-        host,
-        event,
-        process,
-        store: &store,
-        guard: Guard::at(&store, &cwd, &process.environment),
-    };
+    let guard = || Guard::at(&store, &cwd, &process.environment);
+    let call = Call { host, event, process, store: &store, guard: LazyCell::new(&guard) };
     let of_goal = || decide_by_goal(host, event, process, store.clone());
     match (event.name, &event.tool) {
         (_, Some(Tool::Dispatch(_))) => of_goal(),
@@ -177,9 +173,8 @@ fn after_edit(call: &Call, paths: &[Utf8PathBuf]) -> Result<Reply, Fault> {
     if call.process.task().is_some() {
         return call.remind(call.store.load()?.and_then(|state| call.about_scope(paths, &state)));
     }
-    let is_held = |state: &State| {
-        call.own(Some(state)).is_some() && state.goal().status == GoalStatus::Active
-    };
+    let is_held =
+        |state: &State| owns(call.event, state) && state.goal().status == GoalStatus::Active;
     let Some(state) = call.store.load()?.filter(is_held) else {
         return call.note_edit(paths).map(|()| Reply::default());
     };
@@ -214,9 +209,10 @@ fn decide_by_goal(
     let Some(state) = state else {
         return Ok(context::without_goal(process.tongue(), event, store.root()));
     };
+    let is_own = owns(event, &state);
     if state.goal().status.has_ended() {
         let idle = context::without_goal(process.tongue(), event, store.root());
-        let is_own = event.session.is_some() && state.goal().owner_session_id == event.session;
+
         let scene = Scene { host, event, process, store, state };
         return match event.name {
             EventName::Stop if is_own => ending::decide(&scene),
@@ -226,7 +222,7 @@ fn decide_by_goal(
             _ => Ok(idle),
         };
     }
-    if event.session.is_none() || state.goal().owner_session_id != event.session {
+    if !is_own {
         return Ok(context::of_anothers_goal(process.tongue(), event, &state, store.root()));
     }
     let mut scene = Scene { host, event, process, store, state };
@@ -255,6 +251,11 @@ fn decide_by_goal(
         EventName::SubagentStop if is_active => subagent::hold(&scene)?,
         _ => Reply::default(),
     })
+}
+
+/// A goal with no owner is not that of a session with no name.
+fn owns(event: &Event, state: &State) -> bool {
+    event.session.is_some() && state.goal().owner_session_id == event.session
 }
 
 /// With the folder that the agent is in.

@@ -1,7 +1,9 @@
 //! Around a tool call. Only a destructive action and the third identical failure stop one.
 
+use std::cell::LazyCell;
+
 use camino::Utf8PathBuf;
-use pota_goal::{State, Store};
+use pota_goal::Store;
 use pota_guard::{Concern, Habit, Reading, Rule, Signature, excerpt};
 use pota_hosts::{Completion, Effect, Event, Host, Reply};
 use pota_text::{clip, data};
@@ -18,20 +20,19 @@ pub(crate) struct Call<'a> {
     pub(crate) event: &'a Event,
     pub(crate) process: &'a Process,
     pub(crate) store: &'a Store,
-    pub(crate) guard: Guard,
+    /// Resolves paths and reads the settings, which a prompt or a stop has no use for.
+    pub(crate) guard: LazyCell<Guard, &'a dyn Fn() -> Guard>,
 }
 
 impl Call<'_> {
     pub(crate) fn before_command(&self, command: &str) -> Result<Reply, Fault> {
         let (place, state) = (self.guard.place(), self.store.load().ok().flatten());
         let reading = Reading::of(command, &place);
+        let own = state.as_ref().filter(|state| crate::owns(self.event, state));
         match self.guard.concern(&reading, state.as_ref()) {
             Some(concern) => Ok(self.refuse(command, concern)),
-            None => self.remind(
-                reading
-                    .habits()
-                    .find_map(|habit| self.about_habit(&habit, &reading, self.own(state.as_ref()))),
-            ),
+            None => self
+                .remind(reading.habits().find_map(|habit| self.about_habit(&habit, &reading, own))),
         }
     }
 
@@ -119,12 +120,6 @@ impl Call<'_> {
             .as_ref()
             .map(|id| session::change(self.store, id, change))
             .transpose()?)
-    }
-
-    pub(crate) fn own<'a>(&self, state: Option<&'a State>) -> Option<&'a State> {
-        state.filter(|state| {
-            self.event.session.is_some() && state.goal().owner_session_id == self.event.session
-        })
     }
 
     /// After a grant it says nothing, so that the host's own permissions decide.

@@ -1,7 +1,7 @@
 //! A fresh agent's judgement of the finished tasks. Only a plain "accept" lets the goal finish.
 
 use pota_goal::Effort;
-use pota_verify::{Routing, catalogues};
+use pota_verify::{Catalogue, Routing};
 
 use crate::{Error, Happening, Run};
 
@@ -11,10 +11,7 @@ Give your reasons briefly. End with one line that is exactly `VERDICT: accept` o
 
 pub(crate) fn hold(run: &Run, dossier: &str) -> Result<(), Error> {
     run.tell(Happening::Reviewing, None, String::new());
-    let model = catalogues()
-        .into_iter()
-        .find(|models| Some(models.host) == run.agent.model_host())
-        .map(|models| models.stronger);
+    let model = run.agent.model_host().and_then(Catalogue::of).map(|models| models.stronger);
     let terms = run.agent.terms(
         Routing { model, effort: Effort::ExtraHigh },
         None,

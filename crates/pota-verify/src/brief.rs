@@ -41,7 +41,7 @@ impl Verifier {
             .ok()??
             .read(path.file_name()?, 4 << 20)
             .ok()??;
-        Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+        Some(crate::review::text(&bytes))
     }
 }
 

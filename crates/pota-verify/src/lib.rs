@@ -31,7 +31,7 @@ pub use ci::{Audit, CheckRun, Judged};
 pub use handoff::Handoff;
 pub use log::Log;
 pub use models::{Catalogue, Routing, catalogues};
-pub use policy::{Policy, PolicyError};
+pub use policy::{POLICY_FILE, Policy, PolicyError};
 pub use pota_tree::BOOKKEEPING;
 pub use proof::{CheckProof, Proof, RunProof, TaskProof};
 pub use reflection::{Decision, Reflection, Setback};

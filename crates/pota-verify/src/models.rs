@@ -25,9 +25,15 @@ pub fn catalogues() -> Vec<Catalogue> {
         .expect("the list of models is built in, and tested")
 }
 
+impl Catalogue {
+    pub fn of(host: ModelHost) -> Option<Self> {
+        catalogues().into_iter().find(|catalogue| catalogue.host == host)
+    }
+}
+
 impl Routing {
     pub(crate) fn of(task: &Task, host: Option<ModelHost>) -> Self {
-        let catalogue = catalogues().into_iter().find(|catalogue| Some(catalogue.host) == host);
+        let catalogue = host.and_then(Catalogue::of);
         let (model, effort) = match (task.kind, task.route) {
             (Some(TaskKind::Design), _) => {
                 (catalogue.and_then(|models| models.design.into_iter().next()), Effort::High)

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub(crate) const POLICY_FILE: &str = "pota.toml";
+pub const POLICY_FILE: &str = "pota.toml";
 const LIMIT: usize = 256 << 10;
 
 #[derive(Debug, thiserror::Error)]

@@ -144,8 +144,8 @@ impl Runner<'_> {
             }
             let argv = &attempt.run.order.argv;
             // A reason given for replacing a command is none for keeping the new one.
-            let is_pinned = || state.checks(&facts).iter().any(|check| check.argv == Some(argv));
-            if attempt.no_tests.is_some() && reason.is_some() && is_pinned() {
+
+            if attempt.no_tests.is_some() && reason.is_some() && is_pinned(&state, argv) {
                 ledger.hollow.push((argv.clone(), "it ran no test".to_owned()));
             }
             let is_kept =
@@ -224,6 +224,10 @@ pub(crate) fn outcome_of(ending: &Result<Ending, StartError>) -> (Outcome, Optio
     }
 }
 
+fn is_pinned(state: &State, argv: &[String]) -> bool {
+    state.checks(&Facts::default()).iter().any(|check| check.argv == Some(argv))
+}
+
 fn all_passed(attempts: &[Attempt]) -> bool {
     attempts.iter().all(|attempt| attempt.run.outcome == Outcome::Passed)
 }
@@ -253,14 +257,11 @@ impl Ledger<'_> {
     ) -> Result<Verified, Error> {
         let runs: Vec<_> = attempts.iter().map(|attempt| attempt.run.clone()).collect();
         let should_finish = self.concludes && all_passed(&attempts);
-        let is_pinned = |run: &Run| {
-            state
-                .checks(&Default::default())
-                .iter()
-                .any(|check| check.argv == Some(&run.order.argv))
-        };
+
         if !should_finish
-            && runs.iter().all(|run| run.outcome == Outcome::NotStarted && !is_pinned(run))
+            && runs.iter().all(|run| {
+                run.outcome == Outcome::NotStarted && !is_pinned(&state, &run.order.argv)
+            })
         {
             return Ok(Verified { attempts, state, survey, finished: Finished::NotTried });
         }
