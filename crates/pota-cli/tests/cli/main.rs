@@ -9,6 +9,7 @@ mod gate;
 mod guards;
 mod hooks;
 mod indexes;
+mod interface;
 mod languages;
 mod manual;
 mod method;
