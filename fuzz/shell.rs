@@ -2,7 +2,7 @@
 #![no_main]
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_guard::{Disk, Place, Reading, Signature};
+use pota_guard::{Disk, GuardContext, ParsedCommand, FailureSignature};
 
 struct Empty;
 
@@ -19,10 +19,10 @@ impl Disk for Empty {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (text, root, temporary) = (String::from_utf8_lossy(bytes), "/home/dev/shop".into(), ["/tmp".into()]);
     let (home, pota_home) = ("/home/dev".into(), "/home/dev/.pota".into());
-    let place = Place { cwd: root, root, home, pota_home, temporary: &temporary, disk: &Empty };
-    let reading = Reading::of(&text, &place);
+    let place = GuardContext { cwd: root, root, home, pota_home, temporary: &temporary, disk: &Empty };
+    let reading = ParsedCommand::of(&text, &place);
     reading.concern(&[], &[]);
-    reading.habits().for_each(drop);
-    Signature::of(&text, &text, "/tmp");
+    reading.activities().for_each(drop);
+    FailureSignature::of(&text, &text, "/tmp");
     pota_audit::hollow(&["sh", "-c", &text]);
 });

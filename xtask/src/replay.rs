@@ -148,7 +148,14 @@ fn measure(
         let (scratch, source) =
             (Scratch::folder().with_pota(&binaries), clone.canonicalize_utf8()?);
         scratch.sh("git config --global safe.directory '*'");
-        scratch.sh(&pota_text::command(&["git", "clone", "-q", "--shared", source.as_str(), "."]));
+        scratch.sh(&pota_text::command_line(&[
+            "git",
+            "clone",
+            "-q",
+            "--shared",
+            source.as_str(),
+            ".",
+        ]));
         let (found, tried) = work(&scratch)?;
         println!(
             "== {clone} at {}: {found} of {tried} {what}",

@@ -9,7 +9,7 @@ const LAYERS: [&[&str]; 6] = [
     &["pota-text", "pota-shell"],
     &["pota-fs", "pota-exec", "pota-audit", "pota-guard"],
     &["pota-goal", "pota-tree", "pota-lifecycle", "pota-index", "pota-toolcheck", "pota-update"],
-    &["pota-verify", "pota-hosts"],
+    &["pota-core", "pota-hosts"],
     &["pota-hook", "pota-runner"],
     &["pota-cli"],
 ];

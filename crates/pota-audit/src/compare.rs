@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
-use pota_text::{count, data};
+use pota_text::{count, quoted};
 
 use crate::assertion::{Assertion, Force};
 use crate::lexer::Kind;
@@ -179,7 +179,7 @@ impl<'a> Gains<'a> {
 }
 
 fn name(case: &Case) -> String {
-    data(case.unit.name, 100)
+    quoted(case.unit.name, 100)
 }
 
 fn identity(case: &Case) -> String {
@@ -216,7 +216,7 @@ fn skipped(was: &Case, now: &Case) -> Option<Finding> {
     {
         let message = format!(
             "tests were moved here from {}, and runners do not collect a file of this name",
-            data(was.suite.path, 200)
+            quoted(was.suite.path, 200)
         );
         return Some(Rule::TestSkipped.at(path, 1, message, was.suite.path));
     }
@@ -235,7 +235,7 @@ fn skipped(was: &Case, now: &Case) -> Option<Finding> {
     Some(Rule::TestSkipped.at(
         path,
         marker.line,
-        format!("{what} is now skipped, by {}", data(marker.text, 60)),
+        format!("{what} is now skipped, by {}", quoted(marker.text, 60)),
         &code,
     ))
 }
@@ -328,7 +328,7 @@ fn focused(before: &[Suite], after: &[Suite]) -> Vec<Finding> {
     for suite in after {
         for unit in suite.units.iter().filter(|unit| !known.contains(unit.name)) {
             let message = || {
-                format!("{} is focused, so the tests beside it do not run", data(unit.name, 100))
+                format!("{} is focused, so the tests beside it do not run", quoted(unit.name, 100))
             };
             findings.extend(
                 unit.focus.map(|marker| {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use pota_shell::{Joint, Node, Script, program, script_of, unwrapped};
+use pota_shell::{Node, Operator, Script, program, script_of, unwrapped};
 
 use crate::runner::runner_of;
 
@@ -113,7 +113,7 @@ impl Shell {
     }
 
     /// From the end: the last command decides, and those before it while `&&` or `set -e` joins them.
-    fn list(self, steps: &[(Joint, Node)]) -> Option<Hollow> {
+    fn list(self, steps: &[(Operator, Node)]) -> Option<Hollow> {
         let (mut cause, mut can_fail, mut is_heard) = (Hollow::CannotFail, false, true);
         for (at, (joint, node)) in steps.iter().enumerate().rev() {
             let verdict = self.node(node);
@@ -129,9 +129,9 @@ impl Shell {
             // What ends the script with a failure is heard wherever it stands.
             can_fail |= exits(node);
             is_heard = match joint {
-                Joint::And => is_heard,
-                Joint::Or => verdict.is_none() && (is_heard || exits(node)),
-                Joint::Then => self.stops || at > 0 && exits(&steps[at - 1].1),
+                Operator::And => is_heard,
+                Operator::Or => verdict.is_none() && (is_heard || exits(node)),
+                Operator::Then => self.stops || at > 0 && exits(&steps[at - 1].1),
             };
         }
         (!can_fail).then_some(cause)

@@ -2,7 +2,7 @@
 //!
 //! [`audit`] compares files before and after. It works on tokens, so formatting is invisible to it,
 //! and across all the files at once, so that a test that moved is not one that was removed.
-//! [`hollow`] and [`Tally`] tell a check that cannot fail, or that ran no test.
+//! [`hollow`] and [`TestCounter`] tell a check that cannot fail, or that ran no test.
 
 mod assertion;
 mod compare;
@@ -18,7 +18,7 @@ mod tally;
 
 pub use finding::{Finding, Rule};
 pub use hollow::{Hollow, hollow};
-pub use tally::Tally;
+pub use tally::TestCounter;
 
 /// One file that differs. `None` stands for no file.
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ mod settings;
 
 use std::collections::BTreeMap;
 
-use pota_text::data;
+use pota_text::quoted;
 use serde::Deserialize;
 
 use crate::language::{file_name, is_fixture};
@@ -67,7 +67,8 @@ fn judge(change: &Change, was: &Run, old: &[Run], new: &[Run], has_grown: bool) 
     let found = |line, what: String, code: &str| {
         Some(Rule::RunnerNarrowed.at(&change.path, line, what, &format!("{}{code}", was.scope)))
     };
-    let place = if was.scope.is_empty() { "the workflow".to_owned() } else { data(&was.scope, 60) };
+    let place =
+        if was.scope.is_empty() { "the workflow".to_owned() } else { quoted(&was.scope, 60) };
     let successors: Vec<_> = new.iter().filter(|run| run.scope == was.scope).collect();
     let alike: Vec<_> =
         successors.iter().filter(|run| run.invocation.runner == was.invocation.runner).collect();
@@ -82,7 +83,7 @@ fn judge(change: &Change, was: &Run, old: &[Run], new: &[Run], has_grown: bool) 
         let limit = now.invocation.limits.difference(&was.invocation.limits).next()?;
         return found(
             now.line,
-            format!("{place} now runs its tests with {}", data(limit, 100)),
+            format!("{place} now runs its tests with {}", quoted(limit, 100)),
             limit,
         );
     }

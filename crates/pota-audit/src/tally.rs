@@ -6,7 +6,7 @@ const GO_EVENT: &str = r#"{"Time":""#;
 
 /// One target with no tests is normal, so only a run in which none ran anywhere counts.
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct TestCounter {
     /// A build tool that is not asked to test says so too.
     is_asked_to_test: bool,
     line: Vec<u8>,
@@ -16,7 +16,7 @@ pub struct Tally {
     announced: Option<usize>,
 }
 
-impl Tally {
+impl TestCounter {
     pub fn of<W: AsRef<str>>(argv: &[W]) -> Self {
         let mut words = argv.iter().flat_map(|word| word.as_ref().split([' ', ':']));
         Self {

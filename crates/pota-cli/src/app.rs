@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use pota_core::Workspace;
 use pota_exec::{Environment, Supervisor};
 use pota_fs::Worktree;
 use pota_goal::{Store, StoreError};
 use pota_hosts::SESSION_VARIABLES;
 use pota_tree::Tree;
-use pota_verify::Verifier;
 
 use crate::failure::Failure;
 
@@ -45,7 +45,7 @@ impl App {
     }
 
     pub(crate) fn home(&self) -> Result<Utf8PathBuf, Failure> {
-        Ok(pota_verify::home(&self.environment)?)
+        Ok(pota_core::home(&self.environment)?)
     }
 
     /// How to start this program again, if `pota` alone will not do.
@@ -56,12 +56,12 @@ impl App {
     }
 
     /// The worktree whose goal counts here.
-    pub(crate) fn verifier(&self) -> Result<Verifier, Failure> {
+    pub(crate) fn workspace(&self) -> Result<Workspace, Failure> {
         self.verifier_by(Store::find)
     }
 
     /// The worktree in which a goal started here would be.
-    pub(crate) fn nearest_verifier(&self) -> Result<Verifier, Failure> {
+    pub(crate) fn nearest_verifier(&self) -> Result<Workspace, Failure> {
         self.verifier_by(Store::around)
     }
 
@@ -87,13 +87,13 @@ impl App {
     fn verifier_by(
         &self,
         locate: fn(&Utf8Path, &Utf8Path) -> Result<Store, StoreError>,
-    ) -> Result<Verifier, Failure> {
+    ) -> Result<Workspace, Failure> {
         let home = self.home()?;
         let store = match self.named_root() {
             Some(root) => Store::at(&home, root),
             None => locate(&home, ".".into()),
         };
-        Ok(Verifier::new(store?, self.environment.clone(), SystemTime::now)?)
+        Ok(Workspace::new(store?, self.environment.clone(), SystemTime::now)?)
     }
 }
 
@@ -112,12 +112,12 @@ pub(crate) fn no_signals(error: std::io::Error) -> Failure {
 }
 
 /// Moves corrupt state out of the way, and says so. Any other error is returned as it is.
-pub(crate) fn set_aside(verifier: &Verifier, error: Failure) -> Result<String, Failure> {
-    let Failure::Core(pota_verify::Error::Store(corrupt @ StoreError::Corrupt { .. })) = &error
+pub(crate) fn set_aside(workspace: &Workspace, error: Failure) -> Result<String, Failure> {
+    let Failure::Core(pota_core::Error::Store(corrupt @ StoreError::Corrupt { .. })) = &error
     else {
         return Err(error);
     };
-    match verifier.store().set_aside(verifier.now()) {
+    match workspace.store().set_aside(workspace.now()) {
         Ok(Some(path)) => {
             let name = path.file_name().unwrap_or_default();
             Ok(format!(

@@ -4,9 +4,9 @@ use std::io::Write;
 use std::time::Duration;
 
 use clap::Args;
-use pota_goal::Outcome;
-use pota_text::{clip, command, count, line};
-use pota_verify::{Audit, Judged};
+use pota_core::{Audit, Judged};
+use pota_goal::RunOutcome;
+use pota_text::{clip, command_line, count, line};
 
 use crate::app::{App, supervisor};
 use crate::failure::Failure;
@@ -35,11 +35,11 @@ pub(crate) struct AuditArgs {
 }
 
 pub(crate) fn run(app: &App, arguments: &AuditArgs) -> Result<(), Failure> {
-    let verifier = app.nearest_verifier()?;
-    let mut audit = verifier.audit(&arguments.base)?;
+    let workspace = app.nearest_verifier()?;
+    let mut audit = workspace.audit(&arguments.base)?;
     if !arguments.no_checks {
         let (timeout, mut show) = (Duration::from_millis(arguments.timeout_ms), console::relay());
-        verifier.run_audit_checks(&mut audit, &supervisor()?, timeout, &mut show);
+        workspace.run_audit_checks(&mut audit, &supervisor()?, timeout, &mut show);
     }
     if arguments.json {
         console::json(&audit)
@@ -79,13 +79,13 @@ fn text(audit: &Audit, skips_checks: bool) -> String {
     }
     for check in &audit.checks {
         let mark = paint(
-            if check.outcome == Outcome::Passed { GOOD } else { BAD },
+            if check.outcome == RunOutcome::Passed { GOOD } else { BAD },
             format!("{:8}", check.outcome),
         );
         lines.push(format!(
             "{mark} {}: {} ({})",
             line(&check.name),
-            clip(&command(&check.argv), 200),
+            clip(&command_line(&check.argv), 200),
             duration(check.duration_ms)
         ));
     }
@@ -132,7 +132,7 @@ fn annotations(audit: &Audit) -> String {
             finding.rule
         )
     };
-    let failed = audit.checks.iter().filter(|check| check.outcome != Outcome::Passed);
+    let failed = audit.checks.iter().filter(|check| check.outcome != RunOutcome::Passed);
     let of_checks = failed.map(|check| {
         format!(
             "::error title=pota check::{}\n",

@@ -4,8 +4,8 @@ use std::time::SystemTime;
 
 use camino::Utf8PathBuf;
 use clap::Subcommand;
-use pota_update::{Installed, Kind, Notice, Record, Summary, Updates};
-use pota_verify::{Consent, SETTINGS_FILE};
+use pota_core::{Consent, SETTINGS_FILE};
+use pota_update::{Installed, UpdateNotice, UpdateRecord, Updates, UpgradeResult, UpgradeStatus};
 use serde::Serialize;
 
 use crate::app::App;
@@ -31,8 +31,8 @@ struct Status {
     consent: Consent,
     installed: Option<Installed>,
     #[serde(flatten)]
-    record: Record,
-    pending_notice: Option<Notice>,
+    record: UpdateRecord,
+    pending_notice: Option<UpdateNotice>,
     feed: Option<String>,
     config: Utf8PathBuf,
     state_path: Utf8PathBuf,
@@ -45,7 +45,7 @@ struct Ran {
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    result: Option<Summary>,
+    result: Option<UpgradeResult>,
 }
 
 pub(crate) fn run(app: &App, command: AutoUpgradeCommand) -> Result<(), Failure> {
@@ -89,7 +89,10 @@ pub(crate) fn run(app: &App, command: AutoUpgradeCommand) -> Result<(), Failure>
             .map_or((Some("locked"), None), |result| (None, Some(result))),
     };
     let has_failed = result.as_ref().is_some_and(|result| {
-        matches!(result.kind, Kind::Failed | Kind::CheckFailed | Kind::Manual)
+        matches!(
+            result.kind,
+            UpgradeStatus::Failed | UpgradeStatus::CheckFailed | UpgradeStatus::Manual
+        )
     });
     console::pretty_json(&Ran { ran: reason.is_none(), reason, result })?;
     if has_failed { Err(Failure::Silent) } else { Ok(()) }

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use clap::{Args, Subcommand};
+use pota_core::{Checkpoint, CheckpointKind, CheckpointRef, Error, Restoration, Workspace};
 use pota_goal::{ChangedFile, TreePath};
 use pota_text::{block, clip, count, line, names};
 use pota_tree::Difference;
-use pota_verify::{Checkpoint, Error, Occasion, Point, Restoration, Verifier};
 use similar::TextDiff;
 
 use crate::app::App;
@@ -16,7 +16,7 @@ use crate::failure::Failure;
 use crate::style::{BAD, BUSY, GOOD, STRONG, paint};
 
 /// After this long, a file's diff is correct but may not be the shortest.
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -45,7 +45,7 @@ enum CheckpointCommand {
 pub(crate) struct DiffArgs {
     /// `start`, `green` or a checkpoint's number [default: start, or else the newest]
     #[arg(long, value_name = "POINT")]
-    since: Option<Point>,
+    since: Option<CheckpointRef>,
     /// Only these files and folders
     #[arg(value_name = "PATH")]
     paths: Vec<Utf8PathBuf>,
@@ -61,7 +61,7 @@ pub(crate) struct DiffArgs {
 pub(crate) struct RestoreArgs {
     /// `start`, `green` or a checkpoint's number
     #[arg(long, value_name = "POINT")]
-    to: Point,
+    to: CheckpointRef,
     /// Only these files and folders
     #[arg(value_name = "PATH")]
     paths: Vec<Utf8PathBuf>,
@@ -74,9 +74,9 @@ pub(crate) struct RestoreArgs {
 }
 
 pub(crate) fn run(app: &App, arguments: CheckpointArgs) -> Result<(), Failure> {
-    let verifier = app.verifier()?;
+    let workspace = app.workspace()?;
     if let Some(CheckpointCommand::List { json }) = arguments.command {
-        let all = verifier.checkpoints();
+        let all = workspace.checkpoints();
         let lines: String = all.iter().map(describe).collect();
         return if json {
             console::json(&all)
@@ -85,10 +85,10 @@ pub(crate) fn run(app: &App, arguments: CheckpointArgs) -> Result<(), Failure> {
         };
     }
     let (state, note) =
-        (verifier.store().load().ok().flatten(), arguments.note.map(|note| clip(&note, 500)));
-    let taken = verifier.checkpoint(
-        &verifier.survey_tree()?,
-        Occasion::Manual,
+        (workspace.store().load().ok().flatten(), arguments.note.map(|note| clip(&note, 500)));
+    let taken = workspace.checkpoint(
+        &workspace.survey_tree()?,
+        CheckpointKind::Manual,
         state.as_ref().map(|state| &state.goal().id),
         note,
     );
@@ -107,14 +107,16 @@ pub(crate) fn warn_of_unkept(paths: &[String]) {
 }
 
 pub(crate) fn diff(app: &App, arguments: &DiffArgs) -> Result<(), Failure> {
-    let verifier = app.verifier()?;
-    let all = verifier.checkpoints();
-    let newest =
-        all.last().filter(|_| all.iter().all(|checkpoint| checkpoint.kind != Occasion::Start));
-    let point = arguments
-        .since
-        .unwrap_or(newest.map_or(Point::Start, |checkpoint| Point::Id(checkpoint.id)));
-    let differences = verifier.compare(point, &in_tree(&verifier, &arguments.paths)?)?.differences;
+    let workspace = app.workspace()?;
+    let all = workspace.checkpoints();
+    let newest = all
+        .last()
+        .filter(|_| all.iter().all(|checkpoint| checkpoint.kind != CheckpointKind::Start));
+    let point = arguments.since.unwrap_or(
+        newest.map_or(CheckpointRef::Start, |checkpoint| CheckpointRef::Id(checkpoint.id)),
+    );
+    let differences =
+        workspace.compare(point, &in_tree(&workspace, &arguments.paths)?)?.differences;
     let files = differences.iter().map(|difference| {
         ChangedFile::new(difference.name(), difference.existed(), difference.exists())
     });
@@ -128,15 +130,18 @@ pub(crate) fn diff(app: &App, arguments: &DiffArgs) -> Result<(), Failure> {
                 .collect::<String>(),
         );
     }
-    verifier
+    workspace
         .contents(&differences)
         .try_for_each(|(difference, contents)| console::print(&patch(difference, contents)))
 }
 
 pub(crate) fn restore(app: &App, arguments: &RestoreArgs) -> Result<(), Failure> {
-    let verifier = app.verifier()?;
-    let done =
-        verifier.restore(arguments.to, &in_tree(&verifier, &arguments.paths)?, arguments.apply)?;
+    let workspace = app.workspace()?;
+    let done = workspace.restore(
+        arguments.to,
+        &in_tree(&workspace, &arguments.paths)?,
+        arguments.apply,
+    )?;
     if arguments.json {
         console::json(&done)
     } else {
@@ -146,12 +151,12 @@ pub(crate) fn restore(app: &App, arguments: &RestoreArgs) -> Result<(), Failure>
 }
 
 /// As git takes them: from the current folder. One that is the whole tree selects it all.
-fn in_tree(verifier: &Verifier, paths: &[Utf8PathBuf]) -> Result<Vec<TreePath>, Failure> {
-    let root = verifier.store().root();
+fn in_tree(workspace: &Workspace, paths: &[Utf8PathBuf]) -> Result<Vec<TreePath>, Failure> {
+    let root = workspace.store().root();
     let here = crate::app::folder_in(root);
     let mut selected = Vec::new();
     for path in paths {
-        let whole = pota_fs::guest::resolve_folder_of(&here.join(path))
+        let whole = pota_fs::user_files::resolve_folder_of(&here.join(path))
             .or_else(|_| path.canonicalize_utf8());
         let whole = whole.ok().filter(|whole| whole.starts_with(root));
         let whole = whole.ok_or_else(|| {
@@ -167,11 +172,11 @@ fn in_tree(verifier: &Verifier, paths: &[Utf8PathBuf]) -> Result<Vec<TreePath>, 
 
 fn describe(checkpoint: &Checkpoint) -> String {
     let kind = match checkpoint.kind {
-        Occasion::Start => "start",
-        Occasion::Green => "green",
-        Occasion::Manual => "manual",
-        Occasion::BeforeRestore => "undo",
-        Occasion::Dispatch => "run",
+        CheckpointKind::Start => "start",
+        CheckpointKind::Green => "green",
+        CheckpointKind::Manual => "manual",
+        CheckpointKind::BeforeRestore => "undo",
+        CheckpointKind::Dispatch => "run",
     };
     let text = format!(
         "{:>3}  {}  {kind:6}  {}",
@@ -208,7 +213,7 @@ pub(crate) fn patch(difference: &Difference, [before, after]: [Option<Vec<u8>>; 
         }
         Some((before, after)) => block(
             &TextDiff::configure()
-                .timeout(PATIENCE)
+                .timeout(TIMEOUT)
                 .diff_lines(&before, &after)
                 .unified_diff()
                 .to_string(),

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
 use clap::Args;
+use pota_core::Workspace;
 use pota_fs::{Dir, Durability, FileKind};
 use pota_goal::State;
 use pota_hosts::{Holder, LegacyLock};
-use pota_verify::Verifier;
 use serde::Serialize;
 
 use crate::app::App;
@@ -49,8 +49,8 @@ enum Reason {
 }
 
 pub(crate) fn run(app: &App, arguments: &CleanupArgs) -> Result<(), Failure> {
-    let verifier = app.nearest_verifier()?;
-    let root = verifier.store().root();
+    let workspace = app.nearest_verifier()?;
+    let root = workspace.store().root();
     let mut report = Report { root: root.to_owned(), apply: arguments.yes, ..Report::default() };
     let Some(dir) = Dir::open(root, FOLDER.into())? else { return console::pretty_json(&report) };
     if dir.path().canonicalize_utf8().ok() == app.home()?.canonicalize_utf8().ok() {
@@ -69,7 +69,7 @@ pub(crate) fn run(app: &App, arguments: &CleanupArgs) -> Result<(), Failure> {
         }
     }
     for name in report.known.iter().filter(|_| arguments.yes) {
-        let is_consumed = name == STATE && migrate(&dir, &verifier)?;
+        let is_consumed = name == STATE && migrate(&dir, &workspace)?;
         let path = dir.path().join(name);
         match name.as_str() {
             "tools" => std::fs::remove_dir_all(&path)
@@ -113,15 +113,15 @@ fn read(dir: &Dir) -> Option<(State, Vec<u8>)> {
 }
 
 /// Returns whether it became the worktree's goal. A copy is kept either way.
-fn migrate(dir: &Dir, verifier: &Verifier) -> Result<bool, Failure> {
+fn migrate(dir: &Dir, workspace: &Workspace) -> Result<bool, Failure> {
     let (state, bytes) = read(dir)
         .ok_or_else(|| Failure::other(format!("`{}` changed meanwhile", dir.path().join(STATE))))?;
-    verifier.state_dir()?.replace(
+    workspace.state_dir()?.replace(
         &format!("{STATE}.{}.original", state.goal().id),
         &bytes,
         Durability::Synced,
     )?;
-    let is_vacant = verifier.store().latest()?.is_none();
-    is_vacant.then(|| verifier.store().start(state)).transpose()?;
+    let is_vacant = workspace.store().latest()?.is_none();
+    is_vacant.then(|| workspace.store().start(state)).transpose()?;
     Ok(is_vacant)
 }

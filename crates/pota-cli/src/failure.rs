@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
+use pota_core::{Error, command_for, task_argument};
 use pota_goal::{GoalStatus, Refusal, Step, StoreError, Target, TaskStatus};
-use pota_text::word;
-use pota_verify::{Error, command_for, task_argument};
+use pota_text::shell_quote;
 
 use crate::console;
 use crate::locale::say;
@@ -86,7 +86,7 @@ fn message(error: &Error) -> String {
         Error::Store(StoreError::NoGoal) => say!("error-no-goal"),
         Error::Store(StoreError::GoalExists { title, status, .. }) => say!(
             "error-goal-exists",
-            title = pota_text::data(title, 80),
+            title = pota_text::quoted(title, 80),
             status = status.to_string()
         ),
         Error::Store(StoreError::ReadOnly { path, .. }) => {
@@ -134,7 +134,7 @@ fn hint(error: &Error) -> Option<String> {
 fn refusal_hint(refusal: &Refusal) -> Option<String> {
     let run = |step| say!("hint-run", command = command_for(step));
     let with_kind = |target: &Target| {
-        format!("{} --kind={}", verify_command(target), word(target.kind.as_str()))
+        format!("{} --kind={}", verify_command(target), shell_quote(target.kind.as_str()))
     };
     Some(match refusal {
         Refusal::GoalNotActive { status: GoalStatus::Paused | GoalStatus::Blocked, .. } => run(Step::Resume),
@@ -156,7 +156,7 @@ fn refusal_hint(refusal: &Refusal) -> Option<String> {
         ),
         Refusal::Findings { findings, .. } => format!(
             "undo them. If a change is right, run `pota goal waive {} --reason TEXT`, which the user sees as a waiver",
-            word(&findings.first()?.id)
+            shell_quote(&findings.first()?.id)
         ),
         Refusal::AmbiguousKind { .. } => "name one with --kind".into(),
         Refusal::Superseded => "look at `pota status`, and run the check again".into(),

@@ -8,12 +8,12 @@ mod task;
 mod task_list;
 mod verify;
 
+use pota_core::{TreeScan, Workspace, command_for};
 use pota_goal::{
     GoalSpec, GoalStatus, MemoryPromotion, Refusal, State, StoreError, Timestamp, Updated,
 };
-use pota_index::{Kind, Listed, Shelf, Standing};
+use pota_index::{IndexDir, IndexKind, ListedFile, PlanStatus};
 use pota_text::{count, names};
-use pota_verify::{Survey, Verifier, command_for};
 use serde::Serialize;
 
 pub(crate) use args::{DEFAULT_TIMEOUT_MS, GoalCommand, Output, TaskArgs, timeout_ms};
@@ -25,7 +25,7 @@ use crate::failure::Failure;
 
 /// A command at work on one worktree's goal.
 struct Desk {
-    verifier: Verifier,
+    workspace: Workspace,
     output: Output,
 }
 
@@ -38,20 +38,20 @@ pub(crate) fn run(app: &App, output: Output, command: GoalCommand) -> Result<(),
         GoalCommand::Verify(arguments) if arguments.run.amend.is_none() => {}
         _ => app.refuse_worker("amend, waive or otherwise change the goal")?,
     }
-    let verifier = match command {
+    let workspace = match command {
         GoalCommand::Start(_) => app.nearest_verifier(),
-        _ => app.verifier(),
+        _ => app.workspace(),
     }?;
-    let desk = Desk { verifier, output };
+    let desk = Desk { workspace, output };
     desk.dispatch(app, command)
-        .or_else(|failure| Err(Failure::other(set_aside(&desk.verifier, failure)?)))
+        .or_else(|failure| Err(Failure::other(set_aside(&desk.workspace, failure)?)))
 }
 
 impl Desk {
     fn dispatch(&self, app: &App, command: GoalCommand) -> Result<(), Failure> {
         let load = |surplus: Surplus| {
             ignore(surplus.words);
-            self.verifier.store().load()
+            self.workspace.store().load()
         };
         match command {
             GoalCommand::Start(arguments) => self.start(app, arguments),
@@ -73,7 +73,7 @@ impl Desk {
             )),
             GoalCommand::Replan { tasks, reason, .. } => {
                 let specs = task_list::read(tasks)?;
-                pota_verify::refuse_hollow(&specs, None)?;
+                pota_core::refuse_hollow(&specs, None)?;
                 self.change(Vec::new(), |state, now| state.replan(&specs, reason.as_deref(), now))
             }
             GoalCommand::Claim { session, surplus } => {
@@ -95,8 +95,8 @@ impl Desk {
             GoalCommand::Complete(surplus) => {
                 ignore(surplus.words);
                 let updated =
-                    self.verifier.complete().map_err(|error| self.explain(error.into()))?;
-                self.announce(updated, &Survey::blind())
+                    self.workspace.complete().map_err(|error| self.explain(error.into()))?;
+                self.announce(updated, &TreeScan::blind())
             }
         }
     }
@@ -110,9 +110,9 @@ impl Desk {
         spec.final_check = Some(arguments.argv).filter(|argv| !argv.is_empty());
         spec.evidence_policy = arguments.evidence_policy;
         spec.owner = arguments.session.or_else(|| app.session());
-        let (started, unkept) = self.verifier.start(spec.clone()).or_else(|error| {
-            console::warn(set_aside(&self.verifier, error.into())?);
-            Ok::<_, Failure>(self.verifier.start(spec)?)
+        let (started, unkept) = self.workspace.start(spec.clone()).or_else(|error| {
+            console::warn(set_aside(&self.workspace, error.into())?);
+            Ok::<_, Failure>(self.workspace.start(spec)?)
         })?;
         crate::checkpoint::warn_of_unkept(&unkept);
         if started.state.goal().owner_session_id.is_none() {
@@ -120,13 +120,13 @@ impl Desk {
                 "no session is known, so no agent is held to this goal until one runs `pota goal claim`",
             );
         }
-        self.announce(started, &Survey::blind())
+        self.announce(started, &TreeScan::blind())
     }
 
     fn waive(&self, ids: &[String], reason: &str) -> Result<(), Failure> {
-        let (verifier, state) = (&self.verifier, self.verifier.store().revisable()?);
-        let survey = verifier.survey(&state, &[])?;
-        let review = verifier.review(&state, &survey).unwrap_or_default();
+        let (workspace, state) = (&self.workspace, self.workspace.store().revisable()?);
+        let survey = workspace.survey(&state, &[])?;
+        let review = workspace.review(&state, &survey).unwrap_or_default();
         let find = |id: &String| {
             review.findings.iter().find(|finding| finding.blocking && finding.id == *id).ok_or_else(|| Failure::Other {
                 message: format!("there is no blocking finding {} now", pota_text::name(id, 40)),
@@ -135,9 +135,9 @@ impl Desk {
         };
         let findings = ids.iter().map(find).collect::<Result<Vec<_>, _>>()?;
         let waive = |state: &mut State| {
-            findings.iter().try_for_each(|finding| state.waive(finding, reason, verifier.now()))
+            findings.iter().try_for_each(|finding| state.waive(finding, reason, workspace.now()))
         };
-        let Updated { state, .. } = verifier.store().revise(waive)?;
+        let Updated { state, .. } = workspace.store().revise(waive)?;
         let next = state
             .next_step(&survey.facts(&state))
             .map_or("pota goal recheck".to_owned(), command_for);
@@ -146,7 +146,7 @@ impl Desk {
     }
 
     fn open_goal(&self) -> Result<State, Failure> {
-        Ok(self.verifier.store().load()?.ok_or(StoreError::NoGoal)?)
+        Ok(self.workspace.store().load()?.ok_or(StoreError::NoGoal)?)
     }
 
     /// A change that does not depend on the tree.
@@ -156,11 +156,11 @@ impl Desk {
         change: impl FnOnce(&mut State, Timestamp) -> Result<(), Refusal>,
     ) -> Result<(), Failure> {
         ignore(surplus);
-        let updated = self.verifier.store().update(|state| change(state, self.verifier.now()))?;
-        self.announce(updated, &Survey::blind())
+        let updated = self.workspace.store().update(|state| change(state, self.workspace.now()))?;
+        self.announce(updated, &TreeScan::blind())
     }
 
-    fn announce<T>(&self, updated: Updated<T>, survey: &Survey) -> Result<(), Failure> {
+    fn announce<T>(&self, updated: Updated<T>, survey: &TreeScan) -> Result<(), Failure> {
         let Updated { state, memory_promotion, warnings, .. } = updated;
         warnings.iter().for_each(console::warn);
         console::tell("Pota", outlook(&state, survey));
@@ -180,17 +180,17 @@ impl Desk {
                           Then add a `Memory promotion:` line to the plan, with the note's name or `none`";
             console::tell("Pota memory", advice);
         }
-        let plans =
-            Shelf::open(self.verifier.store().root(), Kind::Plan).and_then(|shelf| shelf.recall());
-        let is_it = |listed: &Listed| {
-            [&Kind::Plan.path(&listed.name), &listed.name]
+        let plans = IndexDir::open(self.workspace.store().root(), IndexKind::Plan)
+            .and_then(|shelf| shelf.recall());
+        let is_it = |listed: &ListedFile| {
+            [&IndexKind::Plan.path(&listed.name), &listed.name]
                 .iter()
                 .any(|name| *name == plan.trim_start_matches("./"))
         };
         if let Some(listed) = plans.into_iter().flat_map(|plans| plans.files).find(is_it)
-            && listed.standing == Some(Standing::Active)
+            && listed.standing == Some(PlanStatus::Active)
         {
-            let command = pota_text::command(&["pota", "plan", "complete", &listed.name]);
+            let command = pota_text::command_line(&["pota", "plan", "complete", &listed.name]);
             console::tell("Pota plan", format!("it is still under Active Plans; run `{command}`"));
         }
     }
@@ -201,7 +201,7 @@ impl Desk {
 }
 
 /// Where the goal stands, or what moves it on.
-fn outlook(state: &State, survey: &Survey) -> String {
+fn outlook(state: &State, survey: &TreeScan) -> String {
     let next = state.next_step(&survey.facts(state)).map(command_for).unwrap_or_default();
     match (state.goal().status, state.waivers().len()) {
         (GoalStatus::Active, _) => format!("next, run `{next}`"),

@@ -3,10 +3,10 @@
 use std::time::SystemTime;
 
 use clap::{Args, Subcommand, ValueEnum};
-use pota_guard::{Reading, Rule};
+use pota_core::{Decision, Policy, Settings};
+use pota_guard::{ParsedCommand, Rule};
 use pota_hook::{Guard, Outcome, Ruling};
 use pota_text::{clip, line};
-use pota_verify::{Decision, Policy, Settings};
 use serde::Serialize;
 
 use crate::app::App;
@@ -96,18 +96,18 @@ pub(crate) fn reflect(app: &App, arguments: &ReflectArgs) -> Result<(), Failure>
         Choice::Resume => Decision::Resume,
         Choice::Escalate => Decision::Escalate,
     };
-    let (verifier, session) = (app.verifier()?, app.session());
-    let reflection = verifier.reflect(
+    let (workspace, session) = (app.workspace()?, app.session());
+    let reflection = workspace.reflect(
         facts,
         diagnosis,
         decision,
-        pota_hook::setbacks(verifier.store(), session.as_deref()),
+        pota_hook::setbacks(workspace.store(), session.as_deref()),
     )?;
     let blocks = decision == Decision::Escalate && reflection.goal_id.is_some() && !app.is_worker();
     if blocks {
-        verifier.store().update(|state| state.block(diagnosis, verifier.now()))?;
+        workspace.store().update(|state| state.block(diagnosis, workspace.now()))?;
     }
-    pota_hook::lift_pause(verifier.store(), session.as_deref())?;
+    pota_hook::lift_pause(workspace.store(), session.as_deref())?;
     console::tell(
         "Pota",
         match (decision, blocks) {
@@ -122,15 +122,18 @@ pub(crate) fn reflect(app: &App, arguments: &ReflectArgs) -> Result<(), Failure>
 }
 
 fn explain(app: &App, words: &[String]) -> Result<(), Failure> {
-    let command = if let [script] = words { script.clone() } else { pota_text::command(words) };
-    let verifier = app.verifier()?;
-    let store = verifier.store();
+    let command =
+        if let [script] = words { script.clone() } else { pota_text::command_line(words) };
+    let workspace = app.workspace()?;
+    let store = workspace.store();
     Settings::load(store.home()).err().into_iter().for_each(console::warn);
     Policy::mistake_at(store.root()).into_iter().for_each(console::warn);
 
     let guard = Guard::at(store, &crate::app::folder_in(store.root()), &app.environment);
-    let concern =
-        guard.concern(&Reading::of(&command, &guard.place()), store.load().ok().flatten().as_ref());
+    let concern = guard.concern(
+        &ParsedCommand::of(&command, &guard.place()),
+        store.load().ok().flatten().as_ref(),
+    );
     console::json(&Explanation {
         verdict: if concern.is_some() { "ask" } else { "allow" },
         rule: concern.map(|concern| concern.rule),

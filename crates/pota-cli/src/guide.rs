@@ -1,7 +1,7 @@
 //! `pota guide`: the method, as the skills teach it.
 
+use pota_core::catalogues;
 use pota_hosts::guide;
-use pota_verify::catalogues;
 
 use crate::console;
 use crate::failure::Failure;

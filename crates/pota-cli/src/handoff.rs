@@ -1,7 +1,7 @@
 //! `pota handoff`.
 
-use pota_text::{data, name, names};
-use pota_verify::Handoff;
+use pota_core::Handoff;
+use pota_text::{name, names};
 
 use crate::app::App;
 use crate::console;
@@ -10,7 +10,7 @@ use crate::failure::Failure;
 const BUDGET: usize = 2000;
 
 pub(crate) fn run(app: &App, is_json: bool) -> Result<(), Failure> {
-    let handoff = app.verifier()?.handoff()?;
+    let handoff = app.workspace()?.handoff()?;
     let render = |room| match handoff.shortened(room) {
         short if is_json => serde_json::to_string(&short).expect("every key is a string") + "\n",
         short => console::respelled(&text(&short)),
@@ -20,7 +20,7 @@ pub(crate) fn run(app: &App, is_json: bool) -> Result<(), Failure> {
 }
 
 fn text(handoff: &Handoff) -> String {
-    let quoted = |text: &String| data(text, BUDGET);
+    let quoted = |text: &String| pota_text::quoted(text, BUDGET);
     let why = |reason: &Option<String>| {
         reason.as_ref().map(|reason| format!(": {}", quoted(reason))).unwrap_or_default()
     };

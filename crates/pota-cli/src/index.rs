@@ -2,7 +2,7 @@
 //! other failure of `check` or `index` exits 2.
 
 use clap::{Args, Subcommand};
-use pota_index::{Kind, Options, Report, Shelf};
+use pota_index::{IndexDir, IndexKind, IndexOptions, IndexReport};
 
 use crate::app::App;
 use crate::failure::Failure;
@@ -66,8 +66,8 @@ pub(crate) struct IndexArgs {
 pub(crate) fn memory(app: &App, command: Option<MemoryCommand>) -> Result<(), Failure> {
     match command {
         None => guide::run(Some("pota-memory")),
-        Some(MemoryCommand::Check(arguments)) => check(app, Kind::Memory, &arguments),
-        Some(MemoryCommand::Index(arguments)) => index(app, Kind::Memory, &arguments, false),
+        Some(MemoryCommand::Check(arguments)) => check(app, IndexKind::Memory, &arguments),
+        Some(MemoryCommand::Index(arguments)) => index(app, IndexKind::Memory, &arguments, false),
         Some(MemoryCommand::New { name, summary }) => {
             let summary = pota_text::line(&summary);
             if !(1..=120).contains(&summary.chars().count()) {
@@ -76,7 +76,7 @@ pub(crate) fn memory(app: &App, command: Option<MemoryCommand>) -> Result<(), Fa
             let (head, rest) =
                 guide::template("domain-memory.md").split_once("<summary>").unwrap_or_default();
             let page = [&head.replace("<name>", &pota_text::line(&name)), &summary, rest].concat();
-            create(app, Kind::Memory, &name, &page, &summary)
+            create(app, IndexKind::Memory, &name, &page, &summary)
         }
     }
 }
@@ -84,22 +84,22 @@ pub(crate) fn memory(app: &App, command: Option<MemoryCommand>) -> Result<(), Fa
 pub(crate) fn plan(app: &App, command: Option<PlanCommand>) -> Result<(), Failure> {
     match command {
         None => guide::run(Some("pota-plan")),
-        Some(PlanCommand::Check(arguments)) => check(app, Kind::Plan, &arguments),
+        Some(PlanCommand::Check(arguments)) => check(app, IndexKind::Plan, &arguments),
         Some(PlanCommand::Index { index: arguments, archive }) => {
-            index(app, Kind::Plan, &arguments, archive)
+            index(app, IndexKind::Plan, &arguments, archive)
         }
         Some(PlanCommand::New { topic }) => {
             let topic = pota_text::line(&topic.join(" "));
             create(
                 app,
-                Kind::Plan,
+                IndexKind::Plan,
                 &topic,
                 &guide::template("work-plan.md").replace("<name>", &topic),
                 &topic,
             )
         }
         Some(PlanCommand::Complete { plan }) => {
-            let moved = shelf(app, Kind::Plan)?
+            let moved = shelf(app, IndexKind::Plan)?
                 .complete(&plan)
                 .map_err(|error| Failure::other(error.to_string()))?;
             console::print(if moved {
@@ -111,17 +111,17 @@ pub(crate) fn plan(app: &App, command: Option<PlanCommand>) -> Result<(), Failur
     }
 }
 
-pub(crate) fn shelf(app: &App, kind: Kind) -> Result<Shelf, Failure> {
-    Shelf::open(&app.root()?, kind).map_err(Failure::usage)
+pub(crate) fn shelf(app: &App, kind: IndexKind) -> Result<IndexDir, Failure> {
+    IndexDir::open(&app.root()?, kind).map_err(Failure::usage)
 }
 
-fn check(app: &App, kind: Kind, arguments: &CheckArgs) -> Result<(), Failure> {
+fn check(app: &App, kind: IndexKind, arguments: &CheckArgs) -> Result<(), Failure> {
     let report = shelf(app, kind)?.check().map_err(Failure::usage)?;
     print(&if arguments.strict { report.strict() } else { report })
 }
 
-fn index(app: &App, kind: Kind, arguments: &IndexArgs, archives: bool) -> Result<(), Failure> {
-    let options = Options {
+fn index(app: &App, kind: IndexKind, arguments: &IndexArgs, archives: bool) -> Result<(), Failure> {
+    let options = IndexOptions {
         template: guide::template(kind.index()),
         archives,
         is_dry_run: arguments.dry_run,
@@ -129,7 +129,13 @@ fn index(app: &App, kind: Kind, arguments: &IndexArgs, archives: bool) -> Result
     print(&shelf(app, kind)?.index(options).map_err(Failure::usage)?)
 }
 
-fn create(app: &App, kind: Kind, name: &str, page: &str, summary: &str) -> Result<(), Failure> {
+fn create(
+    app: &App,
+    kind: IndexKind,
+    name: &str,
+    page: &str,
+    summary: &str,
+) -> Result<(), Failure> {
     let path = shelf(app, kind)?
         .create(name, page, summary, guide::template(kind.index()))
         .map_err(|error| match error {
@@ -139,7 +145,7 @@ fn create(app: &App, kind: Kind, name: &str, page: &str, summary: &str) -> Resul
     console::print(&format!("{path}\n"))
 }
 
-fn print(report: &Report) -> Result<(), Failure> {
+fn print(report: &IndexReport) -> Result<(), Failure> {
     console::pretty_json(report)?;
     if report.ok { Ok(()) } else { Err(Failure::Silent) }
 }

@@ -1,10 +1,10 @@
 //! `pota init`: the indexes, and a `pota.toml` if the person wants the checks that it proposes.
 
 use clap::Args;
+use pota_core::POLICY_FILE;
 use pota_fs::Dir;
-use pota_index::Kind;
+use pota_index::IndexKind;
 use pota_toolcheck::{Project, Proposal};
-use pota_verify::POLICY_FILE;
 
 use crate::app::App;
 use crate::failure::Failure;
@@ -29,7 +29,7 @@ pub(crate) fn run(app: &App, arguments: &InitArgs) -> Result<(), Failure> {
         .ok_or_else(|| Failure::usage("the root is gone"))?;
     if !arguments.dry_run {
         let mut created = Vec::new();
-        for kind in [Kind::Memory, Kind::Plan] {
+        for kind in [IndexKind::Memory, IndexKind::Plan] {
             created.extend(
                 index::shelf(app, kind)?
                     .initialise(guide::template(kind.index()))

@@ -9,9 +9,9 @@ mod report;
 use std::time::{Duration, SystemTime};
 
 use clap::Args;
-use pota_fs::guest::Writer;
+use pota_fs::user_files::Writer;
 use pota_goal::Store;
-use pota_hosts::{Grant, Host, Installer, Manner, Order};
+use pota_hosts::{Grant, Host, InstallOptions, InstallRequest, Installer};
 
 pub(crate) use advice::hint;
 pub(crate) use doctor::doctor;
@@ -91,7 +91,7 @@ pub(crate) fn install(app: &App, arguments: InstallArgs, asking: Asking) -> Resu
         let is_granted =
             yes || asks && prompt::grant(&installer.hosts_without_grant(&chosen)?, &app.home()?)?;
         let grant = if is_granted { Grant::Give } else { Grant::AsItIs };
-        let order = Order::Install { hosts, grant, allows_downgrade: allow_downgrade };
+        let order = InstallRequest::Install { hosts, grant, allows_downgrade: allow_downgrade };
         let report = change.carry_out(app, installer, &order, Verb::Install)?;
         report.print(change.json)?;
         if auto && report.is_manual { Err(Failure::Manual) } else { Ok(()) }
@@ -100,14 +100,16 @@ pub(crate) fn install(app: &App, arguments: InstallArgs, asking: Asking) -> Resu
 
 pub(crate) fn uninstall(app: &App, change: &ChangeArgs) -> Result<(), Failure> {
     with_installer(app, |installer| {
-        change.carry_out(app, installer, &Order::Uninstall, Verb::Uninstall)?.print(change.json)
+        change
+            .carry_out(app, installer, &InstallRequest::Uninstall, Verb::Uninstall)?
+            .print(change.json)
     })
 }
 
 pub(crate) fn repair(app: &App, arguments: &RepairArgs) -> Result<(), Failure> {
     let change = ChangeArgs { force: false, dry_run: !arguments.apply, json: arguments.json };
     with_installer(app, |installer| {
-        let mut report = change.carry_out(app, installer, &Order::Repair, Verb::Repair)?;
+        let mut report = change.carry_out(app, installer, &InstallRequest::Repair, Verb::Repair)?;
         report.set_aside = if arguments.apply {
             Store::set_aside_all(&app.home()?, SystemTime::now().into())?
         } else {
@@ -122,15 +124,15 @@ impl ChangeArgs {
         &self,
         app: &App,
         installer: &Installer,
-        order: &Order,
+        order: &InstallRequest,
         verb: Verb,
     ) -> Result<Report, Failure> {
         let name = "POTA_LIFECYCLE_LOCK_TIMEOUT_MS";
         let millis = app.environment.get(name).unwrap_or("60000").parse().ok().filter(|&ms| ms > 0);
         let millis: u32 =
             millis.ok_or_else(|| Failure::other(format!("{name} has to be a positive number")))?;
-        let patience = Duration::from_millis(millis.into());
-        let manner = Manner { is_forced: self.force, is_dry_run: self.dry_run, patience };
+        let timeout = Duration::from_millis(millis.into());
+        let manner = InstallOptions { is_forced: self.force, is_dry_run: self.dry_run, timeout };
         Ok(Report::new(verb, self.dry_run, installer.carry_out(order, manner)?))
     }
 }

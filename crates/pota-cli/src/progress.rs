@@ -3,21 +3,21 @@
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use pota_goal::Order;
-use pota_text::{clip, command};
-use pota_verify::Observer;
+use pota_core::Observer;
+use pota_goal::PlannedRun;
+use pota_text::{clip, command_line};
 
 /// Draws nothing unless stderr is a terminal.
 #[derive(Default)]
 pub(crate) struct Progress(Option<ProgressBar>);
 
 impl Observer for Progress {
-    fn started(&mut self, order: &Order) {
+    fn started(&mut self, order: &PlannedRun) {
         let style = ProgressStyle::with_template("{spinner} {prefix} ({elapsed}) {wide_msg}")
             .expect("the template is valid");
         let bar = ProgressBar::new_spinner()
             .with_style(style)
-            .with_prefix(clip(&command(&order.argv), 40));
+            .with_prefix(clip(&command_line(&order.argv), 40));
         self.0 = Some(bar).filter(|bar| !bar.is_hidden());
         self.0.iter().for_each(|bar| bar.enable_steady_tick(Duration::from_millis(120)));
     }

@@ -37,18 +37,18 @@ pub(crate) fn this(environment: &Environment) -> Result<Release, Failure> {
 }
 
 pub(crate) fn feed(environment: &Environment) -> Option<Feed> {
-    let patience =
-        input(environment, "FEED_PATIENCE_MS", None).and_then(|millis| millis.parse().ok());
+    let timeout =
+        input(environment, "FEED_TIMEOUT_MS", None).and_then(|millis| millis.parse().ok());
     Some(Feed {
         url: input(environment, "FEED_URL", option_env!("POTA_FEED_URL"))?.to_owned(),
         key: input(environment, "FEED_KEY", option_env!("POTA_FEED_KEY"))?.to_owned(),
-        patience: Duration::from_millis(patience.unwrap_or(30_000)),
+        timeout: Duration::from_millis(timeout.unwrap_or(30_000)),
     })
 }
 
 /// If a newer pota is installed, it takes this process's place, and this does not return.
 pub(crate) fn hand_over(environment: &Environment, arguments: &[OsString]) -> Result<(), Failure> {
-    let (Ok(home), pid) = (pota_verify::home(environment), std::process::id().to_string()) else {
+    let (Ok(home), pid) = (pota_core::home(environment), std::process::id().to_string()) else {
         return Ok(());
     };
     let program = home.join("install/bin/pota");

@@ -4,9 +4,9 @@ mod html;
 pub(crate) mod markdown;
 
 use clap::{Args, ValueEnum};
-use pota_goal::{Dispatch, GoalId, GoalStatus, Outcome, Standing, StoreError, Verdict};
+use pota_core::{CheckProof, Judged, Proof, TaskProof};
+use pota_goal::{AgentRun, CheckStatus, GoalId, GoalStatus, RunOutcome, StoreError, Verdict};
 use pota_text::count;
-use pota_verify::{CheckProof, Judged, Proof, TaskProof};
 
 use crate::app::App;
 use crate::console;
@@ -35,16 +35,16 @@ enum Format {
 }
 
 pub(crate) fn run(app: &App, arguments: &ReportArgs) -> Result<(), Failure> {
-    let verifier = app.verifier()?;
-    let latest = verifier.store().latest()?;
+    let workspace = app.workspace()?;
+    let latest = workspace.store().latest()?;
     let state = match &arguments.goal {
-        Some(id) if latest.as_ref().is_none_or(|state| state.goal().id != *id) => verifier
+        Some(id) if latest.as_ref().is_none_or(|state| state.goal().id != *id) => workspace
             .store()
             .proof(id)?
             .ok_or_else(|| Failure::other(format!("this worktree has no finished goal {id}")))?,
         _ => latest.ok_or(StoreError::NoGoal)?,
     };
-    let proof = verifier.proof(&state, arguments.output)?;
+    let proof = workspace.proof(&state, arguments.output)?;
     match if arguments.json { Format::Json } else { arguments.format } {
         Format::Md => console::print(&markdown::proof(&proof)),
         Format::Json => console::json(&proof),
@@ -86,8 +86,8 @@ pub(crate) fn verdict(proof: &Proof) -> (&'static str, String) {
 }
 
 /// Tokens and cost, as far as the clients reported them.
-pub(crate) fn spending(dispatches: &[Dispatch]) -> String {
-    let sum = |part: fn(&Dispatch) -> Option<u64>| {
+pub(crate) fn spending(dispatches: &[AgentRun]) -> String {
+    let sum = |part: fn(&AgentRun) -> Option<u64>| {
         dispatches.iter().filter_map(part).reduce(u64::saturating_add)
     };
     let tokens = sum(|dispatch| dispatch.input_tokens).zip(sum(|dispatch| dispatch.output_tokens));
@@ -100,7 +100,7 @@ pub(crate) fn spending(dispatches: &[Dispatch]) -> String {
 }
 
 /// For whom, by what, its end, its time, what it spent, and the name of its log.
-fn dispatch(dispatch: &Dispatch) -> [String; 6] {
+fn dispatch(dispatch: &AgentRun) -> [String; 6] {
     let agent = [
         Some(dispatch.host.clone()),
         dispatch.model.clone(),
@@ -124,8 +124,10 @@ fn dispatch(dispatch: &Dispatch) -> [String; 6] {
 
 fn result(check: &CheckProof) -> String {
     let word = match (check.status, check.outcome) {
-        (Standing::Failed, Some(outcome)) if outcome != Outcome::Failed => outcome.to_string(),
-        (Standing::Passed, _) if check.declared => "declared, not run by pota".to_owned(),
+        (CheckStatus::Failed, Some(outcome)) if outcome != RunOutcome::Failed => {
+            outcome.to_string()
+        }
+        (CheckStatus::Passed, _) if check.declared => "declared, not run by pota".to_owned(),
         (status, _) => status.to_string(),
     };
     word.replace('-', " ") + if check.red_then_green { ", seen red first" } else { "" }

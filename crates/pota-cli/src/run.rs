@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use clap::Args;
+use pota_core::{CheckpointRef, Workspace};
 use pota_exec::Supervisor;
 use pota_goal::{State, Verdict, Waiver};
 use pota_hosts::Host;
-use pota_runner::{Agent, Error, Event, Happening, Planned, Run};
-use pota_text::{clip, command, count};
-use pota_verify::{Point, Verifier};
+use pota_runner::{Agent, Error, Event, EventKind, Planned, Run};
+use pota_text::{clip, command_line, count};
 use serde::Serialize;
 
 use crate::app::App;
@@ -85,22 +85,22 @@ pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
             argv,
         ),
     };
-    let (verifier, supervisor) =
-        (app.verifier()?, Supervisor::for_many().map_err(crate::app::no_signals)?);
+    let (workspace, supervisor) =
+        (app.workspace()?, Supervisor::for_many().map_err(crate::app::no_signals)?);
     let screen = Screen::open(app).filter(|_| !json && !arguments.dry_run).map(Mutex::new);
     let listener = |event: Event| match screen.as_ref().and_then(|screen| screen.lock().ok()) {
         // The board shows the rest.
         Some(_)
             if matches!(
                 event.event,
-                Happening::Started | Happening::Checking | Happening::Completed
+                EventKind::Started | EventKind::Checking | EventKind::Completed
             ) => {}
         Some(mut screen) => screen.note(&watch::line(&event)),
         None => drop(watch::print(&event, json)),
     };
-    let dossier = |state: &State| dossier(&verifier, state);
+    let dossier = |state: &State| dossier(&workspace, state);
     let run = Run {
-        verifier: &verifier,
+        workspace: &workspace,
         environment: &app.environment,
         supervisor: &supervisor,
         agent,
@@ -128,9 +128,9 @@ pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
                     std::thread::sleep(watch::INTERVAL);
                     is_last = is_over.load(Ordering::Relaxed);
                     if let (Ok(mut screen), Ok(Some(state))) =
-                        (screen.lock(), verifier.store().latest())
+                        (screen.lock(), workspace.store().latest())
                     {
-                        screen.draw(&state, verifier.now());
+                        screen.draw(&state, workspace.now());
                     }
                 }
             });
@@ -140,14 +140,14 @@ pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
         outcome
     });
     if json || !matches!(outcome, Err(Error::Problems(_))) {
-        summarise(&verifier, outcome.as_ref().err(), json)?;
+        summarise(&workspace, outcome.as_ref().err(), json)?;
     }
     outcome.map_err(explain)
 }
 
-fn summarise(verifier: &Verifier, error: Option<&Error>, is_json: bool) -> Result<(), Failure> {
-    let Some(state) = verifier.store().latest()? else { return Ok(()) };
-    let proof = verifier.proof(&state, false)?;
+fn summarise(workspace: &Workspace, error: Option<&Error>, is_json: bool) -> Result<(), Failure> {
+    let Some(state) = workspace.store().latest()? else { return Ok(()) };
+    let proof = workspace.proof(&state, false)?;
     let is_done = matches!(proof.verdict, Verdict::Verified | Verdict::Waived);
     if is_json {
         console::json(&Summary {
@@ -220,7 +220,7 @@ fn rehearsal(waves: &[Vec<Planned>], has_review: bool) -> String {
                 task.task_id,
                 clip(&task.title, 200),
                 clip(model, 80),
-                command(&task.argv)
+                command_line(&task.argv)
             );
         }
     }
@@ -231,17 +231,17 @@ fn rehearsal(waves: &[Vec<Planned>], has_review: bool) -> String {
     }
 }
 
-fn dossier(verifier: &Verifier, state: &State) -> String {
-    let proof = verifier
+fn dossier(workspace: &Workspace, state: &State) -> String {
+    let proof = workspace
         .proof(state, false)
         .map(|proof| report::markdown::proof(&proof))
         .unwrap_or_default();
-    let differences = verifier
-        .compare(Point::Start, &[])
+    let differences = workspace
+        .compare(CheckpointRef::Start, &[])
         .map(|comparison| comparison.differences)
         .unwrap_or_default();
     let mut diff = String::new();
-    for (difference, contents) in verifier.contents(&differences) {
+    for (difference, contents) in workspace.contents(&differences) {
         let patch = pota_text::block(&checkpoint::patch(difference, contents));
         diff += &if diff.len() + patch.len() > DIFF_SHOWN {
             format!("Not shown, so read it yourself: {}\n", pota_text::line(&difference.name()))

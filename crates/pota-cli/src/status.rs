@@ -3,9 +3,9 @@
 mod overview;
 
 use clap::Args;
-use pota_goal::{Outcome, Standing, TaskId, TaskStatus, Verdict};
-use pota_text::{clip, command, names, padded, width};
-use pota_verify::{CheckReport, GoalReport, Report, TaskReport};
+use pota_core::{CheckReport, GoalReport, Report, TaskReport};
+use pota_goal::{CheckStatus, RunOutcome, TaskId, TaskStatus, Verdict};
+use pota_text::{clip, command_line, names, padded, width};
 
 use crate::app::{App, set_aside};
 use crate::console;
@@ -38,22 +38,22 @@ pub(crate) fn run(app: &App, arguments: &StatusArgs) -> Result<(), Failure> {
     if arguments.all {
         return overview::all(app, arguments.json);
     }
-    let verifier = app.verifier()?;
+    let workspace = app.workspace()?;
     if arguments.line {
-        return overview::line(&verifier);
+        return overview::line(&workspace);
     }
     if arguments.watch {
-        crate::watch::run(app, &verifier, arguments.json)?;
+        crate::watch::run(app, &workspace, arguments.json)?;
         if !arguments.check {
             return Ok(());
         }
     }
-    let state = verifier.store().latest().or_else(|error| {
-        console::warn(set_aside(&verifier, error.into())?);
+    let state = workspace.store().latest().or_else(|error| {
+        console::warn(set_aside(&workspace, error.into())?);
         Ok::<_, Failure>(None)
     })?;
     let report = match &state {
-        Some(state) => verifier.report(state, &verifier.survey_evidence(state)?),
+        Some(state) => workspace.report(state, &workspace.survey_evidence(state)?),
         None => Report::default(),
     };
     match (&report.goal, &state) {
@@ -73,7 +73,7 @@ pub(crate) fn run(app: &App, arguments: &StatusArgs) -> Result<(), Failure> {
             ))
         }
         (None, None) => {
-            if verifier.store().root().join(".pota/state.json").is_file() {
+            if workspace.store().root().join(".pota/state.json").is_file() {
                 console::warn(
                     "this repository holds a goal of an early Pota Harness; `pota cleanup --yes` moves it here",
                 );
@@ -164,24 +164,29 @@ fn checks(checks: &[CheckReport]) -> Vec<String> {
     let [passed, stale, failed, not_run] = &words;
     let describe = |check: &CheckReport| {
         let (style, word, detail) = match check.status {
-            Standing::Passed => (GOOD, passed, check.duration_ms.map(duration)),
-            Standing::Stale => (
+            CheckStatus::Passed => (GOOD, passed, check.duration_ms.map(duration)),
+            CheckStatus::Stale => (
                 DOUBTFUL,
                 stale,
                 check.changed(3, 80).map(|paths| say!("check-changed", paths = paths)),
             ),
-            Standing::Failed => (BAD, failed, Some(failure(check))),
+            CheckStatus::Failed => (BAD, failed, Some(failure(check))),
             _ => (FAINT, not_run, None),
         };
-        let argv =
-            check.argv.map_or(paint(FAINT, say!("no-command")), |argv| clip(&command(argv), 200));
+        let argv = check
+            .argv
+            .map_or(paint(FAINT, say!("no-command")), |argv| clip(&command_line(argv), 200));
         let detail = detail
             .map(|detail| format!(" {}", paint(FAINT, format!("({detail})"))))
             .unwrap_or_default();
-        let log = check.log.as_ref().filter(|_| check.status == Standing::Failed);
+        let log = check.log.as_ref().filter(|_| check.status == CheckStatus::Failed);
         let log = log
             .map(|log| {
-                format!("\n      {:column$}{}", "", paint(FAINT, pota_text::word(log.as_str())))
+                format!(
+                    "\n      {:column$}{}",
+                    "",
+                    paint(FAINT, pota_text::shell_quote(log.as_str()))
+                )
             })
             .unwrap_or_default();
         format!("    {}  {}: {argv}{detail}{log}", paint(style, padded(word, column)), check.kind)
@@ -191,9 +196,9 @@ fn checks(checks: &[CheckReport]) -> Vec<String> {
 
 fn failure(check: &CheckReport) -> String {
     match (check.outcome, check.exit_code) {
-        (Some(Outcome::TreeChanged), _) => say!("tree-changed"),
-        (Some(Outcome::Failed), None) => "killed".to_owned(),
-        (Some(Outcome::Failed), Some(code)) => say!("exit-code", code = code),
-        (outcome, _) => outcome.unwrap_or(Outcome::Failed).to_string().replace('-', " "),
+        (Some(RunOutcome::TreeChanged), _) => say!("tree-changed"),
+        (Some(RunOutcome::Failed), None) => "killed".to_owned(),
+        (Some(RunOutcome::Failed), Some(code)) => say!("exit-code", code = code),
+        (outcome, _) => outcome.unwrap_or(RunOutcome::Failed).to_string().replace('-', " "),
     }
 }

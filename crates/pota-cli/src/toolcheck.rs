@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use clap::Args;
-use pota_text::{block, command, line};
-use pota_toolcheck::{Availability, Consent, Prober, Project, Report, ToolResult};
+use pota_text::{block, command_line, line};
+use pota_toolcheck::{Availability, InstallConsent, Prober, Project, ToolReport, ToolResult};
 use serde::Serialize;
 
 use crate::app::App;
@@ -47,9 +47,9 @@ pub(crate) fn run(app: &App, arguments: &ToolcheckArgs) -> Result<(), Failure> {
     let root = pota_fs::Worktree::at(root).map_err(Failure::usage)?.root().to_owned();
     let paths = app.paths(&root)?;
     let consent = match (arguments.install, arguments.yes) {
-        (false, _) => Consent::NotAsked,
-        (true, false) => Consent::Unconfirmed,
-        (true, true) => Consent::Given,
+        (false, _) => InstallConsent::NotAsked,
+        (true, false) => InstallConsent::Unconfirmed,
+        (true, true) => InstallConsent::Given,
     };
     let prober = Prober::new(
         &app.home()?,
@@ -61,7 +61,8 @@ pub(crate) fn run(app: &App, arguments: &ToolcheckArgs) -> Result<(), Failure> {
         &Project::new(&root, paths.iter().map(String::as_str)),
         consent,
         |recipe, folder| {
-            let commands: Vec<_> = recipe.commands().iter().map(|words| command(words)).collect();
+            let commands: Vec<_> =
+                recipe.commands().iter().map(|words| command_line(words)).collect();
             console::tell(
                 "Pota",
                 format!(
@@ -84,7 +85,7 @@ pub(crate) fn print_error(message: &str) {
     });
 }
 
-fn text(report: &Report) -> String {
+fn text(report: &ToolReport) -> String {
     let stacks: Vec<_> = report.detected.iter().map(|stack| stack.name()).collect();
     let stacks = if stacks.is_empty() { "none".to_owned() } else { stacks.join(", ") };
     let mut lines = vec![

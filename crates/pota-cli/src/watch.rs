@@ -5,10 +5,10 @@ mod board;
 use std::io::IsTerminal;
 use std::time::Duration;
 
-use pota_goal::{Outcome, State, TaskStatus, Timestamp};
-use pota_runner::{Event, Happening};
-use pota_text::{clip, command};
-use pota_verify::Verifier;
+use pota_core::Workspace;
+use pota_goal::{RunOutcome, State, TaskStatus, Timestamp};
+use pota_runner::{Event, EventKind};
+use pota_text::{clip, command_line};
 
 use crate::app::App;
 use crate::console;
@@ -50,12 +50,12 @@ impl Screen {
 }
 
 /// Until the goal ends.
-pub(crate) fn run(app: &App, verifier: &Verifier, is_json: bool) -> Result<(), Failure> {
+pub(crate) fn run(app: &App, workspace: &Workspace, is_json: bool) -> Result<(), Failure> {
     let (mut screen, mut seen) = (Screen::open(app).filter(|_| !is_json), None::<State>);
     loop {
-        let state = verifier.store().latest()?.ok_or(pota_goal::StoreError::NoGoal)?;
+        let state = workspace.store().latest()?.ok_or(pota_goal::StoreError::NoGoal)?;
         match &mut screen {
-            Some(screen) => screen.draw(&state, verifier.now()),
+            Some(screen) => screen.draw(&state, workspace.now()),
             None => changes(seen.as_ref().filter(|seen| seen.goal().id == state.goal().id), &state)
                 .iter()
                 .try_for_each(|event| print(event, is_json))?,
@@ -95,24 +95,24 @@ fn changes(old: Option<&State>, new: &State) -> Vec<Event> {
     let runs =
         new.receipts().iter().skip(old.map_or(usize::MAX, |old| old.receipts().len())).map(|run| {
             Event {
-                event: if run.outcome == Outcome::Passed {
-                    Happening::Passed
+                event: if run.outcome == RunOutcome::Passed {
+                    EventKind::Passed
                 } else {
-                    Happening::Failed
+                    EventKind::Failed
                 },
                 at: run.timestamp,
                 task_id: run.task_id.clone(),
-                detail: command(run.argv.as_deref().unwrap_or_default()),
+                detail: command_line(run.argv.as_deref().unwrap_or_default()),
             }
         });
     let tasks =
         new.tasks().iter().filter(|task| known.get(&task.id) != Some(&task.status)).map(|task| {
             Event {
                 event: match task.status {
-                    TaskStatus::Active => Happening::Started,
-                    TaskStatus::Completed => Happening::Completed,
-                    TaskStatus::Blocked => Happening::Blocked,
-                    _ => Happening::Waiting,
+                    TaskStatus::Active => EventKind::Started,
+                    TaskStatus::Completed => EventKind::Completed,
+                    TaskStatus::Blocked => EventKind::Blocked,
+                    _ => EventKind::Waiting,
                 },
                 at: task.updated_at,
                 task_id: Some(task.id.clone()),
@@ -121,7 +121,7 @@ fn changes(old: Option<&State>, new: &State) -> Vec<Event> {
         });
     let goal = new.goal();
     let status = old.is_none_or(|old| old.goal().status != goal.status).then(|| Event {
-        event: Happening::Goal,
+        event: EventKind::Goal,
         at: goal.updated_at,
         task_id: None,
         detail: goal.status.to_string(),

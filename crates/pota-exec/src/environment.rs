@@ -48,7 +48,7 @@ impl Environment {
 
     /// With no relative entry in `PATH`, and nothing that leads a program into `folder`.
     #[must_use]
-    pub fn apart_from(&self, folder: Option<&Utf8Path>) -> Self {
+    pub fn without_folder(&self, folder: Option<&Utf8Path>) -> Self {
         let is_inside = |path: &Path| {
             folder.is_some_and(|folder| {
                 path.canonicalize().is_ok_and(|real| real.starts_with(folder))

@@ -12,6 +12,6 @@ mod tail;
 
 pub use environment::Environment;
 pub use machine::{detach, host_name, is_running, replace_with};
-pub use run::{Captured, Ending, StartError, ask, capture, feed, stream, stream_fed};
+pub use run::{Captured, StartError, Termination, ask, capture, feed, stream, stream_fed};
 pub use supervisor::Supervisor;
 pub use tail::Tail;

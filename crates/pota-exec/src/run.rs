@@ -12,7 +12,7 @@ use crate::{Supervisor, Tail, descendants};
 
 /// How a child came to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum Termination {
     Exited(i32),
     Signalled(i32),
     TimedOut,
@@ -29,7 +29,7 @@ pub struct StartError {
 
 #[derive(Debug)]
 pub struct Captured {
-    pub ending: Ending,
+    pub ending: Termination,
     /// `None` if there was more than the limit.
     pub stdout: Option<Vec<u8>>,
     /// The end of it.
@@ -42,7 +42,7 @@ pub fn stream(
     timeout: Duration,
     supervisor: Option<&Supervisor>,
     sink: &mut dyn FnMut(&[u8]),
-) -> Result<Ending, StartError> {
+) -> Result<Termination, StartError> {
     stream_fed(command, Stdio::null(), timeout, supervisor, sink)
 }
 
@@ -53,7 +53,7 @@ pub fn stream_fed(
     timeout: Duration,
     supervisor: Option<&Supervisor>,
     sink: &mut dyn FnMut(&[u8]),
-) -> Result<Ending, StartError> {
+) -> Result<Termination, StartError> {
     let failed = start_error(&command);
     let (output, writer) = io::pipe().map_err(&failed)?;
     command.stderr(writer.try_clone().map_err(&failed)?).stdout(writer).stdin(input);
@@ -92,7 +92,7 @@ fn input_file(input: &[u8]) -> io::Result<std::fs::File> {
 }
 
 /// Sends a short `question` and keeps stdin open, as a server needs. The child is ended, as
-/// [`Ending::Interrupted`], once its stdout `is_answer`.
+/// [`Termination::Interrupted`], once its stdout `is_answer`.
 pub fn ask(
     mut command: Command,
     question: &str,
@@ -165,22 +165,22 @@ impl<'a> Running<'a> {
         Ok(Self { child, outputs, buffer: vec![0; 1 << 16], supervisor, switch, grace, idle })
     }
 
-    fn wait(mut self, timeout: Duration, has_enough: &Cell<bool>) -> Ending {
+    fn wait(mut self, timeout: Duration, has_enough: &Cell<bool>) -> Termination {
         let started = Instant::now();
         let ending = loop {
             self.pump(TICK);
             if has_enough.get() || self.supervisor.is_some_and(Supervisor::is_interrupted) {
-                break Ending::Interrupted;
+                break Termination::Interrupted;
             }
             if let Ok(Some(status)) = self.child.try_wait() {
                 break ending(status);
             }
             if started.elapsed() >= timeout {
-                break Ending::TimedOut;
+                break Termination::TimedOut;
             }
         };
         // After a normal exit a daemon, such as a build server, stays: it left the group on purpose.
-        if matches!(ending, Ending::TimedOut | Ending::Interrupted) {
+        if matches!(ending, Termination::TimedOut | Termination::Interrupted) {
             self.stop_everything();
         }
         self.signal(Signal::KILL, &[]);
@@ -229,16 +229,16 @@ impl<'a> Running<'a> {
     }
 
     /// Passes on what output there is, waiting up to `patience`. Returns whether there was any.
-    fn pump(&mut self, patience: Duration) -> bool {
+    fn pump(&mut self, timeout: Duration) -> bool {
         if self.outputs.is_empty() {
             // Closed pipes nearly always mean an exit within microseconds.
-            std::thread::sleep(self.idle.min(patience));
+            std::thread::sleep(self.idle.min(timeout));
             self.idle = (self.idle * 2).min(TICK);
             return false;
         }
         let mut polled: Vec<_> =
             self.outputs.iter().map(|(pipe, _)| PollFd::new(pipe, PollFlags::IN)).collect();
-        let _ = rustix::event::poll(&mut polled, Timespec::try_from(patience).ok().as_ref());
+        let _ = rustix::event::poll(&mut polled, Timespec::try_from(timeout).ok().as_ref());
         let ready: Vec<_> = polled.iter().map(|pipe| !pipe.revents().is_empty()).collect();
         let mut is_ready = ready.iter().copied();
         self.outputs.retain_mut(|(pipe, sink)| {
@@ -258,10 +258,11 @@ impl<'a> Running<'a> {
     }
 }
 
-fn ending(status: ExitStatus) -> Ending {
-    status
-        .code()
-        .map_or_else(|| Ending::Signalled(status.signal().unwrap_or_default()), Ending::Exited)
+fn ending(status: ExitStatus) -> Termination {
+    status.code().map_or_else(
+        || Termination::Signalled(status.signal().unwrap_or_default()),
+        Termination::Exited,
+    )
 }
 
 fn start_error(command: &Command) -> impl Fn(io::Error) -> StartError + use<> {

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use pota_exec::{Ending, Environment, Tail, capture, stream};
+use pota_exec::{Environment, Tail, Termination, capture, stream};
 use pota_testkit::{Scratch, assert_ends};
 
 const LONG: Duration = Duration::from_secs(60);
@@ -11,7 +11,7 @@ fn output_arrives_in_order_with_the_exit_code() {
     let mut output = Vec::new();
     let command = scratch.shell("echo one; echo two >&2; cat; echo three; exit 3");
     let ending = stream(command, LONG, None, &mut |chunk| output.extend_from_slice(chunk)).unwrap();
-    assert_eq!((ending, output.as_slice()), (Ending::Exited(3), &b"one\ntwo\nthree\n"[..]));
+    assert_eq!((ending, output.as_slice()), (Termination::Exited(3), &b"one\ntwo\nthree\n"[..]));
 }
 
 #[test]
@@ -19,7 +19,7 @@ fn a_background_child_neither_delays_the_end_nor_survives_it() {
     let scratch = Scratch::folder();
     let ending =
         stream(scratch.shell("sleep 600 & echo $! > pid"), LONG, None, &mut |_| ()).unwrap();
-    assert_eq!(ending, Ending::Exited(0));
+    assert_eq!(ending, Termination::Exited(0));
     assert_ends(&scratch.read("pid"));
 }
 
@@ -29,7 +29,7 @@ fn a_timeout_ends_a_child_that_ignores_term() {
     let command = scratch.shell("trap '' TERM; sleep 600 & echo $! > pid; wait");
     assert_eq!(
         stream(command, Duration::from_millis(500), None, &mut |_| ()).unwrap(),
-        Ending::TimedOut
+        Termination::TimedOut
     );
     assert_ends(&scratch.read("pid"));
 }

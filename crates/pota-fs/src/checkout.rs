@@ -47,7 +47,7 @@ pub struct Stat {
 }
 
 /// Stats paths in sorted order, resolving each folder once.
-pub struct Stater<'a> {
+pub struct StatReader<'a> {
     checkout: &'a Checkout,
     folder: Option<(Vec<u8>, Result<OwnedFd, Errno>)>,
 }
@@ -67,8 +67,8 @@ impl Checkout {
         self.root.as_std_path().join(Path::new(OsStr::from_bytes(path)))
     }
 
-    pub fn stater(&self) -> Stater<'_> {
-        Stater { checkout: self, folder: None }
+    pub fn stat_reader(&self) -> StatReader<'_> {
+        StatReader { checkout: self, folder: None }
     }
 
     /// Opens a file for reading. A link or FIFO put in its place is neither followed nor awaited.
@@ -95,7 +95,7 @@ impl Checkout {
     }
 }
 
-impl Stater<'_> {
+impl StatReader<'_> {
     /// `None` if nothing is there. A link is described, not followed.
     pub fn stat(&mut self, path: &[u8]) -> io::Result<Option<Stat>> {
         let stat = match path.iter().rposition(|&byte| byte == b'/') {

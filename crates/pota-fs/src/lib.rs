@@ -8,11 +8,11 @@
 mod checkout;
 mod dir;
 mod error;
-pub mod guest;
 mod lock;
+pub mod user_files;
 mod worktree;
 
-pub use checkout::{Checkout, FileKind, Stamp, Stat, Stater};
+pub use checkout::{Checkout, FileKind, Stamp, Stat, StatReader};
 pub use dir::{Dir, Durability};
 pub use error::{Cause, Error};
 pub use worktree::Worktree;

@@ -13,13 +13,13 @@ impl Dir {
     pub fn with_lock<T>(
         &self,
         name: &str,
-        patience: Duration,
+        timeout: Duration,
         work: impl FnOnce() -> T,
     ) -> Result<T, Error> {
         let file =
             self.open_file("lock", name, OpenOptions::new().read(true).write(true).create(true))?;
         let mut lock = fd_lock::RwLock::new(file);
-        let deadline = Instant::now() + patience;
+        let deadline = Instant::now() + timeout;
         loop {
             match lock.try_write() {
                 Ok(_guard) => return Ok(work()),

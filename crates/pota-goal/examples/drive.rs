@@ -6,15 +6,16 @@
 use std::time::SystemTime;
 
 use pota_goal::{
-    Coverage, Facts, Fingerprint, GoalSpec, Order, Outcome, Request, Run, State, TaskSpec,
+    Coverage, Facts, Fingerprint, GoalSpec, PlannedRun, Run, RunOutcome, RunRequest, State,
+    TaskSpec,
 };
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let now = SystemTime::now().into();
     let facts = |code: &str| Facts::default().with(Coverage::default(), Fingerprint::new(code));
     // A real caller starts `order.argv` here, and fingerprints `order.coverage`.
-    let run = |orders: Vec<Order>, code: &str| -> Vec<Run> {
-        let outcome = if code.contains("a + b") { Outcome::Passed } else { Outcome::Failed };
+    let run = |orders: Vec<PlannedRun>, code: &str| -> Vec<Run> {
+        let outcome = if code.contains("a + b") { RunOutcome::Passed } else { RunOutcome::Failed };
         orders
             .into_iter()
             .map(|order| Run::new(order, outcome, Fingerprint::new(code), now))
@@ -29,9 +30,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let task = state.tasks()[0].id.clone();
 
     for code in ["a - b", "a + b"] {
-        let orders = state.orders_for_task(&task, &Request::default(), &facts(code))?;
+        let orders = state.orders_for_task(&task, &RunRequest::default(), &facts(code))?;
         state.record(&run(orders, code), now)?;
-        match state.orders_to_finish(&Request::default(), &facts(code)) {
+        match state.orders_to_finish(&RunRequest::default(), &facts(code)) {
             Err(refusal) => println!("{code}: refused, {refusal}"),
             Ok(orders) => {
                 state.record(&run(orders, code), now)?;

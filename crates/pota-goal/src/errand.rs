@@ -9,7 +9,7 @@ use crate::{Effort, Refusal, State, TaskId, Timestamp};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Dispatch {
+pub struct AgentRun {
     /// `None` for the reviewer.
     pub task_id: Option<TaskId>,
     /// The client, or the program that stood in for one.
@@ -36,12 +36,12 @@ pub struct Dispatch {
 
 impl State {
     /// Oldest first.
-    pub fn dispatches(&self) -> &[Dispatch] {
+    pub fn dispatches(&self) -> &[AgentRun] {
         &self.dispatches
     }
 
     /// Adds a dispatch, or replaces the one that has the same log.
-    pub fn note_dispatch(&mut self, dispatch: &Dispatch, now: Timestamp) -> Result<(), Refusal> {
+    pub fn note_dispatch(&mut self, dispatch: &AgentRun, now: Timestamp) -> Result<(), Refusal> {
         self.change(now, |state| {
             match state.dispatches.iter_mut().rfind(|other| other.log == dispatch.log) {
                 Some(earlier) => earlier.clone_from(dispatch),

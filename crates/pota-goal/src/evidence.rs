@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::plan::distinct;
 use crate::{
-    EvidencePolicy, Fingerprint, GoalStatus, Kind, ModelHost, Receipt, Refusal, Source, State,
+    CheckKind, EvidencePolicy, Fingerprint, GoalStatus, ModelHost, Receipt, Refusal, Source, State,
     Target, Task, TaskId, TreePath,
 };
 
@@ -34,7 +34,7 @@ impl Coverage {
 pub struct Facts {
     fingerprints: HashMap<Coverage, Fingerprint>,
     design_models: Vec<(ModelHost, String)>,
-    pub(crate) review: Option<crate::Review>,
+    pub(crate) review: Option<crate::AuditResult>,
 }
 
 impl Facts {
@@ -54,7 +54,7 @@ impl Facts {
 
     /// Says what an audit of the tree found. Without this, nothing is refused for a finding.
     #[must_use]
-    pub fn with_review(self, review: crate::Review) -> Self {
+    pub fn with_review(self, review: crate::AuditResult) -> Self {
         Self { review: Some(review), ..self }
     }
 
@@ -71,7 +71,7 @@ impl Facts {
 
 words! {
     /// Where one check stands.
-    Standing {
+    CheckStatus {
         /// No run of it counts.
         NotRun = "not-run",
         /// Its newest run was no pass.
@@ -110,17 +110,17 @@ pub struct Check<'a> {
     /// `None` for a final check.
     pub task: Option<&'a TaskId>,
     /// Which check.
-    pub kind: &'a Kind,
+    pub kind: &'a CheckKind,
     /// The pinned command, or else the one that Pota Harness 1.0 last ran for it.
     pub argv: Option<&'a [String]>,
     /// The run that decides.
     pub receipt: Option<&'a Receipt>,
     /// Where it stands.
-    pub standing: Standing,
+    pub standing: CheckStatus,
 }
 
 /// The deciding receipt of each check.
-pub(crate) type Ledger<'a> = HashMap<(Option<&'a TaskId>, &'a Kind), &'a Receipt>;
+pub(crate) type Ledger<'a> = HashMap<(Option<&'a TaskId>, &'a CheckKind), &'a Receipt>;
 
 impl State {
     /// The coverages whose fingerprints decide this goal's evidence. The whole tree is first.
@@ -175,7 +175,7 @@ impl State {
     pub(crate) fn terms<'a>(
         &'a self,
         task: Option<&'a Task>,
-    ) -> (&'a [Kind], &'a BTreeMap<Kind, Vec<String>>) {
+    ) -> (&'a [CheckKind], &'a BTreeMap<CheckKind, Vec<String>>) {
         match task {
             Some(task) => (&task.required_evidence, &task.checks),
             None => (&self.goal.required_evidence, &self.goal.checks),
@@ -194,7 +194,7 @@ impl State {
     pub(crate) fn check<'a>(
         &'a self,
         task: Option<&'a Task>,
-        kind: &'a Kind,
+        kind: &'a CheckKind,
         ledger: &Ledger<'a>,
         facts: &Facts,
     ) -> Check<'a> {
@@ -208,10 +208,10 @@ impl State {
                 && receipt.argv.as_ref() == pinned
         };
         let standing = match receipt {
-            None => Standing::NotRun,
-            Some(receipt) if !receipt.is_pass() => Standing::Failed,
-            Some(receipt) if self.is_declared() || is_fresh(receipt) => Standing::Passed,
-            Some(_) => Standing::Stale,
+            None => CheckStatus::NotRun,
+            Some(receipt) if !receipt.is_pass() => CheckStatus::Failed,
+            Some(receipt) if self.is_declared() || is_fresh(receipt) => CheckStatus::Passed,
+            Some(_) => CheckStatus::Stale,
         };
         let argv = pinned.or(receipt.and_then(|receipt| receipt.argv.as_ref())).map(Vec::as_slice);
         Check { task: id, kind, argv, receipt, standing }
@@ -220,12 +220,12 @@ impl State {
     /// A pass on a task's own files will do for that task. The goal needs one on the whole tree.
     pub(crate) fn holds_for_goal(&self, check: &Check) -> bool {
         let is_whole = check.receipt.is_some_and(|receipt| receipt.scope_paths.is_none());
-        check.standing == Standing::Passed && (is_whole || self.is_declared())
+        check.standing == CheckStatus::Passed && (is_whole || self.is_declared())
     }
 
     pub(crate) fn ensure_task_proven(&self, task: &Task, facts: &Facts) -> Result<(), Refusal> {
         let checks = self.required_checks(Some(task), &self.ledger(), facts);
-        refuse_any(checks.iter().filter(|check| check.standing != Standing::Passed))
+        refuse_any(checks.iter().filter(|check| check.standing != CheckStatus::Passed))
     }
 
     pub(crate) fn ensure_goal_proven(&self, facts: &Facts) -> Result<(), Refusal> {

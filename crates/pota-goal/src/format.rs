@@ -49,9 +49,9 @@ struct Stored {
     retired_receipts: Vec<Receipt>,
     #[serde(default)]
     waivers: Vec<Waiver>,
-    review: Option<crate::Review>,
+    review: Option<crate::AuditResult>,
     #[serde(default)]
-    dispatches: Vec<crate::Dispatch>,
+    dispatches: Vec<crate::AgentRun>,
     #[serde(flatten)]
     unknown: Unknown,
 }

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::format::Unknown;
-use crate::{Fingerprint, GoalId, Kind, Timestamp};
+use crate::{CheckKind, Fingerprint, GoalId, Timestamp};
 
 words! {
     /// Where a goal stands.
@@ -58,7 +58,7 @@ pub struct Goal {
     #[serde(default)]
     pub completion_criteria: Vec<String>,
     /// The kinds of the final checks.
-    pub required_evidence: Vec<Kind>,
+    pub required_evidence: Vec<CheckKind>,
     /// What counts as evidence.
     #[serde(default)]
     pub evidence_policy: EvidencePolicy,
@@ -77,7 +77,7 @@ pub struct Goal {
     pub updated_at: Timestamp,
     /// The command pinned for each final check.
     #[serde(default)]
-    pub checks: BTreeMap<Kind, Vec<String>>,
+    pub checks: BTreeMap<CheckKind, Vec<String>>,
     /// Why it was paused or cancelled.
     pub reason: Option<String>,
     /// When [`Goal::status`] last changed.

@@ -2,14 +2,14 @@
 //!
 //! [`State`] is one goal with its tasks and the record of every check that was run for it. Each of
 //! its methods either changes it or returns a [`Refusal`] and leaves it as it was. The crate runs
-//! no process and reads no clock: it says which commands to run, as [`Order`]s, and the caller
+//! no process and reads no clock: it says which commands to run, as [`PlannedRun`]s, and the caller
 //! brings back what happened, as [`Run`]s, and what the working tree is like now, as [`Facts`].
 //!
 //! With the `store` feature, `Store` reads and writes the same files as the `pota` command.
 //! Without it the crate does no I/O.
 //!
 //! ```
-//! use pota_goal::{Coverage, Facts, Fingerprint, GoalSpec, Outcome, Request, Run, State};
+//! use pota_goal::{Coverage, Facts, Fingerprint, GoalSpec, RunOutcome, RunRequest, Run, State};
 //! use pota_goal::{TaskSpec, Timestamp, Verdict};
 //!
 //! let now = Timestamp::from(std::time::SystemTime::now());
@@ -22,15 +22,15 @@
 //! let mut state = State::start(spec, now)?;
 //!
 //! // The check passes on the tree "a".
-//! let pass = |order| Run::new(order, Outcome::Passed, Fingerprint::new("a"), now);
-//! let orders = state.orders_for_task(&"task-1".parse()?, &Request::default(), &tree("a"))?;
+//! let pass = |order| Run::new(order, RunOutcome::Passed, Fingerprint::new("a"), now);
+//! let orders = state.orders_for_task(&"task-1".parse()?, &RunRequest::default(), &tree("a"))?;
 //! state.record(&orders.into_iter().map(pass).collect::<Vec<_>>(), now)?;
 //!
 //! // That says nothing about the tree "b".
 //! let (task, waivers) = ("task-1".parse()?, Default::default());
 //! assert!(state.complete_task(&task, &waivers, &tree("b"), now).is_err());
 //!
-//! let orders = state.orders_to_finish(&Request::default(), &tree("a"))?;
+//! let orders = state.orders_to_finish(&RunRequest::default(), &tree("a"))?;
 //! state.record(&orders.into_iter().map(pass).collect::<Vec<_>>(), now)?;
 //! state.finish(&tree("a"), now)?;
 //! assert_eq!(state.verdict(&tree("a")), Verdict::Verified);
@@ -42,6 +42,7 @@
 #[macro_use]
 mod word;
 
+mod compat;
 mod dispatch;
 mod errand;
 mod evidence;
@@ -67,21 +68,23 @@ mod time;
 mod transition;
 mod waiver;
 
+#[allow(deprecated)]
+pub use compat::{Dispatch, Finding, Kind, Order, Outcome, Request, Review, Standing};
 pub use dispatch::{Assignment, DispatchWarning, GateWaivers};
-pub use errand::Dispatch;
-pub use evidence::{Check, Coverage, Facts, Standing, Verdict};
+pub use errand::AgentRun;
+pub use evidence::{Check, CheckStatus, Coverage, Facts, Verdict};
 pub use format::FormatError;
 pub use goal::{EvidencePolicy, Goal, GoalStatus};
 pub use graph::Queue;
 pub use history::{HistoryRecord, ReceiptCounts, RecordedBy, TaskCounts, WaiverCounts};
-pub use name::{Fingerprint, GoalId, InvalidValue, Kind, TaskId, TreePath};
-pub use order::{Order, Request};
+pub use name::{CheckKind, Fingerprint, GoalId, InvalidValue, TaskId, TreePath};
+pub use order::{PlannedRun, RunRequest};
 pub use plan::{GoalSpec, TaskSpec};
 pub use promotion::MemoryPromotion;
-pub use receipt::{Outcome, Receipt, Scope, Source};
+pub use receipt::{Receipt, RunOutcome, Scope, Source};
 pub use record::{Declaration, Run};
 pub use refusal::{PlanProblem, Refusal, Target};
-pub use review::{ChangedFile, FileChange, Finding, Review};
+pub use review::{AuditFinding, AuditResult, ChangedFile, FileChange};
 pub use state::State;
 pub use step::Step;
 #[cfg(feature = "store")]

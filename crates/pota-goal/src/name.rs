@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// Text that is not a value of the type it was parsed as.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{} {problem}", pota_text::data(text, 80))]
+#[error("{} {problem}", pota_text::quoted(text, 80))]
 pub struct InvalidValue {
     text: String,
     problem: String,
@@ -75,14 +75,14 @@ name! {
 }
 name! {
     /// Names a check of a task or goal, such as `moduleAcceptance`.
-    Kind, kind
+    CheckKind, kind
 }
 name! {
     /// A literal path below the root of the working tree, with `/` between its parts.
     TreePath, tree_path
 }
 
-impl Kind {
+impl CheckKind {
     pub(crate) fn of_repository(name: &str) -> Self {
         Self(format!("repo:{name}"))
     }

@@ -5,16 +5,16 @@ use std::collections::HashMap;
 use crate::plan::{FINAL_REVIEW, distinct, is_blank};
 use crate::state::stated_if_given;
 use crate::{
-    Check, Coverage, Facts, GoalId, Kind, Refusal, Standing, State, Target, Task, TaskId,
+    Check, CheckKind, CheckStatus, Coverage, Facts, GoalId, Refusal, State, Target, Task, TaskId,
     TaskStatus, TreePath,
 };
 
 /// What the agent asked to have run. The default runs the pinned commands that are due.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Request {
+pub struct RunRequest {
     /// Run these checks, fresh or not.
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<CheckKind>,
     /// Run this command. It is pinned for the kinds that have none yet.
     pub argv: Option<Vec<String>>,
     /// Why `argv` may replace a pinned command. Using it is a waiver.
@@ -26,7 +26,7 @@ pub struct Request {
 /// One command to run, once, for all of its targets.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Order {
+pub struct PlannedRun {
     /// The program and its arguments. No shell is meant.
     pub argv: Vec<String>,
     /// The files to fingerprint before and after.
@@ -48,7 +48,7 @@ pub(crate) struct Premise {
 /// A check that is due, before those with one command are merged.
 struct Due<'a> {
     task: Option<&'a Task>,
-    kind: &'a Kind,
+    kind: &'a CheckKind,
     argv: &'a [String],
     coverage: Coverage,
 }
@@ -61,9 +61,9 @@ impl State {
     pub fn orders_for_task(
         &self,
         id: &TaskId,
-        request: &Request,
+        request: &RunRequest,
         facts: &Facts,
-    ) -> Result<Vec<Order>, Refusal> {
+    ) -> Result<Vec<PlannedRun>, Refusal> {
         let task = self.started_task(id)?;
         let has_neighbour = self.tasks_with(TaskStatus::Active).any(|other| other.id != *id);
         if let Some(scope) = task.write_scope.as_ref().filter(|_| has_neighbour)
@@ -73,7 +73,7 @@ impl State {
             return Err(Refusal::WatchOutsideScope { task: id.clone(), path: path.clone() });
         }
         let mut due =
-            self.due(Some(task), request, facts, |check| check.standing != Standing::Passed)?;
+            self.due(Some(task), request, facts, |check| check.standing != CheckStatus::Passed)?;
         for due in due.iter_mut().filter(|due| has_neighbour || !due.coverage.watch.is_empty()) {
             due.coverage.scope.clone_from(&task.write_scope);
         }
@@ -82,7 +82,11 @@ impl State {
 
     /// What to run for the final checks. Once every task is completed, that includes the tasks'
     /// checks that have not passed on the whole tree as it is.
-    pub fn orders_for_goal(&self, request: &Request, facts: &Facts) -> Result<Vec<Order>, Refusal> {
+    pub fn orders_for_goal(
+        &self,
+        request: &RunRequest,
+        facts: &Facts,
+    ) -> Result<Vec<PlannedRun>, Refusal> {
         self.ensure_open()?;
         let finals = self.due(None, request, facts, |check| !self.holds_for_goal(check))?;
         let mut due =
@@ -95,9 +99,9 @@ impl State {
     /// tree as it is, and then the final checks, fresh or not.
     pub fn orders_to_finish(
         &self,
-        request: &Request,
+        request: &RunRequest,
         facts: &Facts,
-    ) -> Result<Vec<Order>, Refusal> {
+    ) -> Result<Vec<PlannedRun>, Refusal> {
         self.last_task(facts)?;
         let mut due = self.lapsed(facts)?;
         let named = self.due(None, request, facts, |_| true)?;
@@ -114,9 +118,9 @@ impl State {
     /// What to run again: the checks that are stale or failed, of the goal and of its started tasks.
     pub fn orders_to_recheck(
         &self,
-        request: &Request,
+        request: &RunRequest,
         facts: &Facts,
-    ) -> Result<Vec<Order>, Refusal> {
+    ) -> Result<Vec<PlannedRun>, Refusal> {
         let (ledger, is_done) = (self.ledger(), self.open_tasks().next().is_none());
         let started = self
             .tasks
@@ -125,7 +129,7 @@ impl State {
         let mut due = Vec::new();
         for task in started.map(Some).chain([None]) {
             let is_due = |check: &&Check| match check.standing {
-                Standing::Stale | Standing::Failed => true,
+                CheckStatus::Stale | CheckStatus::Failed => true,
                 _ => is_done && check.argv.is_some() && !self.holds_for_goal(check),
             };
             for check in self.required_checks(task, &ledger, facts).iter().filter(is_due) {
@@ -146,7 +150,7 @@ impl State {
         }
     }
 
-    pub(crate) fn premise(&self, task: Option<&Task>, kind: &Kind) -> Premise {
+    pub(crate) fn premise(&self, task: Option<&Task>, kind: &CheckKind) -> Premise {
         let pinned = self.terms(task).1.get(kind).cloned();
         Premise {
             pinned,
@@ -174,7 +178,7 @@ impl State {
     fn due<'a>(
         &'a self,
         task: Option<&'a Task>,
-        request: &'a Request,
+        request: &'a RunRequest,
         facts: &Facts,
         is_due: impl Fn(&Check) -> bool,
     ) -> Result<Vec<Due<'a>>, Refusal> {
@@ -195,7 +199,7 @@ impl State {
             ([], Some(argv)) => {
                 // A command that names no kind never replaces one of the repository's checks.
                 let is_open_to =
-                    |kind: &&Kind| !kind.is_the_repositorys() || pins.get(*kind) == Some(argv);
+                    |kind: &&CheckKind| !kind.is_the_repositorys() || pins.get(*kind) == Some(argv);
                 let mut required: Vec<_> = required.iter().filter(is_open_to).collect();
                 required.extend(required.is_empty().then_some(&*FINAL_REVIEW));
                 let pinned_to = |pin| {
@@ -247,14 +251,14 @@ impl State {
         Ok(due)
     }
 
-    fn merge(&self, due: Vec<Due>, request: &Request) -> Result<Vec<Order>, Refusal> {
+    fn merge(&self, due: Vec<Due>, request: &RunRequest) -> Result<Vec<PlannedRun>, Refusal> {
         let amend = stated_if_given("the reason to amend", request.amend.as_deref())?;
-        let mut orders: Vec<Order> = Vec::new();
+        let mut orders: Vec<PlannedRun> = Vec::new();
         let mut positions = HashMap::new();
         for Due { task, kind, argv, coverage } in due {
             let index = *positions.entry(argv).or_insert(orders.len());
             if index == orders.len() {
-                orders.push(Order {
+                orders.push(PlannedRun {
                     argv: argv.to_vec(),
                     coverage: coverage.clone(),
                     targets: Vec::new(),

@@ -6,13 +6,13 @@ use std::hash::Hash;
 use crate::format::{SCHEMA, Unknown};
 use crate::state::{stated, stated_if_given};
 use crate::{
-    EvidencePolicy, Goal, GoalId, GoalStatus, Kind, PlanProblem, Refusal, Route, State, Task,
+    CheckKind, EvidencePolicy, Goal, GoalId, GoalStatus, PlanProblem, Refusal, Route, State, Task,
     TaskId, TaskKind, TaskStatus, Timestamp, TreePath, graph,
 };
 
 pub(crate) const MAX_TASKS: usize = 10_000;
-pub(crate) static FINAL_REVIEW: std::sync::LazyLock<Kind> =
-    std::sync::LazyLock::new(|| Kind("finalReview".to_owned()));
+pub(crate) static FINAL_REVIEW: std::sync::LazyLock<CheckKind> =
+    std::sync::LazyLock::new(|| CheckKind("finalReview".to_owned()));
 
 /// A goal to start.
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ pub struct GoalSpec {
     /// Prose for a reviewer.
     pub criteria: Vec<String>,
     /// The kinds of the final checks. Empty means `finalReview`.
-    pub required_evidence: Vec<Kind>,
+    pub required_evidence: Vec<CheckKind>,
     /// The command to pin for each of those kinds.
     pub final_check: Option<Vec<String>>,
     /// What counts as evidence.
@@ -76,9 +76,9 @@ pub struct TaskSpec {
     pub description: Option<String>,
     /// Kinds to require besides those of `checks`. With neither, `moduleAcceptance` and
     /// `surfaceIntegration` are required.
-    pub required_evidence: Option<Vec<Kind>>,
+    pub required_evidence: Option<Vec<CheckKind>>,
     /// Kinds to require, each with the command to pin.
-    pub checks: Vec<(Kind, Vec<String>)>,
+    pub checks: Vec<(CheckKind, Vec<String>)>,
     /// `None` means the task before this one.
     pub depends_on: Option<Vec<TaskId>>,
     /// Literal paths, not patterns.
@@ -101,7 +101,7 @@ impl TaskSpec {
 
     /// Requires a check, and pins its command.
     #[must_use]
-    pub fn with_check(mut self, kind: Kind, argv: Vec<String>) -> Self {
+    pub fn with_check(mut self, kind: CheckKind, argv: Vec<String>) -> Self {
         self.checks.push((kind, argv));
         self
     }
@@ -125,11 +125,11 @@ impl State {
         if spec.final_check.as_deref().is_some_and(is_blank) {
             return Err(Refusal::Empty { what: "the final check's command" });
         }
-        let pin = |kind: &Kind| Some((kind.clone(), spec.final_check.clone()?));
+        let pin = |kind: &CheckKind| Some((kind.clone(), spec.final_check.clone()?));
         let mut checks: BTreeMap<_, _> = required_evidence.iter().filter_map(pin).collect();
         for (name, argv) in spec.repository_checks {
-            required_evidence.push(Kind::of_repository(&name));
-            checks.insert(Kind::of_repository(&name), argv);
+            required_evidence.push(CheckKind::of_repository(&name));
+            checks.insert(CheckKind::of_repository(&name), argv);
         }
         let goal = Goal {
             id: spec.id,
@@ -225,7 +225,7 @@ fn build(
 ) -> Result<Task, PlanProblem> {
     let required_evidence = match (&spec.required_evidence, spec.checks.as_slice()) {
         (None, []) => {
-            ["moduleAcceptance", "surfaceIntegration"].map(|kind| Kind(kind.to_owned())).into()
+            ["moduleAcceptance", "surfaceIntegration"].map(|kind| CheckKind(kind.to_owned())).into()
         }
         (kinds, checks) => {
             distinct(kinds.iter().flatten().chain(checks.iter().map(|(kind, _)| kind)).cloned())
@@ -243,7 +243,7 @@ fn build(
     let is_awkward =
         |name: &&str| name.starts_with('-') || name.contains(|c: char| c.is_control() || c == '|');
     if let Some(name) =
-        required_evidence.iter().map(Kind::as_str).chain([id.as_str()]).find(is_awkward)
+        required_evidence.iter().map(CheckKind::as_str).chain([id.as_str()]).find(is_awkward)
     {
         return Err(PlanProblem::AwkwardName(name.to_owned()));
     }

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::format::Unknown;
-use crate::{Coverage, Fingerprint, GoalId, Kind, TaskId, Timestamp, TreePath};
+use crate::{CheckKind, Coverage, Fingerprint, GoalId, TaskId, Timestamp, TreePath};
 
 words! {
     /// What a receipt is evidence for.
@@ -28,7 +28,7 @@ words! {
 words! {
     /// How a run ended. Only one of these is a pass.
     #[derive(Default)]
-    Outcome {
+    RunOutcome {
         /// It exited with 0 and left the tree as it found it.
         #[default]
         Passed = "passed",
@@ -58,7 +58,7 @@ pub struct Receipt {
     /// What it is evidence for.
     pub scope: Scope,
     /// Which check.
-    pub kind: Kind,
+    pub kind: CheckKind,
     /// Absent at goal scope.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task_id: Option<TaskId>,
@@ -94,7 +94,7 @@ pub struct Receipt {
     pub(crate) scope_paths: Option<Vec<TreePath>>,
     /// How it ended.
     #[serde(default)]
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     /// How long it ran.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duration_ms: Option<u64>,
@@ -116,10 +116,10 @@ impl Receipt {
     }
 
     pub(crate) fn is_pass(&self) -> bool {
-        self.outcome == Outcome::Passed && self.exit_code == Some(0)
+        self.outcome == RunOutcome::Passed && self.exit_code == Some(0)
     }
 
-    pub(crate) fn key(&self) -> (Option<&TaskId>, &Kind) {
+    pub(crate) fn key(&self) -> (Option<&TaskId>, &CheckKind) {
         (self.task_id.as_ref(), &self.kind)
     }
 }

@@ -6,18 +6,18 @@ use std::time::Duration;
 use crate::format::Unknown;
 use crate::state::stated;
 use crate::{
-    Fingerprint, Kind, Order, Outcome, Receipt, Refusal, Scope, Source, State, Target, TaskId,
-    Timestamp, Waiver, WaiverKind,
+    CheckKind, Fingerprint, PlannedRun, Receipt, Refusal, RunOutcome, Scope, Source, State, Target,
+    TaskId, Timestamp, Waiver, WaiverKind,
 };
 
-/// What came of an [`Order`].
+/// What came of an [`PlannedRun`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Run {
     /// What was run.
-    pub order: Order,
+    pub order: PlannedRun,
     /// How it ended.
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     /// The order's coverage, taken before the command started.
     pub fingerprint: Fingerprint,
     /// When it ended.
@@ -39,12 +39,12 @@ pub struct Run {
 impl Run {
     /// A run with nothing known of its output. A pass has exit code 0.
     pub fn new(
-        order: Order,
-        outcome: Outcome,
+        order: PlannedRun,
+        outcome: RunOutcome,
         fingerprint: Fingerprint,
         ended_at: Timestamp,
     ) -> Self {
-        let exit_code = (outcome == Outcome::Passed).then_some(0);
+        let exit_code = (outcome == RunOutcome::Passed).then_some(0);
         Self {
             order,
             outcome,
@@ -67,7 +67,7 @@ pub struct Declaration {
     /// `None` for a final check.
     pub task: Option<TaskId>,
     /// Which check.
-    pub kind: Kind,
+    pub kind: CheckKind,
     /// What the agent says it ran.
     pub command: String,
     /// When. `None` means now.
@@ -76,7 +76,7 @@ pub struct Declaration {
 
 impl Declaration {
     /// A pass, just now.
-    pub fn new(task: Option<TaskId>, kind: Kind, command: impl Into<String>) -> Self {
+    pub fn new(task: Option<TaskId>, kind: CheckKind, command: impl Into<String>) -> Self {
         Self { task, kind, command: command.into(), timestamp: None }
     }
 }
@@ -105,12 +105,13 @@ impl State {
                         state.premise(index.map(|&index| &state.tasks[index]), &target.kind);
                     let was_repinned = present.pinned != then.pinned
                         && present.pinned.as_ref() != Some(&order.argv);
-                    if was_repinned || (run.outcome == Outcome::Passed && present.task != then.task)
+                    if was_repinned
+                        || (run.outcome == RunOutcome::Passed && present.task != then.task)
                     {
                         return Err(Refusal::Superseded);
                     }
                     // A mistyped program must not become the pinned check.
-                    if run.outcome == Outcome::NotStarted
+                    if run.outcome == RunOutcome::NotStarted
                         && present.pinned.as_ref() != Some(&order.argv)
                     {
                         continue;
@@ -145,7 +146,7 @@ impl State {
         &mut self,
         task: Option<usize>,
         target: &Target,
-        order: &Order,
+        order: &PlannedRun,
         now: Timestamp,
     ) -> Result<(), Refusal> {
         let pins = match task {
@@ -161,7 +162,7 @@ impl State {
         else {
             return Ok(());
         };
-        let (from, to) = (pota_text::command(&pinned), pota_text::command(&order.argv));
+        let (from, to) = (pota_text::command_line(&pinned), pota_text::command_line(&order.argv));
         self.waivers.push(Waiver {
             kind: WaiverKind::Amend,
             subject: None,
@@ -177,7 +178,7 @@ impl State {
     }
 
     fn receipt_of(&self, run: &Run, target: &Target) -> Receipt {
-        let Order { argv, coverage, .. } = &run.order;
+        let PlannedRun { argv, coverage, .. } = &run.order;
         let quoted: Vec<_> = argv
             .iter()
             .map(|argument| serde_json::Value::from(argument.as_str()).to_string())
@@ -221,7 +222,7 @@ impl State {
             workspace_fingerprint: None,
             watch_paths: None,
             scope_paths: None,
-            outcome: Outcome::Passed,
+            outcome: RunOutcome::Passed,
             duration_ms: None,
             log: None,
             expected_to_fail: false,

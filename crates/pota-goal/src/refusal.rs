@@ -1,10 +1,10 @@
 use std::fmt;
 
-use pota_text::{command, data, names};
+use pota_text::{command_line, names, quoted};
 
 use crate::graph::MAX_ACTIVE;
 use crate::plan::MAX_TASKS;
-use crate::{GoalStatus, Kind, Standing, TaskId, TaskStatus, TreePath};
+use crate::{CheckKind, CheckStatus, GoalStatus, TaskId, TaskStatus, TreePath};
 
 /// One check of one task, or of the goal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,11 +13,11 @@ pub struct Target {
     /// `None` for a final check.
     pub task: Option<TaskId>,
     /// Which check.
-    pub kind: Kind,
+    pub kind: CheckKind,
 }
 
 impl Target {
-    pub(crate) fn new(task: Option<&TaskId>, kind: &Kind) -> Self {
+    pub(crate) fn new(task: Option<&TaskId>, kind: &CheckKind) -> Self {
         Self { task: task.cloned(), kind: kind.clone() }
     }
 }
@@ -64,19 +64,19 @@ pub enum Refusal {
     TasksOpen { tasks: Vec<TaskId> },
     #[error("{}", unproven(checks))]
     #[non_exhaustive]
-    Unproven { checks: Vec<(Target, Standing)> },
+    Unproven { checks: Vec<(Target, CheckStatus)> },
     #[error("the audit found changes that make the checks easier to pass:{}", listed(findings))]
     #[non_exhaustive]
-    Findings { findings: Vec<crate::Finding> },
+    Findings { findings: Vec<crate::AuditFinding> },
     #[error("no command is pinned for {target}")]
     #[non_exhaustive]
     NoCommand { target: Target },
-    #[error("{target} is pinned to `{}`", pota_text::clip(&command(pinned), 300))]
+    #[error("{target} is pinned to `{}`", pota_text::clip(&command_line(pinned), 300))]
     #[non_exhaustive]
     Pinned { target: Target, pinned: Vec<String> },
     #[error("it is not clear which check that command replaces: {}", names(kinds, 8, 64))]
     #[non_exhaustive]
-    AmbiguousKind { kinds: Vec<Kind> },
+    AmbiguousKind { kinds: Vec<CheckKind> },
     #[error("{path} is outside the writeScope of task {task}, and another task is active")]
     #[non_exhaustive]
     WatchOutsideScope { task: TaskId, path: TreePath },
@@ -103,10 +103,10 @@ pub enum Refusal {
     #[error("{what} is empty")]
     #[non_exhaustive]
     Empty { what: &'static str },
-    #[error("a declared command cannot hold the placeholder {}", data(word, 32))]
+    #[error("a declared command cannot hold the placeholder {}", quoted(word, 32))]
     #[non_exhaustive]
     Placeholder { word: String },
-    #[error("task {} of the list ({}): {problem}", index + 1, data(title, 40))]
+    #[error("task {} of the list ({}): {problem}", index + 1, quoted(title, 40))]
     #[non_exhaustive]
     Plan { index: usize, title: String, problem: PlanProblem },
 }
@@ -122,7 +122,7 @@ pub enum PlanProblem {
     TooMany,
     #[error("the id {0} is taken by an earlier or a completed task")]
     DuplicateId(TaskId),
-    #[error("{} cannot be typed as a name: it starts with `-`, or holds a control character or `|`", data(.0, 64))]
+    #[error("{} cannot be typed as a name: it starts with `-`, or holds a control character or `|`", quoted(.0, 64))]
     AwkwardName(String),
     #[error("dependsOn names {0}, which is no task's id")]
     UnknownDependency(TaskId),
@@ -132,19 +132,19 @@ pub enum PlanProblem {
     Pattern(TreePath),
 }
 
-fn unproven(checks: &[(Target, Standing)]) -> String {
-    let describe = |(target, standing): &(Target, Standing)| match standing {
-        Standing::NotRun => format!("{target} has not run"),
-        Standing::Failed => format!("{target} failed its last run"),
-        Standing::Stale => format!("{target} is stale"),
-        Standing::Passed => format!("{target} passed on part of the tree only"),
+fn unproven(checks: &[(Target, CheckStatus)]) -> String {
+    let describe = |(target, standing): &(Target, CheckStatus)| match standing {
+        CheckStatus::NotRun => format!("{target} has not run"),
+        CheckStatus::Failed => format!("{target} failed its last run"),
+        CheckStatus::Stale => format!("{target} is stale"),
+        CheckStatus::Passed => format!("{target} passed on part of the tree only"),
     };
     let mut parts: Vec<_> = checks.iter().take(4).map(describe).collect();
     parts.extend((checks.len() > 4).then(|| format!("and {} more", checks.len() - 4)));
     parts.join("; ")
 }
 
-fn listed(findings: &[crate::Finding]) -> String {
+fn listed(findings: &[crate::AuditFinding]) -> String {
     let rest = (findings.len() > 20).then(|| format!("\n  and {} more", findings.len() - 20));
     findings.iter().take(20).map(|finding| format!("\n  {finding}")).chain(rest).collect()
 }

@@ -50,7 +50,7 @@ impl State {
                     continue;
                 };
                 if is_dropped(&target) {
-                    let argv = pota_text::command(failure.argv.as_deref().unwrap_or_default());
+                    let argv = pota_text::command_line(failure.argv.as_deref().unwrap_or_default());
                     waivers.push(Waiver {
                         kind: WaiverKind::Replan,
                         subject: None,

@@ -9,13 +9,13 @@ use crate::{Facts, Refusal, State, Task, TaskStatus, TreePath, WaiverKind};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Review {
+pub struct AuditResult {
     /// How many files differ.
     pub file_count: usize,
     /// The first thousand of them.
     pub files: Vec<ChangedFile>,
     /// The blocking ones first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<AuditFinding>,
 }
 
 /// A file that the work has touched.
@@ -45,7 +45,7 @@ words! {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Finding {
+pub struct AuditFinding {
     /// It stays the same until the code that it is about changes.
     pub id: String,
     /// Such as `test-skipped`.
@@ -72,7 +72,7 @@ impl ChangedFile {
     }
 }
 
-impl std::fmt::Display for Finding {
+impl std::fmt::Display for AuditFinding {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (path, message) =
             (pota_text::name(&self.path, 200), pota_text::clip(&self.message, 400));
@@ -82,13 +82,17 @@ impl std::fmt::Display for Finding {
 
 impl State {
     /// The review with which the goal was completed.
-    pub fn review(&self) -> Option<&Review> {
+    pub fn review(&self) -> Option<&AuditResult> {
         self.review.as_ref()
     }
 
     /// The blocking findings that are not waived. For a task, that leaves out the files that
     /// another active task is at work on.
-    fn standing_findings<'a>(&self, review: &'a Review, task: Option<&Task>) -> Vec<&'a Finding> {
+    fn standing_findings<'a>(
+        &self,
+        review: &'a AuditResult,
+        task: Option<&Task>,
+    ) -> Vec<&'a AuditFinding> {
         let neighbours = self
             .tasks_with(TaskStatus::Active)
             .filter(|other| task.is_some_and(|task| task.id != other.id));
@@ -98,7 +102,7 @@ impl State {
             path.parse::<TreePath>()
                 .is_ok_and(|path| theirs.iter().any(|scope| scope.contains(&path)))
         };
-        let stands = |finding: &&Finding| {
+        let stands = |finding: &&AuditFinding| {
             finding.blocking
                 && !self.is_waived(WaiverKind::Finding, &finding.id)
                 && !is_theirs(&finding.path)

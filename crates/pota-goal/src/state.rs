@@ -19,9 +19,9 @@ pub struct State {
     pub(crate) retired_receipts: Vec<Receipt>,
     pub(crate) waivers: Vec<Waiver>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) review: Option<crate::Review>,
+    pub(crate) review: Option<crate::AuditResult>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) dispatches: Vec<crate::Dispatch>,
+    pub(crate) dispatches: Vec<crate::AgentRun>,
     #[serde(flatten)]
     pub(crate) unknown: Unknown,
 }

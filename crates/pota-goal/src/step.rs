@@ -1,4 +1,4 @@
-use crate::{Facts, GoalStatus, Kind, Standing, State, Task, TaskId, TaskStatus};
+use crate::{CheckKind, CheckStatus, Facts, GoalStatus, State, Task, TaskId, TaskStatus};
 
 /// The one thing that moves a goal on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,7 +11,7 @@ pub enum Step<'a> {
     /// This task has checks to run.
     Verify(&'a TaskId),
     /// This check of this task has no command yet.
-    Pin(&'a TaskId, &'a Kind),
+    Pin(&'a TaskId, &'a CheckKind),
     /// This task's checks have passed.
     Complete(&'a TaskId),
     /// Only the final checks are left.
@@ -52,7 +52,7 @@ impl State {
             return Step::Activate(&task.id);
         }
         let mut due = self.required_checks(Some(task), &self.ledger(), facts);
-        due.retain(|check| check.standing != Standing::Passed);
+        due.retain(|check| check.standing != CheckStatus::Passed);
         match due.iter().find(|check| check.argv.is_none()) {
             Some(check) => Step::Pin(&task.id, check.kind),
             None if due.is_empty() => Step::Complete(&task.id),

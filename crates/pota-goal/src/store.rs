@@ -21,7 +21,7 @@ use crate::{MemoryPromotion, RecordedBy, Refusal, State};
 
 const STATE: &str = "state.json";
 const LAST: &str = "last.json";
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 const READ_LIMIT: u64 = 64 << 20;
 /// Lower, so that a goal that can no longer grow can still be ended.
 const GROWTH_LIMIT: usize = 60 << 20;
@@ -227,7 +227,7 @@ impl Store {
 }
 
 fn locked<T>(dir: &Dir, work: impl FnOnce() -> Result<T, StoreError>) -> Result<T, StoreError> {
-    dir.with_lock("lock", PATIENCE, work).map_err(StoreError::writing)?
+    dir.with_lock("lock", TIMEOUT, work).map_err(StoreError::writing)?
 }
 
 fn read(dir: &Dir, name: &str) -> Result<Option<Loaded>, StoreError> {

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::format::Unknown;
-use crate::{Kind, TaskId, Timestamp, TreePath};
+use crate::{CheckKind, TaskId, Timestamp, TreePath};
 
 words! {
     /// Where a task stands.
@@ -96,7 +96,7 @@ pub struct Task {
     /// The subagent that works on it.
     pub assigned_agent_id: Option<String>,
     /// The kinds of check that have to pass.
-    pub required_evidence: Vec<Kind>,
+    pub required_evidence: Vec<CheckKind>,
     /// Tasks that have to be completed before this one starts.
     #[serde(default)]
     pub depends_on: Vec<TaskId>,
@@ -132,7 +132,7 @@ pub struct Task {
     pub description: Option<String>,
     /// The command pinned for each kind.
     #[serde(default)]
-    pub checks: BTreeMap<Kind, Vec<String>>,
+    pub checks: BTreeMap<CheckKind, Vec<String>>,
     /// Whether a hook or `pota run` saw the model and effort being passed. Otherwise an agent said so.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub dispatch_observed: bool,

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::state::stated;
-use crate::{EvidencePolicy, Finding, Refusal, State, Task, TaskId, Timestamp};
+use crate::{AuditFinding, EvidencePolicy, Refusal, State, Task, TaskId, Timestamp};
 
 words! {
     /// A kind of shortcut.
@@ -48,7 +48,7 @@ impl State {
     /// Accepts a finding, until the code that it is about changes again.
     pub fn waive(
         &mut self,
-        finding: &Finding,
+        finding: &AuditFinding,
         reason: &str,
         now: Timestamp,
     ) -> Result<(), Refusal> {
@@ -63,7 +63,7 @@ impl State {
         reason: &str,
         now: Timestamp,
     ) -> Result<(), Refusal> {
-        let command = pota_text::command(argv);
+        let command = pota_text::command_line(argv);
         self.accept(
             WaiverKind::Hollow,
             &command,
@@ -75,7 +75,7 @@ impl State {
 
     /// Whether [`State::keep_hollow`] was called for this command.
     pub fn keeps_hollow(&self, argv: &[String]) -> bool {
-        self.is_waived(WaiverKind::Hollow, &pota_text::command(argv))
+        self.is_waived(WaiverKind::Hollow, &pota_text::command_line(argv))
     }
 
     pub(crate) fn is_waived(&self, kind: WaiverKind, subject: &str) -> bool {

@@ -97,9 +97,14 @@ impl World {
         state.coverages().into_iter().fold(Facts::default(), with)
     }
 
-    fn run(&mut self, state: &mut State, orders: Vec<Order>, passes: bool) -> Result<(), Refusal> {
+    fn run(
+        &mut self,
+        state: &mut State,
+        orders: Vec<PlannedRun>,
+        passes: bool,
+    ) -> Result<(), Refusal> {
         for order in orders {
-            let outcome = if passes { Outcome::Passed } else { Outcome::Failed };
+            let outcome = if passes { RunOutcome::Passed } else { RunOutcome::Failed };
             state.record(
                 &runs(vec![order.clone()], outcome, &seen(&order.coverage, &self.edits)),
                 now(),
@@ -131,7 +136,7 @@ impl World {
                 Ok(())
             }
             Operation::Verify { task, passes, amend } => {
-                let mut request = Request::default();
+                let mut request = RunRequest::default();
                 request.kinds = vec!["unit".parse().unwrap()];
                 (request.argv, request.amend) =
                     amend.then(|| (argv("easier"), "why".into())).unzip();
@@ -148,7 +153,7 @@ impl World {
             }
             Operation::Advance => {
                 let current = state.current_task().map_or(id("none"), |task| task.id.clone());
-                let orders = state.orders_for_task(&current, &Request::default(), &facts)?;
+                let orders = state.orders_for_task(&current, &RunRequest::default(), &facts)?;
                 self.run(state, orders, true)?;
                 state
                     .complete_task(&current, &GateWaivers::default(), &self.facts(state), now())
@@ -158,7 +163,7 @@ impl World {
             Operation::Pause => state.pause(None, now()),
             Operation::Resume => state.resume(now()),
             Operation::Finish { passes, then_edit } => {
-                let orders = state.orders_to_finish(&Request::default(), &facts)?;
+                let orders = state.orders_to_finish(&RunRequest::default(), &facts)?;
                 self.run(state, orders, *passes)?;
                 self.edits[0] += u32::from(*then_edit);
                 // The runs above stay recorded, so this refusal is not the operation's.

@@ -15,8 +15,8 @@ fn scoped(name: &str, path: &str) -> TaskSpec {
     task
 }
 
-fn request(command: &str, amend: Option<&str>) -> Request {
-    let mut request = Request::default();
+fn request(command: &str, amend: Option<&str>) -> RunRequest {
+    let mut request = RunRequest::default();
     (request.argv, request.amend) = (Some(argv(command)), amend.map(Into::into));
     request
 }
@@ -24,8 +24,8 @@ fn request(command: &str, amend: Option<&str>) -> Request {
 fn run(
     state: &mut State,
     name: &str,
-    request: &Request,
-    outcome: Outcome,
+    request: &RunRequest,
+    outcome: RunOutcome,
     tree: &str,
 ) -> Result<(), Refusal> {
     let orders = state.orders_for_task(&id(name), request, &facts(state, tree))?;
@@ -38,7 +38,7 @@ fn complete(state: &mut State, name: &str, tree: &str) -> Result<(), Refusal> {
 }
 
 fn prove(state: &mut State, name: &str, tree: &str) -> Result<(), Refusal> {
-    run(state, name, &Request::default(), Outcome::Passed, tree)?;
+    run(state, name, &RunRequest::default(), RunOutcome::Passed, tree)?;
     complete(state, name, tree)
 }
 
@@ -51,9 +51,9 @@ fn assert_refused<T: std::fmt::Debug>(result: Result<T, Refusal>, message: &str)
 fn the_newest_run_decides() {
     let mut state = start(vec![task("a")]);
     assert_refused(complete(&mut state, "a", "1"), "unit of a has not run");
-    run(&mut state, "a", &request("test a", None), Outcome::Passed, "1").unwrap();
+    run(&mut state, "a", &request("test a", None), RunOutcome::Passed, "1").unwrap();
     assert_refused(complete(&mut state, "a", "2"), "unit of a is stale");
-    run(&mut state, "a", &request("test a", None), Outcome::Failed, "1").unwrap();
+    run(&mut state, "a", &request("test a", None), RunOutcome::Failed, "1").unwrap();
     assert_refused(complete(&mut state, "a", "1"), "unit of a failed its last run");
     prove(&mut state, "a", "1").unwrap();
     assert_eq!(state.receipts().len(), 3);
@@ -62,14 +62,20 @@ fn the_newest_run_decides() {
 #[test]
 fn the_first_command_is_pinned_and_another_is_a_waiver() {
     let mut state = start(vec![TaskSpec::new("plain")]);
-    run(&mut state, "task-1", &request("mkae test", None), Outcome::NotStarted, "1").unwrap();
+    run(&mut state, "task-1", &request("mkae test", None), RunOutcome::NotStarted, "1").unwrap();
     assert!(state.receipts().is_empty() && state.tasks()[0].checks.is_empty());
-    run(&mut state, "task-1", &request("make test", None), Outcome::Failed, "1").unwrap();
+    run(&mut state, "task-1", &request("make test", None), RunOutcome::Failed, "1").unwrap();
     assert_eq!((state.receipts().len(), state.failed_runs(&id("task-1"))), (2, 1));
-    let easier = run(&mut state, "task-1", &request("make lint", None), Outcome::Passed, "1");
+    let easier = run(&mut state, "task-1", &request("make lint", None), RunOutcome::Passed, "1");
     assert_refused(easier, "moduleAcceptance of task-1 is pinned to `make test`");
-    run(&mut state, "task-1", &request("make lint", Some("no tests here")), Outcome::Passed, "1")
-        .unwrap();
+    run(
+        &mut state,
+        "task-1",
+        &request("make lint", Some("no tests here")),
+        RunOutcome::Passed,
+        "1",
+    )
+    .unwrap();
     assert_eq!(
         state.waivers()[0].detail,
         "moduleAcceptance changed from `make test` to `make lint`"
@@ -81,8 +87,8 @@ fn a_run_that_was_overtaken_is_not_recorded() {
     let mut state = start(vec![TaskSpec::new("plain")]);
     let slow =
         state.orders_for_task(&id("task-1"), &request("easy", None), &Facts::default()).unwrap();
-    run(&mut state, "task-1", &request("hard", None), Outcome::Failed, "1").unwrap();
-    assert_eq!(state.record(&runs(slow, Outcome::Passed, "1"), now()), Err(Refusal::Superseded));
+    run(&mut state, "task-1", &request("hard", None), RunOutcome::Failed, "1").unwrap();
+    assert_eq!(state.record(&runs(slow, RunOutcome::Passed, "1"), now()), Err(Refusal::Superseded));
 }
 
 #[test]
@@ -95,16 +101,16 @@ fn finishing_runs_again_what_later_work_staled_each_command_once() {
         "these tasks are not completed: task-2, c",
     );
     prove(&mut state, "task-2", "2").unwrap();
-    run(&mut state, "c", &Request::default(), Outcome::Passed, "3").unwrap();
-    let orders = state.orders_to_finish(&Request::default(), &facts(&state, "3")).unwrap();
+    run(&mut state, "c", &RunRequest::default(), RunOutcome::Passed, "3").unwrap();
+    let orders = state.orders_to_finish(&RunRequest::default(), &facts(&state, "3")).unwrap();
     let planned: Vec<_> =
         orders.iter().map(|order| (order.argv.join(" "), order.targets.len())).collect();
     assert_eq!(planned, [("test a".to_owned(), 1), ("test all".to_owned(), 2)]);
 
-    state.record(&runs(orders[1..].to_vec(), Outcome::Passed, "3"), now()).unwrap();
+    state.record(&runs(orders[1..].to_vec(), RunOutcome::Passed, "3"), now()).unwrap();
     assert_refused(state.finish(&facts(&state, "3"), now()), "unit of a is stale");
     assert_eq!(state.task(&id("c")).unwrap().status, TaskStatus::Active);
-    state.record(&runs(orders[..1].to_vec(), Outcome::Passed, "3"), now()).unwrap();
+    state.record(&runs(orders[..1].to_vec(), RunOutcome::Passed, "3"), now()).unwrap();
     state.finish(&facts(&state, "3"), now()).unwrap();
     assert_eq!(state.verdict(&facts(&state, "3")), Verdict::Verified);
     assert_refused(state.pause(None, now()), "the goal is completed");
@@ -131,7 +137,7 @@ fn parallel_tasks_need_room_and_are_checked_on_the_whole_tree_at_the_end() {
     prove(&mut state, "b", "1").unwrap();
     let refusal = "unit of a passed on part of the tree only; finalReview of the goal has not run";
     assert_refused(state.complete(&facts(&state, "1"), now()), refusal);
-    let orders = state.orders_for_goal(&Request::default(), &facts(&state, "1")).unwrap();
+    let orders = state.orders_for_goal(&RunRequest::default(), &facts(&state, "1")).unwrap();
     assert!(orders.len() == 2 && orders.iter().all(|order| order.coverage == Coverage::default()));
 }
 
@@ -152,9 +158,9 @@ fn blocking_the_only_way_on_blocks_the_goal() {
 #[test]
 fn replan_keeps_unchanged_checks_and_shows_dropped_failures() {
     let mut state = start(vec![TaskSpec::new("first"), task("b")]);
-    run(&mut state, "task-1", &request("make", None), Outcome::Passed, "1").unwrap();
+    run(&mut state, "task-1", &request("make", None), RunOutcome::Passed, "1").unwrap();
     complete(&mut state, "task-1", "1").unwrap();
-    run(&mut state, "b", &Request::default(), Outcome::Failed, "1").unwrap();
+    run(&mut state, "b", &RunRequest::default(), RunOutcome::Failed, "1").unwrap();
 
     state.replan(&[TaskSpec::new("new"), task("b")], None, now()).unwrap();
     let ids: Vec<_> = state.tasks().iter().map(|task| task.id.as_str()).collect();

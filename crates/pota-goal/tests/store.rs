@@ -18,13 +18,17 @@ fn goal(name: &str) -> State {
 }
 
 fn finish(state: &mut State) -> Result<(), Refusal> {
-    let request = Request::default();
+    let request = RunRequest::default();
     state.record(
-        &runs(state.orders_for_task(&id("a"), &request, &facts(state, "1"))?, Outcome::Passed, "1"),
+        &runs(
+            state.orders_for_task(&id("a"), &request, &facts(state, "1"))?,
+            RunOutcome::Passed,
+            "1",
+        ),
         now(),
     )?;
     state.record(
-        &runs(state.orders_to_finish(&request, &facts(state, "1"))?, Outcome::Passed, "1"),
+        &runs(state.orders_to_finish(&request, &facts(state, "1"))?, RunOutcome::Passed, "1"),
         now(),
     )?;
     state.finish(&facts(state, "1"), now())
@@ -64,7 +68,9 @@ fn every_schema_loads_whole_and_an_older_file_is_kept() {
 
 #[test]
 fn receipts_of_the_node_package_prove_nothing() {
-    for (schema, standing) in [(1, Standing::NotRun), (2, Standing::Stale), (3, Standing::Stale)] {
+    for (schema, standing) in
+        [(1, CheckStatus::NotRun), (2, CheckStatus::Stale), (3, CheckStatus::Stale)]
+    {
         let state = State::from_json(fixture(&format!("state/v{schema}.json")).as_bytes()).unwrap();
         let same =
             state.receipts()[0].workspace_fingerprint.as_ref().map_or("", Fingerprint::as_str);

@@ -3,9 +3,9 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::steps::{Step, UNKNOWN, has_option, operands};
-use crate::{Concern, Place, Rule};
+use crate::{GuardContext, Rule, RuleMatch};
 
-pub(crate) fn concern(step: &Step, place: &Place) -> Option<Concern> {
+pub(crate) fn concern(step: &Step, place: &GuardContext) -> Option<RuleMatch> {
     let arguments = step.arguments();
     if step.program() == "pota" {
         match operands(&arguments, &["--root"]).as_slice() {
@@ -113,7 +113,7 @@ fn alternatives(word: &str) -> Vec<String> {
     }
 }
 
-fn is_precious(target: &str, step: &Step, place: &Place) -> bool {
+fn is_precious(target: &str, step: &Step, place: &GuardContext) -> bool {
     // If the variable is empty, the rest starts at the top of the file system.
     if target.starts_with([UNKNOWN, '~']) {
         return true;

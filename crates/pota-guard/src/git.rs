@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 
 use crate::steps::{Step, UNKNOWN, has_option, operands};
-use crate::{Concern, Place, Rule};
+use crate::{GuardContext, Rule, RuleMatch};
 
 /// Others build on these, so a lease does not make rewriting them safe.
 const SHARED: [&str; 10] = [
@@ -26,7 +26,7 @@ pub(crate) struct Git<'a> {
 }
 
 impl<'a> Git<'a> {
-    pub(crate) fn of(step: &'a Step, place: &Place) -> Option<Self> {
+    pub(crate) fn of(step: &'a Step, place: &GuardContext) -> Option<Self> {
         (step.program() == "git").then_some(())?;
         let (mut folder, mut rest) = (step.cwd.clone(), step.arguments().into_iter());
         loop {
@@ -47,7 +47,7 @@ impl<'a> Git<'a> {
         has_option(&self.arguments, letters, long)
     }
 
-    fn rewrites_remote(&self, place: &Place) -> bool {
+    fn rewrites_remote(&self, place: &GuardContext) -> bool {
         let operands = operands(&self.arguments, &["-o", "--push-option", "--repo"]);
         let refs = operands.get(1..).unwrap_or_default();
         let is_shared = |name: Option<&str>| {
@@ -72,7 +72,7 @@ impl<'a> Git<'a> {
     }
 
     /// The dry run, if it discards work.
-    fn discards(&self, place: &Place) -> Option<&'static str> {
+    fn discards(&self, place: &GuardContext) -> Option<&'static str> {
         let operands = operands(&self.arguments, &["-b", "-B", "--orphan", "-s", "--source"]);
         let picks_a_side = self.has("", "ours") || self.has("", "theirs");
         let is_file = |name: &&str| {
@@ -115,7 +115,7 @@ impl<'a> Git<'a> {
     }
 }
 
-pub(crate) fn concern(step: &Step, place: &Place) -> Option<Concern> {
+pub(crate) fn concern(step: &Step, place: &GuardContext) -> Option<RuleMatch> {
     let git = Git::of(step, place).filter(|git| !git.has("h", "help"))?;
     if git.verb == "push" {
         return (!git.has("n", "dry-run") && git.rewrites_remote(place))

@@ -1,11 +1,11 @@
 //! Reads a shell command for what it would do, and a failure for whether it is the same as before.
 //!
 //! It guards against accidents, and is no sandbox: a script's file, an alias or a program that the
-//! tables do not know can do anything. Pure: what it needs of the disk comes in through [`Place`].
+//! tables do not know can do anything. Pure: what it needs of the disk comes in through [`GuardContext`].
 
+mod activities;
 mod files;
 mod git;
-mod habits;
 mod place;
 mod rule;
 mod shipping;
@@ -15,28 +15,28 @@ mod steps;
 
 use camino::Utf8Path;
 
-pub use habits::Habit;
-pub use place::{Disk, Place};
-pub use rule::{Concern, Rule};
-pub use signature::{Signature, excerpt};
+pub use activities::Activity;
+pub use place::{Disk, GuardContext};
+pub use rule::{Rule, RuleMatch};
+pub use signature::{FailureSignature, excerpt};
 
 use steps::Step;
 
 /// A command, as the programs that it would start.
-pub struct Reading<'a> {
-    place: &'a Place<'a>,
+pub struct ParsedCommand<'a> {
+    place: &'a GuardContext<'a>,
     steps: Option<Vec<Step>>,
 }
 
-impl<'a> Reading<'a> {
-    pub fn of(command: &str, place: &'a Place) -> Self {
+impl<'a> ParsedCommand<'a> {
+    pub fn of(command: &str, place: &'a GuardContext) -> Self {
         Self { place, steps: steps::of(command, place).ok() }
     }
 
     /// The gravest reason to ask. `asked` are the repository's own commands, and `allowed` the
     /// user's rules and commands, each command by the words that it starts with.
-    pub fn concern(&self, asked: &[String], allowed: &[String]) -> Option<Concern> {
-        let is_on = |concern: &Concern| {
+    pub fn concern(&self, asked: &[String], allowed: &[String]) -> Option<RuleMatch> {
+        let is_on = |concern: &RuleMatch| {
             concern.rule == Rule::SelfApproval
                 || !allowed.iter().any(|name| name == concern.rule.name())
         };
@@ -60,12 +60,12 @@ impl<'a> Reading<'a> {
         concerns.filter(is_on).min_by_key(|concern| concern.rule)
     }
 
-    pub fn habits(&self) -> impl Iterator<Item = Habit> {
-        self.steps.iter().flatten().flat_map(|step| habits::of(step, self.place))
+    pub fn activities(&self) -> impl Iterator<Item = Activity> {
+        self.steps.iter().flatten().flat_map(|step| activities::of(step, self.place))
     }
 }
 
 /// For a tool that writes a file itself.
-pub fn edit_concern(path: &Utf8Path, place: &Place) -> Option<Concern> {
+pub fn edit_concern(path: &Utf8Path, place: &GuardContext) -> Option<RuleMatch> {
     place.is_potas(&place.locate(place.cwd, path.as_str())).then(|| Rule::PotaSettings.bare())
 }

@@ -3,7 +3,7 @@
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
 /// Its paths are real ones, with no link in them.
-pub struct Place<'a> {
+pub struct GuardContext<'a> {
     pub cwd: &'a Utf8Path,
     pub root: &'a Utf8Path,
     pub home: &'a Utf8Path,
@@ -20,7 +20,7 @@ pub trait Disk {
     fn branch(&self, folder: &Utf8Path) -> Option<String>;
 }
 
-impl Place<'_> {
+impl GuardContext<'_> {
     /// A link on the way is followed, and one at the end only before a slash, as `rm` does.
     pub fn locate(&self, cwd: &Utf8Path, text: &str) -> Utf8PathBuf {
         let mut path = Utf8PathBuf::new();

@@ -18,7 +18,7 @@ pub enum Rule {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Concern {
+pub struct RuleMatch {
     pub rule: Rule,
     /// What shows the effect without having it.
     pub dry_run: Option<&'static str>,
@@ -34,12 +34,12 @@ impl Rule {
         self.words().1
     }
 
-    pub(crate) fn bare(self) -> Concern {
-        Concern { rule: self, dry_run: None }
+    pub(crate) fn bare(self) -> RuleMatch {
+        RuleMatch { rule: self, dry_run: None }
     }
 
-    pub(crate) fn after(self, dry_run: &'static str) -> Concern {
-        Concern { rule: self, dry_run: Some(dry_run).filter(|command| !command.is_empty()) }
+    pub(crate) fn after(self, dry_run: &'static str) -> RuleMatch {
+        RuleMatch { rule: self, dry_run: Some(dry_run).filter(|command| !command.is_empty()) }
     }
 
     fn words(self) -> (&'static str, &'static str) {

@@ -1,7 +1,7 @@
 //! Publishing, releasing and deploying, as a table.
 
-use crate::Concern;
 use crate::Rule::{self, Deploy, DestructiveSql, Publish, RemoteHistory};
+use crate::RuleMatch;
 use crate::steps::{Step, operands};
 
 /// Programs; their first operands, or an option anywhere; the rule; and the dry run.
@@ -67,7 +67,7 @@ const REHEARSALS: [&str; 9] = [
     "--preview-only",
 ];
 
-pub(crate) fn concern(step: &Step) -> Option<Concern> {
+pub(crate) fn concern(step: &Step) -> Option<RuleMatch> {
     let (mut program, mut arguments) = (step.program().split('@').next()?, step.arguments());
     if program.starts_with("python") && arguments.len() > 1 && arguments[0] == "-m" {
         program = arguments.drain(..2).nth(1)?;

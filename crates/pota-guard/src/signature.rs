@@ -32,12 +32,12 @@ const CLOCKS: [&str; 11] = [
 const UNITS: [&str; 11] = ["ns", "µs", "us", "ms", "s", "sec", "secs", "m", "min", "h", "seconds"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Signature {
+pub struct FailureSignature {
     pub command: String,
     pub error: String,
 }
 
-impl Signature {
+impl FailureSignature {
     /// `temporary` is a folder whose paths vary, besides the usual ones.
     pub fn of(command: &str, output: &str, temporary: &str) -> Self {
         let digest = |text: String| blake3::hash(text.as_bytes()).to_hex()[..16].to_owned();

@@ -3,7 +3,7 @@
 use pota_shell::program;
 
 use crate::steps::Step;
-use crate::{Concern, Rule};
+use crate::{Rule, RuleMatch};
 
 const CLIENTS: [&str; 16] = [
     "psql",
@@ -26,7 +26,7 @@ const CLIENTS: [&str; 16] = [
 /// They run a client somewhere else, after options of their own.
 const CARRIERS: [&str; 5] = ["docker", "docker-compose", "podman", "kubectl", "oc"];
 
-pub(crate) fn concern(step: &Step) -> Option<Concern> {
+pub(crate) fn concern(step: &Step) -> Option<RuleMatch> {
     let reach = if CARRIERS.contains(&step.program()) { step.words.len() } else { 1 };
     let at = (0..reach).rfind(|&at| CLIENTS.contains(&program(&step.words[at..])))?;
     let (client, arguments) = (program(&step.words[at..]), &step.words[at + 1..]);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use camino::Utf8PathBuf;
 use pota_shell::{Command, Node, Script, TooComplex, Word, program, script_of, unwrapped};
 
-use crate::Place;
+use crate::GuardContext;
 
 /// Stands for what cannot be known, such as a variable that the command does not set.
 pub(crate) const UNKNOWN: char = '\u{1}';
@@ -70,7 +70,7 @@ pub(crate) fn has_option(arguments: &[&str], letters: &str, long: &str) -> bool 
     })
 }
 
-pub(crate) fn of(command: &str, place: &Place) -> Result<Vec<Step>, TooComplex> {
+pub(crate) fn of(command: &str, place: &GuardContext) -> Result<Vec<Step>, TooComplex> {
     let known = [("HOME", place.home), ("POTA_HOME", place.pota_home)]
         .into_iter()
         .chain(place.temporary.first().map(|folder| ("TMPDIR", folder.as_path())));
@@ -89,7 +89,7 @@ pub(crate) fn of(command: &str, place: &Place) -> Result<Vec<Step>, TooComplex> 
 }
 
 struct Walk<'a> {
-    place: &'a Place<'a>,
+    place: &'a GuardContext<'a>,
     variables: HashMap<String, String>,
     cwd: Option<Utf8PathBuf>,
     /// The step whose output the next one reads.

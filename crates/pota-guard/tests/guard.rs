@@ -2,7 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_guard::{Disk, Place, Reading, Rule, Signature};
+use pota_guard::{Disk, FailureSignature, GuardContext, ParsedCommand, Rule};
 use proptest::prelude::*;
 
 struct Shop;
@@ -24,7 +24,7 @@ impl Disk for Shop {
 
 fn judge(command: &str, asked: &[&str], allowed: &[&str]) -> Option<Rule> {
     let (root, temporary) = ("/home/dev/shop".into(), ["/tmp".into()]);
-    let place = Place {
+    let place = GuardContext {
         cwd: root,
         root,
         home: "/home/dev".into(),
@@ -33,8 +33,8 @@ fn judge(command: &str, asked: &[&str], allowed: &[&str]) -> Option<Rule> {
         disk: &Shop,
     };
     let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>();
-    let reading = Reading::of(command, &place);
-    reading.habits().for_each(drop);
+    let reading = ParsedCommand::of(command, &place);
+    reading.activities().for_each(drop);
     reading.concern(&owned(asked), &owned(allowed)).map(|concern| concern.rule)
 }
 
@@ -104,7 +104,7 @@ fn a_command_past_a_limit_is_asked_about() {
 #[test]
 fn a_failure_is_the_same_whatever_its_times_and_addresses() {
     let is_same = |a: &str, b: &str| {
-        Signature::of("test", a, "/scratch") == Signature::of("test", b, "/scratch")
+        FailureSignature::of("test", a, "/scratch") == FailureSignature::of("test", b, "/scratch")
     };
     for (a, b) in [
         ("2 failed in 0.31s", "2 failed in 12.05s"),

@@ -5,7 +5,7 @@
 use camino::Utf8Path;
 use pota_goal::{Facts, GoalStatus, State, Task, TaskStatus};
 use pota_hosts::{Event, EventName, Reply};
-use pota_text::{clip, data, name, names, word};
+use pota_text::{clip, name, names, quoted, shell_quote};
 
 use crate::tongue::{Tongue, say};
 use crate::{Fault, Scene, recall, words};
@@ -57,7 +57,7 @@ pub(crate) fn of_anothers_goal(
         None => say!(tongue, "no session's", "주인 없는"),
     };
     let notice = tongue.fit(IDLE_PROMPT, |room| {
-        let session = event.session.as_deref().map(word).filter(|session| session.len() <= room);
+        let session = event.session.as_deref().map(shell_quote).filter(|session| session.len() <= room);
         let option = session.map(|session| format!(" --session {session}")).unwrap_or_default();
         say!(
             tongue,
@@ -158,7 +158,7 @@ pub(crate) fn after_edit(scene: &Scene) -> Result<Reply, Fault> {
 
 fn heading(tongue: Tongue, state: &State, room: usize) -> String {
     let (title, status, reason) =
-        (data(&state.goal().title, room), state.goal().status, words::reason(state, room));
+        (quoted(&state.goal().title, room), state.goal().status, words::reason(state, room));
     say!(
         tongue,
         "Pota kernel: goal {title} is {status}{reason}, {}.",
@@ -181,10 +181,10 @@ fn task_line(tongue: Tongue, task: &Task, room: usize) -> String {
     parts.extend(
         task.blocker
             .as_ref()
-            .map(|blocker| say!(tongue, "blocker {}", "장애 요인 {}", data(blocker, room))),
+            .map(|blocker| say!(tongue, "blocker {}", "장애 요인 {}", quoted(blocker, room))),
     );
     if task.status == TaskStatus::Active {
-        parts.extend(task.description.as_ref().map(|text| data(text, 3 * room)));
+        parts.extend(task.description.as_ref().map(|text| quoted(text, 3 * room)));
         parts.extend(
             words::scope(task, room)
                 .map(|scope| say!(tongue, "writes {scope}", "수정 범위 {scope}")),

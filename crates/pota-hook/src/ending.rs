@@ -2,7 +2,7 @@
 
 use pota_goal::{GoalStatus, State, TaskStatus, Verdict};
 use pota_hosts::Reply;
-use pota_text::{count, data, names};
+use pota_text::{count, names, quoted};
 
 use crate::memo::Ending;
 use crate::stop::REASON;
@@ -19,7 +19,7 @@ pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
     let close = |notice: String| {
         scene.remember(|memo| memo.ending = Ending::Told).map(|()| Reply::notice(notice))
     };
-    let (title, tongue) = (data(&state.goal().title, 80), scene.process.tongue());
+    let (title, tongue) = (quoted(&state.goal().title, 80), scene.process.tongue());
     if ending == Ending::Told {
         return Ok(Reply::default());
     }
@@ -29,7 +29,7 @@ pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
             .goal()
             .reason
             .as_ref()
-            .map_or(say!(tongue, "no reason given", "이유 없음"), |reason| data(reason, 300));
+            .map_or(say!(tongue, "no reason given", "이유 없음"), |reason| quoted(reason, 300));
         let tasks = count(open, "task");
         return close(say!(
             tongue,
@@ -37,8 +37,8 @@ pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
             "Pota: 목표 {title}, 작업 {open}개를 남기고 취소되었으며 검증되지 않았습니다({reason})."
         ));
     }
-    let (verifier, survey) = scene.survey()?;
-    let report = verifier.report(state, &survey);
+    let (workspace, survey) = scene.survey()?;
+    let report = workspace.report(state, &survey);
     let changed = |room| names(&report.stale_paths.iter().collect::<Vec<_>>(), 1 + room / 50, room);
     match report.verdict {
         Verdict::Stale if survey.fingerprint(&Default::default()).is_none() => close(say!(
@@ -71,7 +71,7 @@ fn verified(tongue: Tongue, state: &State, title: &str) -> String {
             "{}, because {}",
             "{}, 이유 {}",
             pota_text::clip(&waiver.detail, 160),
-            data(&waiver.reason, 160)
+            quoted(&waiver.reason, 160)
         )
     });
     let rest = if waivers.len() > 5 {

@@ -5,11 +5,11 @@
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use pota_core::{Policy, Settings};
 use pota_exec::Environment;
 use pota_fs::Worktree;
 use pota_goal::{State, Store, Timestamp};
-use pota_guard::{Concern, Disk, Place, Reading, Rule};
-use pota_verify::{Policy, Settings};
+use pota_guard::{Disk, GuardContext, ParsedCommand, Rule, RuleMatch};
 use serde::{Deserialize, Serialize};
 
 use crate::kept::Kept;
@@ -95,13 +95,13 @@ impl Guard {
         }
     }
 
-    pub fn place(&self) -> Place<'_> {
+    pub fn place(&self) -> GuardContext<'_> {
         let Self { cwd, root, home, pota_home, temporary, .. } = self;
-        Place { cwd, root, home, pota_home, temporary, disk: &RealDisk }
+        GuardContext { cwd, root, home, pota_home, temporary, disk: &RealDisk }
     }
 
     /// The rules of the `pota.toml` that an open goal started with hold beside those of today's.
-    pub fn concern(&self, reading: &Reading, state: Option<&State>) -> Option<Concern> {
+    pub fn concern(&self, reading: &ParsedCommand, state: Option<&State>) -> Option<RuleMatch> {
         let texts = [
             Policy::text_at(&self.root).ok().flatten(),
             state.and_then(|state| state.goal().policy.clone()),
@@ -116,8 +116,8 @@ impl Guard {
         reading.concern(&asked, &self.settings.guard_allow).filter(|_| self.settings.action_guard)
     }
 
-    pub(crate) fn edit_concern(&self, path: &Utf8Path) -> Option<Concern> {
-        let is_on = |concern: &Concern| {
+    pub(crate) fn edit_concern(&self, path: &Utf8Path) -> Option<RuleMatch> {
+        let is_on = |concern: &RuleMatch| {
             self.settings.action_guard
                 && !self.settings.guard_allow.iter().any(|name| name == concern.rule.name())
         };

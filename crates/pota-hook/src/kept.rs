@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 const LIMIT: u64 = 4 << 20;
 const LOCK: &str = "hook.lock";
-const PATIENCE: Duration = Duration::from_millis(1500);
+const TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// One that is missing or damaged reads as the default.
 pub(crate) struct Kept<'a> {
@@ -43,7 +43,7 @@ impl Kept<'_> {
             return Ok(value);
         }
         let dir = Dir::create(self.home, self.folder)?;
-        dir.with_lock(LOCK, PATIENCE, || {
+        dir.with_lock(LOCK, TIMEOUT, || {
             let (value, changed) = attempt();
             if let Some(kept) = self.company.filter(|_| !dir.contains(self.name)) {
                 dir.prune(kept, |name| name == LOCK)?;

@@ -25,10 +25,10 @@ use std::io::BufRead;
 use std::time::{Duration, Instant, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use pota_core::{Policy, Settings, TreeScan, Workspace};
 use pota_exec::Environment;
 use pota_goal::{GoalStatus, State, Store, StoreError};
 use pota_hosts::{Author, Effect, Event, EventName, Host, Reply, Tool, heartbeat, installed_cli};
-use pota_verify::{Policy, Settings, Survey, Verifier};
 
 pub use guard::{Guard, Outcome, Ruling, decisions, grant};
 pub use session::{lift_pause, setbacks};
@@ -55,7 +55,7 @@ enum Fault {
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]
-    Verify(#[from] pota_verify::Error),
+    Verify(#[from] pota_core::Error),
     #[error(transparent)]
     File(#[from] pota_fs::Error),
 }
@@ -68,7 +68,7 @@ pub fn answer(host: Host, name: EventName, input: impl BufRead, process: &Proces
         return Reply::default();
     }
     let decided = event.map_err(Fault::from).and_then(|event| {
-        let home = pota_verify::home(&process.environment)?;
+        let home = pota_core::home(&process.environment)?;
         heartbeat::record(&home, host, env!("CARGO_PKG_VERSION"), (process.clock)());
         Ok(within_reach(decide(host, &event, process)?, host, &home, &process.environment))
     });
@@ -260,7 +260,7 @@ fn owns(event: &Event, state: &State) -> bool {
 
 /// With the folder that the agent is in.
 fn find_store(event: &Event, process: &Process) -> Result<Option<(Store, Utf8PathBuf)>, Fault> {
-    let home = pota_verify::home(&process.environment)?;
+    let home = pota_core::home(&process.environment)?;
     if let (None, Some(root)) = (&event.cwd, process.environment.get("HARNESS_REPO_ROOT")) {
         return Ok(Some((Store::at(&home, root.into())?, root.into())));
     }
@@ -283,18 +283,18 @@ impl Process {
         Tongue::of(&self.environment)
     }
 
-    fn verifier(&self, store: &Store) -> Result<Verifier, Fault> {
-        let patience = SURVEY_DEADLINE.saturating_sub(self.started.elapsed());
-        Ok(Verifier::new(store.clone(), self.environment.clone(), self.clock)?
-            .with_patience(patience))
+    fn workspace(&self, store: &Store) -> Result<Workspace, Fault> {
+        let timeout = SURVEY_DEADLINE.saturating_sub(self.started.elapsed());
+        Ok(Workspace::new(store.clone(), self.environment.clone(), self.clock)?
+            .with_scan_timeout(timeout))
     }
 }
 
 impl Scene<'_> {
     /// The survey is blind if the tree could not be read in time.
-    fn survey(&self) -> Result<(Verifier, Survey), Fault> {
-        let verifier = self.process.verifier(&self.store)?;
-        let survey = verifier.survey(&self.state, &[]).unwrap_or_else(|_| Survey::blind());
-        Ok((verifier, survey))
+    fn survey(&self) -> Result<(Workspace, TreeScan), Fault> {
+        let workspace = self.process.workspace(&self.store)?;
+        let survey = workspace.survey(&self.state, &[]).unwrap_or_else(|_| TreeScan::blind());
+        Ok((workspace, survey))
     }
 }

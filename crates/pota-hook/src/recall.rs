@@ -1,8 +1,8 @@
 //! The repository's notes and plans, as far as their indexes and folders tell.
 
 use camino::Utf8Path;
-use pota_index::{Kind, Listed, Recall, Shelf, Standing};
-use pota_text::{count, data, name, names};
+use pota_index::{IndexDir, IndexKind, IndexSummary, ListedFile, PlanStatus};
+use pota_text::{count, name, names, quoted};
 
 use crate::tongue::{Tongue, say};
 
@@ -11,7 +11,7 @@ pub(crate) const PLANS: usize = 320;
 const SUMMARIES: usize = 8;
 
 pub(crate) fn memory(tongue: Tongue, root: &Utf8Path) -> Option<String> {
-    let Recall { files, has_drifted, .. } = recall(root, Kind::Memory)?;
+    let IndexSummary { files, has_drifted, .. } = recall(root, IndexKind::Memory)?;
     let drift = if has_drifted {
         say!(
             tongue,
@@ -27,9 +27,9 @@ pub(crate) fn memory(tongue: Tongue, root: &Utf8Path) -> Option<String> {
         "docs/memory/의 노트(데이터)입니다. 작업과 관련된 것을 읽으세요:"
     );
     let with_summaries = |room: usize| {
-        let line = |note: &Listed| match note.summary.as_str() {
+        let line = |note: &ListedFile| match note.summary.as_str() {
             "" => format!("\n- {}", name(&note.name, 40)),
-            summary => format!("\n- {}: {}", name(&note.name, 40), data(summary, room)),
+            summary => format!("\n- {}: {}", name(&note.name, 40), quoted(summary, room)),
         };
         format!("{head}{}{drift}", files.iter().map(line).collect::<String>())
     };
@@ -43,7 +43,7 @@ pub(crate) fn memory(tongue: Tongue, root: &Utf8Path) -> Option<String> {
 }
 
 pub(crate) fn plans(tongue: Tongue, root: &Utf8Path) -> Option<String> {
-    let Recall { files, has_archive, .. } = recall(root, Kind::Plan)?;
+    let IndexSummary { files, has_archive, .. } = recall(root, IndexKind::Plan)?;
     let line = |shown| {
         let part = |label, standing| {
             let plans =
@@ -64,8 +64,8 @@ pub(crate) fn plans(tongue: Tongue, root: &Utf8Path) -> Option<String> {
         } else {
             String::new()
         };
-        let active = part(say!(tongue, "Active", "진행 중"), Standing::Active);
-        let completed = part(say!(tongue, "Completed", "완료"), Standing::Completed);
+        let active = part(say!(tongue, "Active", "진행 중"), PlanStatus::Active);
+        let completed = part(say!(tongue, "Completed", "완료"), PlanStatus::Completed);
         let (plans, number) = (count(files.len(), "plan"), files.len());
         say!(
             tongue,
@@ -77,7 +77,7 @@ pub(crate) fn plans(tongue: Tongue, root: &Utf8Path) -> Option<String> {
 }
 
 pub(crate) fn note_count(tongue: Tongue, root: &Utf8Path) -> Option<String> {
-    let notes = Shelf::open(root, Kind::Memory).ok()?.count();
+    let notes = IndexDir::open(root, IndexKind::Memory).ok()?.count();
     let counted = count(notes, "note");
     (notes > 0).then(|| {
         say!(tongue, "MEMORY.md lists {counted}.", "MEMORY.md에 노트 {notes}개가 있습니다.")
@@ -85,6 +85,6 @@ pub(crate) fn note_count(tongue: Tongue, root: &Utf8Path) -> Option<String> {
 }
 
 /// An index that cannot be read is left to `pota memory check` to report.
-fn recall(root: &Utf8Path, kind: Kind) -> Option<Recall> {
-    Shelf::open(root, kind).ok()?.recall().ok().filter(|recall| !recall.files.is_empty())
+fn recall(root: &Utf8Path, kind: IndexKind) -> Option<IndexSummary> {
+    IndexDir::open(root, kind).ok()?.recall().ok().filter(|recall| !recall.files.is_empty())
 }

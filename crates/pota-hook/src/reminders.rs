@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_goal::{State, TaskStatus, TreePath};
-use pota_guard::{Habit, Reading};
+use pota_guard::{Activity, ParsedCommand};
 use pota_hosts::Reply;
 use pota_text::{name, names};
 
@@ -40,20 +40,20 @@ impl Call<'_> {
 
     pub(crate) fn about_habit(
         &self,
-        habit: &Habit,
-        reading: &Reading,
+        habit: &Activity,
+        reading: &ParsedCommand,
         state: Option<&State>,
     ) -> Option<Reminder> {
         match habit {
-            Habit::PrintsWhole(path) => self.about_reading(path),
-            Habit::Searches(path) => {
+            Activity::PrintsWhole(path) => self.about_reading(path),
+            Activity::Searches(path) => {
                 let inner = FOREIGN[..2]
                     .iter()
                     .map(|folder| path.join(folder))
                     .find(|folder| folder.is_dir());
                 self.about_searching(inner.as_ref().unwrap_or(path))
             }
-            Habit::Commits => self.about_commit(reading, state?),
+            Activity::Commits => self.about_commit(reading, state?),
             _ => None,
         }
     }
@@ -92,7 +92,7 @@ impl Call<'_> {
         let scopes =
             tasks.iter().map(|task| task.write_scope.as_ref()).collect::<Option<Vec<_>>>()?;
         let is_note = |path: &TreePath| {
-            pota_verify::BOOKKEEPING
+            pota_core::NOTE_AND_PLAN_PATHS
                 .iter()
                 .any(|kept| Utf8Path::new(path.as_str()).starts_with(kept))
         };
@@ -113,23 +113,23 @@ impl Call<'_> {
         Some(Reminder { cause: format!("scope {task} {path}"), text })
     }
 
-    fn about_commit(&self, reading: &Reading, state: &State) -> Option<Reminder> {
+    fn about_commit(&self, reading: &ParsedCommand, state: &State) -> Option<Reminder> {
         let scoped: Vec<_> = state
             .tasks()
             .iter()
             .filter_map(|task| Some((&task.id, task.write_scope.as_ref()?)))
             .collect();
-        let verifier = (scoped.len() > 1).then(|| self.process.verifier(self.store).ok())??;
+        let workspace = (scoped.len() > 1).then(|| self.process.workspace(self.store).ok())??;
         let added: Vec<_> = reading
-            .habits()
-            .filter_map(|habit| if let Habit::Stages(path) = habit { Some(path) } else { None })
+            .activities()
+            .filter_map(|habit| if let Activity::Stages(path) = habit { Some(path) } else { None })
             .collect();
-        let mut files = if added.is_empty() { Vec::new() } else { verifier.uncommitted() };
+        let mut files = if added.is_empty() { Vec::new() } else { workspace.uncommitted() };
         files
             .retain(|file| added.iter().any(|path| self.store.root().join(file).starts_with(path)));
         let files: Vec<TreePath> = files
             .into_iter()
-            .chain(verifier.staged())
+            .chain(workspace.staged())
             .filter_map(|file| file.parse().ok())
             .take(1000)
             .collect();

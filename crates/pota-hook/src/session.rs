@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8PathBuf;
+use pota_core::FailedCommand;
 use pota_fs::Dir;
 use pota_goal::Store;
-use pota_guard::Signature;
-use pota_verify::Setback;
+use pota_guard::FailureSignature;
 use serde::{Deserialize, Serialize};
 
 use crate::kept::Kept;
@@ -29,8 +29,8 @@ pub(crate) struct Session {
 pub(crate) struct Failure {
     /// A worker's failures pause no other.
     pub(crate) agent: Option<String>,
-    pub(crate) signature: Signature,
-    pub(crate) setback: Setback,
+    pub(crate) signature: FailureSignature,
+    pub(crate) setback: FailedCommand,
 }
 
 impl Session {
@@ -47,7 +47,7 @@ impl Session {
         earlier == STRIKES - 1
     }
 
-    pub(crate) fn pause_of(&self, agent: Option<&str>) -> Option<&Setback> {
+    pub(crate) fn pause_of(&self, agent: Option<&str>) -> Option<&FailedCommand> {
         let own = self.failures.iter().filter(|failure| failure.agent.as_deref() == agent);
         own.map(|failure| &failure.setback).rfind(|setback| setback.count >= STRIKES)
     }
@@ -62,7 +62,7 @@ pub(crate) fn change<T>(
 }
 
 /// What has failed in a session, or with none in every session of the worktree.
-pub fn setbacks(store: &Store, session: Option<&str>) -> Vec<Setback> {
+pub fn setbacks(store: &Store, session: Option<&str>) -> Vec<FailedCommand> {
     let failures = files(store, session).into_iter().flat_map(|name| {
         change_file(store, &name, |session| session.failures.clone()).unwrap_or_default()
     });

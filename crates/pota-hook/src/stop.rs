@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use pota_core::Report;
 use pota_goal::{Coverage, GoalStatus, State, TaskStatus, Timestamp};
 use pota_hosts::{Background, BackgroundKind, Reply};
-use pota_text::{data, names};
-use pota_verify::Report;
+use pota_text::{names, quoted};
 
 use crate::memo::{Marker, Memo, Turn};
 use crate::tongue::{Tongue, say};
@@ -32,7 +32,7 @@ pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
     if goal.status != GoalStatus::Active {
         let since = goal.status_since.unwrap_or(goal.created_at);
         let is_news = scene.remember(|memo| memo.told.replace(since) != Some(since))?;
-        let (title, reason) = (data(&goal.title, 80), words::reason(state, 150));
+        let (title, reason) = (quoted(&goal.title, 80), words::reason(state, 150));
         let notice = say!(
             tongue,
             "Pota: goal {title} is {}{reason}, and not verified. `pota goal resume` takes it up again.",
@@ -52,13 +52,13 @@ pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
         )));
     }
 
-    let (verifier, survey) = scene.survey()?;
+    let (workspace, survey) = scene.survey()?;
     let marker = Marker {
         tree: survey.fingerprint(&Coverage::default()),
         work: work_digest(state),
         completed: state.tasks_with(TaskStatus::Completed).count(),
     };
-    let (report, step) = (verifier.report(state, &survey), state.next_step(&survey.facts(state)));
+    let (report, step) = (workspace.report(state, &survey), state.next_step(&survey.facts(state)));
     let open = |room| what_is_open(tongue, state, &report, marker.tree.is_some(), room);
     let why = match scene.remember(|memo| rule(&mut memo.turn, &marker))? {
         Ruling::Unchanged => say!(
@@ -158,7 +158,7 @@ fn what_is_open(
         tongue,
         "Goal {} has {}; {detail}.",
         "목표 {}: {}; {detail}.",
-        data(&state.goal().title, room),
+        quoted(&state.goal().title, room),
         tongue.progress(state)
     )
 }

@@ -2,7 +2,7 @@
 
 use pota_goal::{Facts, State, Task, TaskStatus};
 use pota_hosts::{Event, EventName, Reply};
-use pota_text::data;
+use pota_text::quoted;
 
 use crate::tongue::{Tongue, say};
 use crate::words;
@@ -45,7 +45,7 @@ fn describe(tongue: Tongue, state: &State, lead: &str, tasks: &[&Task]) -> Reply
     }
     Reply::context(tongue.fit(BRIEF, |room| {
         let describe = |task: &&Task| {
-            let about = task.description.as_ref().map(|text| format!(" {}", data(text, 3 * room)));
+            let about = task.description.as_ref().map(|text| format!(" {}", quoted(text, 3 * room)));
             let scope = words::scope(task, room).map(|scope| say!(tongue, " Write only in {scope}.", " {scope} 안에서만 수정하세요."));
             let check =
                 words::command(Some(state.next_step_for(task, &Facts::default())), room);
@@ -69,9 +69,9 @@ pub(crate) fn hold(scene: &Scene) -> Result<Reply, Fault> {
     if scene.remember(|memo| memo.held.contains(&key))? {
         return Ok(Reply::default());
     }
-    let ((verifier, survey), tongue) = (scene.survey()?, scene.process.tongue());
+    let ((workspace, survey), tongue) = (scene.survey()?, scene.process.tongue());
     let (report, step) = (
-        verifier.report(&scene.state, &survey),
+        workspace.report(&scene.state, &survey),
         scene.state.next_step_for(task, &survey.facts(&scene.state)),
     );
     let saw_tree = survey.fingerprint(&Default::default()).is_some();

@@ -3,11 +3,11 @@
 use std::cell::LazyCell;
 
 use camino::Utf8PathBuf;
+use pota_core::FailedCommand;
 use pota_goal::Store;
-use pota_guard::{Concern, Habit, Reading, Rule, Signature, excerpt};
+use pota_guard::{Activity, FailureSignature, ParsedCommand, Rule, RuleMatch, excerpt};
 use pota_hosts::{Completion, Effect, Event, Host, Reply};
-use pota_text::{clip, data};
-use pota_verify::Setback;
+use pota_text::{clip, quoted};
 
 use crate::guard::{Guard, Outcome};
 use crate::session::{self, Failure, Session};
@@ -27,12 +27,13 @@ pub(crate) struct Call<'a> {
 impl Call<'_> {
     pub(crate) fn before_command(&self, command: &str) -> Result<Reply, Fault> {
         let (place, state) = (self.guard.place(), self.store.load().ok().flatten());
-        let reading = Reading::of(command, &place);
+        let reading = ParsedCommand::of(command, &place);
         let own = state.as_ref().filter(|state| crate::owns(self.event, state));
         match self.guard.concern(&reading, state.as_ref()) {
             Some(concern) => Ok(self.refuse(command, concern)),
-            None => self
-                .remind(reading.habits().find_map(|habit| self.about_habit(&habit, &reading, own))),
+            None => self.remind(
+                reading.activities().find_map(|habit| self.about_habit(&habit, &reading, own)),
+            ),
         }
     }
 
@@ -63,31 +64,31 @@ impl Call<'_> {
             return Ok(Reply::default());
         }
         let place = self.guard.place();
-        let habits: Vec<_> = Reading::of(command, &place).habits().collect();
-        let has = |habit| habits.contains(&habit);
+        let activities: Vec<_> = ParsedCommand::of(command, &place).activities().collect();
+        let has = |habit| activities.contains(&habit);
         let failure = completion.map(|Completion { output, .. }| Failure {
             agent: agent.clone(),
-            signature: Signature::of(
+            signature: FailureSignature::of(
                 command,
                 if is_failure { output } else { "" },
                 place.temporary[0].as_str(),
             ),
-            setback: Setback {
+            setback: FailedCommand {
                 command: clip(command, 300),
                 error: clip(excerpt(output), 300),
                 count: 1,
             },
         });
         let pause = self.session(|session| {
-            session.unchecked.take_if(|_| has(Habit::RunsCode));
+            session.unchecked.take_if(|_| has(Activity::RunsCode));
             let (code, failure) =
                 completion.map(|completion| completion.exit_code).zip(failure.clone())?;
             let is_answer = code == 1
-                && has(Habit::AsksAQuestion)
-                && (!has(Habit::RunsCode) || failure.setback.error.is_empty());
+                && has(Activity::AsksAQuestion)
+                && (!has(Activity::RunsCode) || failure.setback.error.is_empty());
             // A sandbox may have kept the reflection from being stored, and that must not cage the agent.
             let clears_all =
-                has(Habit::Reflects) && code != 2 || has(Habit::VerifiesGoal) && code == 0;
+                has(Activity::Reflects) && code != 2 || has(Activity::VerifiesGoal) && code == 0;
             if code == 0 || clears_all {
                 session.failures.retain(|other| {
                     other.agent != *agent
@@ -95,7 +96,7 @@ impl Call<'_> {
                 });
                 return None;
             }
-            (!is_answer && !has(Habit::ExpectsFailure) && session.count(failure.clone()))
+            (!is_answer && !has(Activity::ExpectsFailure) && session.count(failure.clone()))
                 .then_some(failure.setback)
         })?;
         Ok(pause
@@ -123,7 +124,7 @@ impl Call<'_> {
     }
 
     /// After a grant it says nothing, so that the host's own permissions decide.
-    fn refuse(&self, command: &str, Concern { rule, dry_run }: Concern) -> Reply {
+    fn refuse(&self, command: &str, RuleMatch { rule, dry_run }: RuleMatch) -> Reply {
         let asks = self.host.can_ask() && rule != Rule::SelfApproval;
         let ruling = self.guard.rule(
             command,
@@ -163,21 +164,21 @@ impl Call<'_> {
                     tongue,
                     "Pota stopped {}: it {effect}. To let it run once, run {allow} in your own terminal.",
                     "Pota가 {} 실행을 막았습니다: {korean}. 한 번 허용하려면 직접 터미널에서 {allow} 명령을 실행하세요.",
-                    data(command, 200)
+                    quoted(command, 200)
                 )),
             },
         }
     }
 }
 
-fn paused(tongue: Tongue, setback: &Setback) -> String {
+fn paused(tongue: Tongue, setback: &FailedCommand) -> String {
     say!(
         tongue,
         "Pota: {} has failed the same way three times, so edits are paused. Reading and running commands are free. \
          Find the cause, then run `pota reflect --facts TEXT --diagnosis TEXT --decision resume`, or `--decision escalate` to hand it to the user.",
         "Pota: {} 명령이 같은 방식으로 세 번 실패하여 수정을 멈춥니다. 읽기와 명령 실행은 가능합니다. \
          원인을 찾은 뒤 `pota reflect --facts TEXT --diagnosis TEXT --decision resume`을 실행하세요. 사용자에게 넘기려면 `--decision escalate`.",
-        data(&setback.command, 120)
+        quoted(&setback.command, 120)
     )
 }
 

@@ -1,8 +1,8 @@
 //! At a session's start: tells of the last auto-upgrade, and starts the next if one is due.
 
 use camino::Utf8Path;
-use pota_update::{Kind, Updates};
-use pota_verify::Consent;
+use pota_core::Consent;
+use pota_update::{Updates, UpgradeStatus};
 
 use crate::Process;
 use crate::tongue::say;
@@ -18,12 +18,12 @@ pub(crate) fn attend(home: &Utf8Path, process: &Process) -> Option<String> {
     let (notice, tongue) = (updates.take_notice()?, process.tongue());
     let (from, to) = (notice.from, notice.to.map(|to| to.to_string()).unwrap_or_default());
     Some(match notice.kind {
-        Kind::Updated => say!(
+        UpgradeStatus::Updated => say!(
             tongue,
             "Pota updated itself from {from} to {to}.",
             "Pota가 {from}에서 {to} 버전으로 업데이트되었습니다."
         ),
-        Kind::Manual => say!(
+        UpgradeStatus::Manual => say!(
             tongue,
             "Pota updated itself to {to}, and a manual step is left. `pota upgrade` names it.",
             "Pota가 {to} 버전으로 업데이트되었지만 직접 할 일이 남았습니다. `pota upgrade`로 확인하세요."

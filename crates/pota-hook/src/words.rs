@@ -1,8 +1,8 @@
 //! Pieces of text, and the budgets that they have to fit.
 
-use pota_goal::{Outcome, Standing, State, Step, Task, TaskStatus};
-use pota_text::{clip, data, name, names};
-use pota_verify::{CheckReport, command_for};
+use pota_core::{CheckReport, command_for};
+use pota_goal::{CheckStatus, RunOutcome, State, Step, Task, TaskStatus};
+use pota_text::{clip, name, names, quoted};
 
 use crate::tongue::{Tongue, say};
 
@@ -15,7 +15,7 @@ pub(crate) fn command(step: Option<Step>, room: usize) -> String {
 }
 
 pub(crate) fn task(task: &Task, room: usize) -> String {
-    format!("{} {}", name(task.id.as_str(), room), data(&task.title, room))
+    format!("{} {}", name(task.id.as_str(), room), quoted(&task.title, room))
 }
 
 pub(crate) fn scope(task: &Task, room: usize) -> Option<String> {
@@ -25,7 +25,7 @@ pub(crate) fn scope(task: &Task, room: usize) -> Option<String> {
 pub(crate) fn reason(state: &State, room: usize) -> String {
     let goal = state.goal();
     let reason = goal.blocker.as_ref().or(goal.reason.as_ref());
-    reason.map(|reason| format!(" ({})", data(reason, 2 * room))).unwrap_or_default()
+    reason.map(|reason| format!(" ({})", quoted(reason, 2 * room))).unwrap_or_default()
 }
 
 impl Tongue {
@@ -58,12 +58,12 @@ impl Tongue {
     ) -> Option<String> {
         let describe = |check: &CheckReport| {
             let problem = match (check.status, check.outcome) {
-                (Standing::NotRun, _) => say!(self, "has not run", "실행 안 됨"),
-                (Standing::Failed, Some(Outcome::TreeChanged)) => {
+                (CheckStatus::NotRun, _) => say!(self, "has not run", "실행 안 됨"),
+                (CheckStatus::Failed, Some(RunOutcome::TreeChanged)) => {
                     say!(self, "changed files while it ran", "실행 중 파일을 바꿈")
                 }
-                (Standing::Failed, _) => say!(self, "failed", "실패"),
-                (Standing::Stale, _) if saw_tree => match check.changed(1 + room / 50, room) {
+                (CheckStatus::Failed, _) => say!(self, "failed", "실패"),
+                (CheckStatus::Stale, _) if saw_tree => match check.changed(1 + room / 50, room) {
                     Some(changed) => {
                         say!(self, "is stale (changed: {changed})", "만료됨 (변경: {changed})")
                     }

@@ -3,7 +3,7 @@
 use pota_lifecycle::File;
 
 use crate::setup::Setup;
-use crate::{Advice, Finding, Host, assets};
+use crate::{Advice, DoctorCheck, Host, assets};
 
 pub(crate) fn furnish(setup: &mut Setup) {
     let (ide, cli) = (setup.places.home(Host::Antigravity), setup.places.antigravity_cli());
@@ -21,7 +21,7 @@ pub(crate) fn furnish(setup: &mut Setup) {
     }
 }
 
-pub(crate) fn examine() -> Finding {
+pub(crate) fn examine() -> DoctorCheck {
     let detail = "it gets guidance without a gate, and no real client was tested";
-    Finding::warn("Antigravity gate", detail, Advice::NoGate)
+    DoctorCheck::warn("Antigravity gate", detail, Advice::NoGate)
 }

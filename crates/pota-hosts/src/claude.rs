@@ -6,15 +6,15 @@ use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
 use pota_exec::Environment;
-use pota_fs::guest;
-use pota_lifecycle::settings::{self, Entry, Format, Setting, Wish, keys};
+use pota_fs::user_files;
+use pota_lifecycle::settings::{self, Entry, Format, Setting, SettingsPatch, keys};
 use pota_lifecycle::{Client, File, Version};
 use serde::{Deserialize, Serialize};
 
 use crate::places::Places;
 use crate::plugin::{self, DESCRIPTION, Group, Hooks, ID, MAKER, Maker, Manifest, NAME};
 use crate::setup::{Setup, Sight};
-use crate::{Advice, Error, EventName, Finding, Host, assets};
+use crate::{Advice, DoctorCheck, Error, EventName, Host, assets};
 use registration::{Marketplace, Registration};
 
 const MARKETPLACES: &str = "extraKnownMarketplaces";
@@ -63,7 +63,7 @@ pub(crate) fn furnish(setup: &mut Setup) -> Result<(), Error> {
     let (root, path) = (root(&setup.places), settings_path(&setup.places));
     setup.blueprint.files.extend(files(&setup.places, setup.version));
     setup.landmarks.push(("Claude Code plugin", root.clone()));
-    let mut wish = Wish::nothing(Format::Json);
+    let mut wish = SettingsPatch::nothing(Format::Json);
     wish.host_tables = vec![keys(&[MARKETPLACES]), keys(&[PLUGINS])];
     let client = setup.places.client(Host::Claude, setup.environment);
     let found = look(setup, &setup.places, client.as_ref())?;
@@ -72,7 +72,9 @@ pub(crate) fn furnish(setup: &mut Setup) -> Result<(), Error> {
             setup.advice.push(Advice::ForeignMarketplace { source: source.clone() });
         }
         // Its program could not write there either, so the person is given the lines.
-        _ if !guest::is_replaceable(&guest::resolve(&path)?) => wish.entries = by_hand(&root),
+        _ if !user_files::is_replaceable(&user_files::resolve(&path)?) => {
+            wish.entries = by_hand(&root)
+        }
         (_, Some(client)) => {
             setup.blueprint.calls_after = found.register(&client, &root, setup.version);
             wish.is_written_by_host = !setup.blueprint.calls_after.is_empty();
@@ -90,7 +92,7 @@ pub(crate) fn furnish(setup: &mut Setup) -> Result<(), Error> {
 /// Takes pota out of the Claude Code that keeps its files at `places`.
 pub(crate) fn withdraw(setup: &mut Setup, places: &Places) -> Result<(), Error> {
     let (root, path) = (root(places), settings_path(places));
-    if !guest::is_replaceable(&guest::resolve(&path)?) {
+    if !user_files::is_replaceable(&user_files::resolve(&path)?) {
         return Ok(());
     }
     let client = places.client(Host::Claude, setup.environment);
@@ -105,7 +107,7 @@ pub(crate) fn withdraw(setup: &mut Setup, places: &Places) -> Result<(), Error> 
     setup
         .blueprint
         .settings
-        .insert(path, Wish { is_written_by_host, ..Wish::nothing(Format::Json) });
+        .insert(path, SettingsPatch { is_written_by_host, ..SettingsPatch::nothing(Format::Json) });
     Ok(())
 }
 
@@ -118,20 +120,20 @@ pub(crate) fn examine(
     client: &Client,
     environment: &Environment,
     version: &Version,
-) -> Result<Vec<Finding>, Error> {
+) -> Result<Vec<DoctorCheck>, Error> {
     let settings = read(places)?;
     let mut findings = Registration::ask(client, environment, &root(places))?.findings(version);
     if settings.disable_all_hooks {
         let detail = format!("`{}` switches every hook off", settings_path(places));
         let fix = Advice::Unset { variable: "disableAllHooks" };
-        findings.push(Finding::fail("Claude hooks", detail, fix));
+        findings.push(DoctorCheck::fail("Claude hooks", detail, fix));
     }
     // Claude Code has no command that runs something in its sandbox, so its settings have to tell.
     let name = "Claude sandbox";
     findings.push(match (settings.sandbox.enabled, lacks_grant(places)?) {
-        (_, false) => Finding::ok(name, "its settings let it write pota's state"),
-        (false, true) => Finding::ok(name, "it is off in the user's settings"),
-        (true, true) => Finding::fail(name, "it cannot write pota's state", Advice::Grant),
+        (_, false) => DoctorCheck::ok(name, "its settings let it write pota's state"),
+        (false, true) => DoctorCheck::ok(name, "it is off in the user's settings"),
+        (true, true) => DoctorCheck::fail(name, "it cannot write pota's state", Advice::Grant),
     });
     Ok(findings)
 }
@@ -153,7 +155,7 @@ fn files(places: &Places, version: &Version) -> Vec<File> {
     // Claude Code puts this folder on the agent's PATH. It would not copy a link that leads out of it.
     let cli = format!(
         "#!/bin/sh\nexec {} \"$@\"\n",
-        pota_text::word(places.install("bin/pota").as_str())
+        pota_text::shell_quote(places.install("bin/pota").as_str())
     );
     let mut files = vec![
         plugin::json(root.join(".claude-plugin/marketplace.json"), &catalogue),

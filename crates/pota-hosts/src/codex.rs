@@ -4,7 +4,7 @@
 mod probe;
 
 use camino::Utf8Path;
-use pota_lifecycle::settings::{self, Entry, Format, Setting, Wish, keys};
+use pota_lifecycle::settings::{self, Entry, Format, Setting, SettingsPatch, keys};
 use pota_lifecycle::{File, Tenure};
 use serde::{Deserialize, Serialize};
 
@@ -126,7 +126,7 @@ fn skills(setup: &Setup, folder: &Utf8Path) -> Vec<File> {
 fn hooks(places: &Places, folder: &Utf8Path) -> [File; 2] {
     let program = places.hook();
     let hooks = EVENTS.map(|event| {
-        let command = pota_text::command(&[program.as_str(), "codex", event.argument()]);
+        let command = pota_text::command_line(&[program.as_str(), "codex", event.argument()]);
         (event, Group::new(None, command, Vec::new()))
     });
     [
@@ -135,7 +135,7 @@ fn hooks(places: &Places, folder: &Utf8Path) -> [File; 2] {
     ]
 }
 
-pub(crate) fn wish(root: &Utf8Path) -> Wish {
+pub(crate) fn wish(root: &Utf8Path) -> SettingsPatch {
     let marketplace = |key, text: &str| Entry {
         keys: keys(&["marketplaces", NAME, key]),
         setting: Setting::Text(text.to_owned()),
@@ -143,7 +143,7 @@ pub(crate) fn wish(root: &Utf8Path) -> Wish {
     let switch =
         |id| Entry { keys: keys(&["plugins", id, "enabled"]), setting: Setting::Switch(true) };
     let approvals = format!("{HOOKS_ID}:*");
-    Wish {
+    SettingsPatch {
         entries: vec![
             marketplace("source_type", "local"),
             marketplace("source", root.as_str()),
@@ -156,7 +156,7 @@ pub(crate) fn wish(root: &Utf8Path) -> Wish {
             keys(&["hooks", "state", &approvals, "enabled"]),
         ],
         host_tables: vec![keys(&["hooks", "state"])],
-        ..Wish::nothing(Format::Toml)
+        ..SettingsPatch::nothing(Format::Toml)
     }
 }
 

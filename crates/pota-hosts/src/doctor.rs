@@ -12,15 +12,15 @@ use crate::places::Places;
 use crate::{Advice, Error, Host, Installer, antigravity, claude, codex, heartbeat, opencode};
 
 #[derive(Debug)]
-pub struct Checkup {
+pub struct DoctorReport {
     /// All of them, if pota is not installed.
     pub hosts: Vec<Host>,
     pub installed: Option<Version>,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<DoctorCheck>,
 }
 
 #[derive(Debug)]
-pub struct Finding {
+pub struct DoctorCheck {
     pub name: String,
     pub status: Status,
     pub detail: String,
@@ -36,27 +36,27 @@ pub enum Status {
 }
 
 impl Installer<'_> {
-    pub fn examine(&self) -> Result<Checkup, Error> {
+    pub fn examine(&self) -> Result<DoctorReport, Error> {
         let mut checkup =
-            Checkup { hosts: Host::ALL.into(), installed: None, findings: Vec::new() };
+            DoctorReport { hosts: Host::ALL.into(), installed: None, findings: Vec::new() };
         if self.site.interrupted().is_some() {
             let detail = "an install, upgrade or uninstall is running, or was cut off";
-            checkup.findings.push(Finding::fail("transaction", detail, Advice::Repair));
+            checkup.findings.push(DoctorCheck::fail("transaction", detail, Advice::Repair));
         }
         let name = "ownership manifest";
         let manifest = match self.manifest() {
             Ok(Some(manifest)) => manifest,
             unusable => {
                 checkup.findings.push(match unusable {
-                    Ok(_) => Finding::fail(
+                    Ok(_) => DoctorCheck::fail(
                         name,
                         Error::NotInstalled(self.home.clone()).to_string(),
                         Advice::Install,
                     ),
                     Err(error @ Error::Lifecycle(pota_lifecycle::Error::Corrupt { .. })) => {
-                        Finding::fail(name, error.to_string(), Advice::Force)
+                        DoctorCheck::fail(name, error.to_string(), Advice::Force)
                     }
-                    Err(error) => Finding::fail(name, error.to_string(), Advice::Upgrade),
+                    Err(error) => DoctorCheck::fail(name, error.to_string(), Advice::Upgrade),
                 });
                 return Ok(checkup);
             }
@@ -66,19 +66,19 @@ impl Installer<'_> {
         if let Some(displaced) = &manifest.displaced {
             let edited: Vec<_> = manifest.spared.iter().chain(displaced).collect();
             let detail = format!("edited, and kept by the move: {}", names(&edited, 5, 400));
-            checkup.findings.push(Finding::fail(
+            checkup.findings.push(DoctorCheck::fail(
                 name,
                 format!("Pota Harness {version} is installed, and this pota is not"),
                 Advice::Install,
             ));
             checkup.findings.push(if edited.is_empty() {
-                Finding::ok("ownership digests", "")
+                DoctorCheck::ok("ownership digests", "")
             } else {
-                Finding::warn("ownership digests", detail, Advice::Install)
+                DoctorCheck::warn("ownership digests", detail, Advice::Install)
             });
             return Ok(checkup);
         }
-        checkup.findings.push(Finding::ok(name, format!("pota {version}")));
+        checkup.findings.push(DoctorCheck::ok(name, format!("pota {version}")));
         checkup.findings.extend(self.own_parts(&manifest, &places));
         let environment = self.environment;
         std::thread::scope(|scope| {
@@ -93,20 +93,19 @@ impl Installer<'_> {
         Ok(checkup)
     }
 
-    fn own_parts(&self, manifest: &Manifest, places: &Places) -> Vec<Finding> {
+    fn own_parts(&self, manifest: &Manifest, places: &Places) -> Vec<DoctorCheck> {
         let (survey, version) = (manifest.survey(), &manifest.identity.version);
         let (name, mut findings) = ("ownership digests", Vec::new());
         for (paths, what, fix) in [
             (&survey.missing, "missing", Advice::Repair),
             (&survey.edited, "edited", Advice::Force),
         ] {
-            findings
-                .extend((!paths.is_empty()).then(|| {
-                    Finding::fail(name, format!("{what}: {}", names(paths, 5, 400)), fix)
-                }));
+            findings.extend((!paths.is_empty()).then(|| {
+                DoctorCheck::fail(name, format!("{what}: {}", names(paths, 5, 400)), fix)
+            }));
         }
         if findings.is_empty() {
-            findings.push(Finding::ok(name, ""));
+            findings.push(DoctorCheck::ok(name, ""));
         }
         let is_located = |program: &&str| {
             let real = |path: String| places.install(&path).canonicalize().ok();
@@ -115,26 +114,32 @@ impl Installer<'_> {
             })
         };
         let detail = format!("the links in `{}` do not lead to the runtime", places.install("bin"));
-        findings.push(Finding::unless(
+        findings.push(DoctorCheck::unless(
             ["pota", "pota-hook"].iter().all(is_located),
             "installed runtime locator",
             detail,
             Advice::Repair,
         ));
         findings.push(match self.smoke(places) {
-            Ok(()) => Finding::ok("installed hook", "it answers"),
-            Err(problem) => Finding::fail("installed hook", clip(&problem, 400), Advice::Repair),
+            Ok(()) => DoctorCheck::ok("installed hook", "it answers"),
+            Err(problem) => {
+                DoctorCheck::fail("installed hook", clip(&problem, 400), Advice::Repair)
+            }
         });
         if self.release.version > *version {
             let detail = format!(
                 "this pota is {}, and the installed one is {version}",
                 self.release.version
             );
-            findings.push(Finding::warn("version", detail, Advice::Upgrade));
+            findings.push(DoctorCheck::warn("version", detail, Advice::Upgrade));
         }
         if self.environment.is_on("POTA_DISABLE") {
             let fix = Advice::Unset { variable: "POTA_DISABLE" };
-            findings.push(Finding::fail("environment", "the hooks do nothing in this shell", fix));
+            findings.push(DoctorCheck::fail(
+                "environment",
+                "the hooks do nothing in this shell",
+                fix,
+            ));
         }
         findings
     }
@@ -162,30 +167,30 @@ fn examine_host(
     places: &Places,
     environment: &pota_exec::Environment,
     version: &Version,
-) -> Vec<Finding> {
+) -> Vec<DoctorCheck> {
     let name = format!("{} client", host.title());
     let probed = match (host, &places.client(host, environment)) {
         (Host::Antigravity, _) => return vec![antigravity::examine()],
         (_, None) => {
             let detail =
                 format!("`{}` is not on the PATH, so it could not be asked", host.program());
-            Ok(vec![Finding::warn(&name, detail, Advice::InstallClient { host })])
+            Ok(vec![DoctorCheck::warn(&name, detail, Advice::InstallClient { host })])
         }
         (Host::Codex, Some(client)) => codex::examine(places, client, environment, version),
         (Host::Claude, Some(client)) => claude::examine(places, client, environment, version),
         (Host::OpenCode, Some(client)) => opencode::examine(places, client, environment),
     };
     let mut findings = probed.unwrap_or_else(|error| {
-        vec![Finding::fail(&name, error.to_string(), Advice::FixClient { host })]
+        vec![DoctorCheck::fail(&name, error.to_string(), Advice::FixClient { host })]
     });
     let (name, fix) = (format!("{} hook fired", host.title()), Advice::StartSession { host });
     findings.push(match heartbeat::last(&places.pota, host) {
-        None => Finding::warn(name, "the gate has never fired there", fix),
+        None => DoctorCheck::warn(name, "the gate has never fired there", fix),
         Some(beat) => {
             let time = jiff::Timestamp::try_from(beat.at)
                 .unwrap_or_default()
                 .strftime("%Y-%m-%dT%H:%M:%SZ");
-            Finding::ok(
+            DoctorCheck::ok(
                 name,
                 format!("last at {time}, answered by pota {}", clip(&beat.version, 40)),
             )
@@ -194,7 +199,7 @@ fn examine_host(
     findings
 }
 
-impl Finding {
+impl DoctorCheck {
     pub(crate) fn ok(name: impl Into<String>, detail: impl Into<String>) -> Self {
         Self { name: name.into(), status: Status::Ok, detail: detail.into(), fix: None }
     }

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-pub use account::{Account, Listener, Trouble};
+pub use account::{AgentOutput, ClientError, OutputReader};
 
 use crate::Host;
 
-pub struct Errand<'a> {
+pub struct HeadlessOptions<'a> {
     pub model: Option<&'a str>,
     pub effort: &'a str,
     /// The commands that it may run, and it may edit too. With `None` it may only read.
@@ -19,7 +19,7 @@ pub struct Errand<'a> {
 
 /// It reads its prompt from stdin.
 #[derive(Clone, Debug, Default)]
-pub struct Launch {
+pub struct HeadlessCommand {
     pub argv: Vec<String>,
     pub variables: Vec<(&'static str, String)>,
 }
@@ -35,7 +35,7 @@ struct PermissionWire<'a> {
 
 impl Host {
     /// Nothing here bypasses a sandbox or an approval. `None` for a host with no such mode.
-    pub fn headless(self, errand: &Errand) -> Option<Launch> {
+    pub fn headless(self, errand: &HeadlessOptions) -> Option<HeadlessCommand> {
         // In a rule these would be a pattern, or end it.
         let commands = errand
             .commands
@@ -43,7 +43,7 @@ impl Host {
             .iter()
             .filter(|command| !command.contains(['*', '?', '(', ')', ',']));
         let (may_edit, effort) = (errand.commands.is_some(), errand.effort);
-        let mut launch = Launch::default();
+        let mut launch = HeadlessCommand::default();
         let mut add =
             |words: &[&str]| launch.argv.extend(words.iter().map(|word| (*word).to_owned()));
         match self {

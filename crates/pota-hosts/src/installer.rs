@@ -4,9 +4,10 @@ use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
-use pota_fs::guest::{self, Writer};
+use pota_fs::user_files::{self, Writer};
 use pota_lifecycle::{
-    Blueprint, Change, Identity, MANIFEST, Manifest, Origin, Plan, Policy, Recovery, Site, Version,
+    Blueprint, Change, Identity, InstallRoot, MANIFEST, Manifest, Origin, Plan, Policy, Recovery,
+    Version,
 };
 
 use crate::places::Places;
@@ -23,7 +24,7 @@ pub struct Release {
 }
 
 #[derive(Clone, Debug)]
-pub enum Order {
+pub enum InstallRequest {
     /// With no `hosts`, for those that are recorded, or else for all.
     Install {
         hosts: Option<Vec<Host>>,
@@ -43,16 +44,16 @@ pub enum Grant {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Manner {
+pub struct InstallOptions {
     pub is_forced: bool,
     pub is_dry_run: bool,
     /// How long to wait for another installer.
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 /// What was done, or in a dry run what would be.
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct InstallOutcome {
     pub recovery: Option<Recovery>,
     pub previous: Option<Version>,
     pub version: Option<Version>,
@@ -64,7 +65,7 @@ pub struct Outcome {
 }
 
 pub struct Installer<'a> {
-    pub(crate) site: Site<'a>,
+    pub(crate) site: InstallRoot<'a>,
     pub(crate) home: Utf8PathBuf,
     pub(crate) environment: &'a Environment,
     pub(crate) release: Release,
@@ -79,7 +80,7 @@ impl<'a> Installer<'a> {
         writer: Writer<'a>,
         clock: fn() -> SystemTime,
     ) -> Result<Self, Error> {
-        let site = Site::new(home, environment, writer)?;
+        let site = InstallRoot::new(home, environment, writer)?;
         Ok(Self { site, home: home.to_owned(), environment, release, clock })
     }
 
@@ -112,10 +113,14 @@ impl<'a> Installer<'a> {
         lacking.filter_map(Result::transpose).collect()
     }
 
-    pub fn carry_out(&self, order: &Order, manner: Manner) -> Result<Outcome, Error> {
+    pub fn carry_out(
+        &self,
+        order: &InstallRequest,
+        manner: InstallOptions,
+    ) -> Result<InstallOutcome, Error> {
         let interrupted = self.site.interrupted();
         if manner.is_dry_run && interrupted.is_some() {
-            return Ok(Outcome { recovery: interrupted, ..Outcome::default() });
+            return Ok(InstallOutcome { recovery: interrupted, ..InstallOutcome::default() });
         }
         // Taking the lock creates pota's home, which a refusal should not.
         if manner.is_dry_run || !self.site.has_lock() {
@@ -128,10 +133,14 @@ impl<'a> Installer<'a> {
                 _ => {}
             }
         }
-        self.site.with_lock(manner.patience, || self.transact(order, manner))?
+        self.site.with_lock(manner.timeout, || self.transact(order, manner))?
     }
 
-    fn transact(&self, order: &Order, manner: Manner) -> Result<Outcome, Error> {
+    fn transact(
+        &self,
+        order: &InstallRequest,
+        manner: InstallOptions,
+    ) -> Result<InstallOutcome, Error> {
         let recovered = self.site.recover()?;
         // Every refusal comes before a host's program is started.
         let (plan, mut outcome) = match self.plan(order, manner, Sight::Read) {
@@ -146,42 +155,50 @@ impl<'a> Installer<'a> {
         Ok(outcome)
     }
 
-    fn plan(&self, order: &Order, manner: Manner, sight: Sight) -> Result<(Plan, Outcome), Error> {
+    fn plan(
+        &self,
+        order: &InstallRequest,
+        manner: InstallOptions,
+        sight: Sight,
+    ) -> Result<(Plan, InstallOutcome), Error> {
         let old = match (self.manifest(), order) {
             (
                 Err(Error::Lifecycle(pota_lifecycle::Error::Corrupt { .. })),
-                Order::Install { .. },
+                InstallRequest::Install { .. },
             ) if manner.is_forced => None,
             (manifest, _) => manifest?,
         };
         let (version, previous) =
             (&self.release.version, old.as_ref().map(|old| &old.identity.version));
         let (had, before) = (old.as_ref().map(hosts_of), self.places(old.as_ref())?);
-        let mut outcome = Outcome { previous: previous.cloned(), ..Outcome::default() };
+        let mut outcome =
+            InstallOutcome { previous: previous.cloned(), ..InstallOutcome::default() };
         let (hosts, grant) = match (order, previous) {
-            (Order::Install { allows_downgrade: false, .. }, Some(installed))
+            (InstallRequest::Install { allows_downgrade: false, .. }, Some(installed))
                 if installed > version =>
             {
                 let (installed, offered) = (installed.clone(), version.clone());
                 return Err(pota_lifecycle::Error::Downgrade { installed, offered }.into());
             }
-            (Order::Install { hosts, grant, .. }, _) => {
+            (InstallRequest::Install { hosts, grant, .. }, _) => {
                 (hosts.clone().or(had.clone()).unwrap_or(Host::ALL.into()), *grant)
             }
-            (Order::Uninstall, None) => return Err(Error::NotInstalled(self.home.clone())),
-            (Order::Uninstall, Some(_)) => (Vec::new(), Grant::AsItIs),
-            (Order::Repair, Some(installed)) if installed == version => {
+            (InstallRequest::Uninstall, None) => {
+                return Err(Error::NotInstalled(self.home.clone()));
+            }
+            (InstallRequest::Uninstall, Some(_)) => (Vec::new(), Grant::AsItIs),
+            (InstallRequest::Repair, Some(installed)) if installed == version => {
                 (had.clone().unwrap_or_default(), Grant::AsItIs)
             }
             // Only the installed version has the files to put back.
-            (Order::Repair, _) => {
+            (InstallRequest::Repair, _) => {
                 let is_damaged = old.as_ref().is_some_and(|old| !old.survey().missing.is_empty());
                 outcome.advice.extend(is_damaged.then_some(Advice::Upgrade));
                 return Ok((Plan::default(), outcome));
             }
         };
         let (places, policy) = match order {
-            Order::Repair => (before.clone(), Policy::Restore),
+            InstallRequest::Repair => (before.clone(), Policy::Restore),
             _ if manner.is_forced => (before.updated(self.environment, &hosts)?, Policy::Force),
             _ => (before.updated(self.environment, &hosts)?, Policy::Refuse),
         };
@@ -220,7 +237,7 @@ impl<'a> Installer<'a> {
             .extend((!plan.changes.is_empty() && !manner.is_dry_run).then_some(Advice::Restart));
         let Setup { advice, landmarks, .. } = setup;
         let outcome =
-            Outcome { hosts, changes: plan.changes.clone(), advice, landmarks, ..outcome };
+            InstallOutcome { hosts, changes: plan.changes.clone(), advice, landmarks, ..outcome };
         Ok((plan, outcome))
     }
 
@@ -232,7 +249,7 @@ impl<'a> Installer<'a> {
         had: &[Host],
         hosts: &[Host],
     ) -> Result<(), Error> {
-        let real = |places: &Places, host| guest::resolve(&places.home(host));
+        let real = |places: &Places, host| user_files::resolve(&places.home(host));
         for &host in had {
             if hosts.contains(&host) {
                 if real(before, host)? == real(&setup.places, host)? {
@@ -240,7 +257,7 @@ impl<'a> Installer<'a> {
                 }
                 setup.advice.push(Advice::Moved { host, from: before.home(host) });
             }
-            setup.blueprint.litter.push(guest::resolve(&heartbeat::path(&self.home, host))?);
+            setup.blueprint.litter.push(user_files::resolve(&heartbeat::path(&self.home, host))?);
             if host == Host::Claude {
                 claude::withdraw(setup, before)?;
             }

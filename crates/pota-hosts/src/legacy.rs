@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_fs::guest::{self, Content};
+use pota_fs::user_files::{self, Content};
 use pota_lifecycle::settings::keys;
 use pota_lifecycle::{Identity, Inheritance, MANIFEST, Manifest, Origin, Version};
 use serde::Deserialize;
@@ -72,7 +72,7 @@ impl Installer<'_> {
     /// Its lock, and the files of an auto-upgrade, whether its or pota's.
     pub(crate) fn legacy_litter(&self) -> Vec<Utf8PathBuf> {
         let trees = ["update", "install/transactions", "install/lifecycle.lock"]
-            .map(|name| guest::resolve_folder_of(&self.home.join(name)).ok());
+            .map(|name| user_files::resolve_folder_of(&self.home.join(name)).ok());
         trees.iter().flatten().flat_map(|top| walk(top).unwrap_or_default()).collect()
     }
 
@@ -167,7 +167,7 @@ impl Installer<'_> {
 impl Places {
     /// The home, of pota or of a host, that a path of 1.0's is in. Its name has to be one of 1.0's too.
     fn top_of(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
-        let real = |path: &Utf8Path| guest::resolve(path).ok();
+        let real = |path: &Utf8Path| user_files::resolve(path).ok();
         let pota = path
             .ancestors()
             .find(|folder| folder.ends_with("install") && real(folder) == real(&self.install("")));
@@ -206,7 +206,7 @@ fn digest(top: &Utf8Path, mut files: Vec<Utf8PathBuf>) -> Option<String> {
     files.sort_by_cached_key(|path| path.as_str().encode_utf16().collect::<Vec<_>>());
     let mut hasher = Sha256::new();
     for path in files {
-        let Some(Content::File { bytes, .. }) = guest::read(&path).ok()? else { return None };
+        let Some(Content::File { bytes, .. }) = user_files::read(&path).ok()? else { return None };
         match path.strip_prefix(top).ok()?.as_str() {
             "" => hasher.update(bytes),
             name => {

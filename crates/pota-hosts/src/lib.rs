@@ -27,10 +27,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 pub use advice::Advice;
 pub use completion::Completion;
-pub use doctor::{Checkup, Finding, Status};
+pub use doctor::{DoctorCheck, DoctorReport, Status};
 pub use event::{Author, Background, BackgroundKind, Effect, Event, EventName, Reply};
-pub use headless::{Account, Errand, Launch, Listener, Trouble};
-pub use installer::{Grant, Installer, Manner, Order, Outcome, Release};
+pub use headless::{AgentOutput, ClientError, HeadlessCommand, HeadlessOptions, OutputReader};
+pub use installer::{Grant, InstallOptions, InstallOutcome, InstallRequest, Installer, Release};
 pub use legacy::{Holder, LegacyLock};
 pub use places::{installed_cli, spell};
 pub use tool::{Dispatch, Tool};
@@ -79,7 +79,7 @@ impl Host {
         match self {
             Self::OpenCode => true,
             // It passes over a plugin's folder if a shell could misread its name.
-            Self::Claude => pota_text::word(home.as_str()) == home.as_str(),
+            Self::Claude => pota_text::shell_quote(home.as_str()) == home.as_str(),
             Self::Codex | Self::Antigravity => false,
         }
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::places::Places;
 use crate::setup::{Setup, ask};
-use crate::{Advice, Error, Finding, Host, SESSION_VARIABLES, assets};
+use crate::{Advice, DoctorCheck, Error, Host, SESSION_VARIABLES, assets};
 
 const SCRIPT: &str = include_str!("../../../assets/opencode/pota.js");
 const PLACEHOLDER: &str = "/* setup */ {}";
@@ -87,7 +87,7 @@ pub(crate) fn examine(
     places: &Places,
     client: &Client,
     environment: &Environment,
-) -> Result<Vec<Finding>, Error> {
+) -> Result<Vec<DoctorCheck>, Error> {
     let mut client = client.clone();
     // With no network it would try for over a minute to fetch a package that pota does not use.
     client.variables.insert("npm_config_offline".to_owned(), Some("true".to_owned()));
@@ -97,7 +97,7 @@ pub(crate) fn examine(
         .all(|agent| config.agent.contains_key(&format!("pota-{}", agent.name)));
     let is_loaded = has_agents && config.skills.paths.contains(&skills(places).into_string());
     let detail = "OpenCode runs without pota's skills and agents";
-    Ok(vec![Finding::unless(is_loaded, "OpenCode plugin loaded", detail, Advice::Repair)])
+    Ok(vec![DoctorCheck::unless(is_loaded, "OpenCode plugin loaded", detail, Advice::Repair)])
 }
 
 fn skills(places: &Places) -> Utf8PathBuf {

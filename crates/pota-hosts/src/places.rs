@@ -34,8 +34,8 @@ pub fn installed_cli(home: &Utf8Path, environment: &Environment) -> String {
 /// One shell word. It starts with `~` where it can, which needs no quotes whatever the user is called.
 pub fn spell(path: &Utf8Path, user: Option<&Utf8Path>) -> String {
     match user.and_then(|user| path.strip_prefix(user).ok()) {
-        Some(below) => format!("~/{}", pota_text::word(below.as_str())),
-        None => pota_text::word(path.as_str()).into_owned(),
+        Some(below) => format!("~/{}", pota_text::shell_quote(below.as_str())),
+        None => pota_text::shell_quote(path.as_str()).into_owned(),
     }
 }
 
@@ -110,7 +110,7 @@ impl Places {
 
     /// Whether one of a sandbox's writable `roots` holds pota's state.
     pub(crate) fn is_granted_by(&self, roots: &[String]) -> bool {
-        let real = |path: &Utf8Path| pota_fs::guest::resolve(path).ok();
+        let real = |path: &Utf8Path| pota_fs::user_files::resolve(path).ok();
         let expanded = roots.iter().map(|root| match root.strip_prefix('~') {
             Some(below) => self.user.join(below.trim_start_matches('/')),
             None => root.into(),

@@ -2,8 +2,8 @@
 
 use camino::Utf8PathBuf;
 use pota_exec::Environment;
-use pota_fs::guest::{self, Content};
-use pota_lifecycle::settings::{self, Entry, Setting, Wish};
+use pota_fs::user_files::{self, Content};
+use pota_lifecycle::settings::{self, Entry, Setting, SettingsPatch};
 use pota_lifecycle::{Blueprint, Client, File, Tenure, Version};
 use serde::de::DeserializeOwned;
 
@@ -39,7 +39,9 @@ impl Setup<'_> {
         let runtime = format!("runtime/{}", self.version);
         for name in PROGRAMS {
             let source = release.folder.join(name);
-            let Some(Content::File { bytes, .. }) = guest::read(&guest::resolve(&source)?)? else {
+            let Some(Content::File { bytes, .. }) =
+                user_files::read(&user_files::resolve(&source)?)?
+            else {
                 return Err(Error::NoProgram(source));
             };
             let place = format!("{runtime}/bin/{name}");
@@ -65,7 +67,7 @@ impl Setup<'_> {
     }
 
     /// A wish for pota's state folder in the list of writable roots at `keys`.
-    pub(crate) fn with_grant(&self, mut wish: Wish, keys: &[&str]) -> Wish {
+    pub(crate) fn with_grant(&self, mut wish: SettingsPatch, keys: &[&str]) -> SettingsPatch {
         let setting = Setting::Item(self.places.projects().into_string());
         let entry = Entry { keys: settings::keys(keys), setting };
         match self.grant {

@@ -4,16 +4,16 @@
 use std::time::{Duration, SystemTime};
 
 use pota_exec::Environment;
-use pota_fs::guest::Writer;
-use pota_hosts::{Grant, Host, Installer, Manner, Order, Release};
+use pota_fs::user_files::Writer;
+use pota_hosts::{Grant, Host, InstallOptions, InstallRequest, Installer, Release};
 use pota_lifecycle::Origin;
 use pota_lifecycle::settings::{Format, read};
-use pota_testkit::{Picture, Scratch, seeded};
+use pota_testkit::{DirSnapshot, Scratch, seeded};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use serde_json::Value;
 
-fn carry_out(scratch: &Scratch, version: &str, order: &Order) {
+fn carry_out(scratch: &Scratch, version: &str, order: &InstallRequest) {
     let environment: Environment = scratch.variables().collect();
     let release = Release {
         version: version.parse().unwrap(),
@@ -27,7 +27,7 @@ fn carry_out(scratch: &Scratch, version: &str, order: &Order) {
         Writer(&|_, _| Ok(())),
         SystemTime::now,
     );
-    let manner = Manner { is_forced: false, is_dry_run: false, patience: Duration::ZERO };
+    let manner = InstallOptions { is_forced: false, is_dry_run: false, timeout: Duration::ZERO };
     assert!(installer.unwrap().carry_out(order, manner).unwrap().warnings.is_empty());
 }
 
@@ -44,11 +44,11 @@ fn comes_and_goes(host: Host, text: &str, mode: &str, edit: impl Fn(&str) -> Str
     ["pota", "pota-hook"].iter().for_each(|name| scratch.write(name, "program"));
     scratch.write(&path, edit(text));
     scratch.sh(&format!("chmod {mode} {path}"));
-    let expected = Picture::of(scratch.home());
+    let expected = DirSnapshot::of(scratch.home());
     scratch.write(&path, text);
 
     let install =
-        |grant| Order::Install { hosts: Some(vec![host]), grant, allows_downgrade: false };
+        |grant| InstallRequest::Install { hosts: Some(vec![host]), grant, allows_downgrade: false };
     carry_out(&scratch, "2.0.0", &install(Grant::Give));
     let installed = scratch.read(&path);
     carry_out(&scratch, "2.0.0", &install(Grant::Give));
@@ -60,9 +60,9 @@ fn comes_and_goes(host: Host, text: &str, mode: &str, edit: impl Fn(&str) -> Str
     assert!(meaning.pointer(roots).unwrap().as_array().unwrap().contains(&state.as_str().into()));
     assert!(host != Host::Codex || meaning["plugins"]["pota-hooks@pota"]["enabled"] == true);
 
-    carry_out(&scratch, "2.1.0", &Order::Uninstall);
+    carry_out(&scratch, "2.1.0", &InstallRequest::Uninstall);
     assert_eq!(scratch.read(&path), edit(text), "by way of:\n{installed}");
-    Picture::of(scratch.home()).without(".pota").assert_same(&expected);
+    DirSnapshot::of(scratch.home()).without(".pota").assert_same(&expected);
 }
 
 fn as_saved(text: impl Strategy<Value = String>) -> impl Strategy<Value = String> {

@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use crate::Kind;
+use crate::IndexKind;
 use crate::document::{COMPLETED, Document, RULES, lines};
 use crate::edit::End;
 use crate::item::Links;
@@ -14,7 +14,7 @@ pub(crate) const KEPT: usize = 20;
 const HEADING: &str = "# Plan Archive";
 
 pub(crate) fn archive(index: &mut String, archive: &mut Option<String>, changes: &mut Changes) {
-    let plans = Document::parse(index, Kind::Plan, Links::FromRoot);
+    let plans = Document::parse(index, IndexKind::Plan, Links::FromRoot);
     let old = plans.top_items_of(COMPLETED).into_iter().skip(KEPT).map(|item| item.block.clone());
     let mut cuts: Vec<_> = old.collect();
     let rules: Vec<_> = plans.sections.iter().filter(|section| section.is(RULES)).collect();
@@ -55,5 +55,5 @@ pub(crate) fn archive(index: &mut String, archive: &mut Option<String>, changes:
 }
 
 fn parse(text: &str) -> Document<'_> {
-    Document::parse(text, Kind::Plan, Links::FromFolder)
+    Document::parse(text, IndexKind::Plan, Links::FromFolder)
 }

@@ -6,16 +6,16 @@ use pota_text::line;
 
 use crate::archive::KEPT;
 use crate::document::{COMPLETED, Document, RULES};
+use crate::index_dir::{ARCHIVE, Contents, is_reserved};
 use crate::item::{Item, LINE_LIMIT, Links, SUMMARY_LIMIT};
-use crate::report::{Code, Report};
-use crate::shelf::{ARCHIVE, Contents, is_reserved};
-use crate::{Error, Kind, Shelf};
+use crate::report::{Code, IndexReport};
+use crate::{Error, IndexDir, IndexKind};
 
 const INDEX_LINES: usize = 120;
 const INDEX_BYTES: usize = 16384;
 
-impl Shelf {
-    pub fn check(&self) -> Result<Report, Error> {
+impl IndexDir {
+    pub fn check(&self) -> Result<IndexReport, Error> {
         match self.load() {
             Ok(contents) => Ok(check(self.kind, &contents, &contents.summaries(self.kind)?)),
             Err(error) => self.refusal(error),
@@ -23,11 +23,15 @@ impl Shelf {
     }
 }
 
-pub(crate) fn check(kind: Kind, contents: &Contents, summaries: &[Option<String>]) -> Report {
-    let mut report = Report::new(kind);
+pub(crate) fn check(
+    kind: IndexKind,
+    contents: &Contents,
+    summaries: &[Option<String>],
+) -> IndexReport {
+    let mut report = IndexReport::new(kind);
     let (root, path) = (kind.index(), |file: &str| format!("{}/{file}", kind.directory()));
     let mend =
-        if kind == Kind::Memory { "run `pota memory index`" } else { "run `pota plan index`" };
+        if kind == IndexKind::Memory { "run `pota memory index`" } else { "run `pota plan index`" };
     let index = Document::parse(contents.index.as_str(), kind, Links::FromRoot);
     let archive = Document::parse(contents.archive.as_str(), kind, Links::FromFolder);
     report.files = contents.files.len();
@@ -85,7 +89,7 @@ pub(crate) fn check(kind: Kind, contents: &Contents, summaries: &[Option<String>
             report.add(Code::Unindexed, path(file), format!("{root} does not list it; {mend}"));
         }
         match summary {
-            None if kind == Kind::Memory => {
+            None if kind == IndexKind::Memory => {
                 report.add(
                     Code::SummaryMissing,
                     path(file),
@@ -109,7 +113,7 @@ pub(crate) fn check(kind: Kind, contents: &Contents, summaries: &[Option<String>
             "it is over 120 lines or 16 KiB; keep details in the files that it lists",
         );
     }
-    if kind == Kind::Plan {
+    if kind == IndexKind::Plan {
         let archive = "run `pota plan index --archive`";
         if index.top_items_of(COMPLETED).len() > KEPT {
             report.add(

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use crate::Kind;
+use crate::IndexKind;
 use crate::item::{Item, Links, references};
 
 pub(crate) const KNOWLEDGE: &str = "Domain Knowledge";
@@ -27,7 +27,7 @@ pub(crate) struct Section {
 }
 
 impl<'a> Document<'a> {
-    pub(crate) fn parse(text: &'a str, kind: Kind, links: Links) -> Self {
+    pub(crate) fn parse(text: &'a str, kind: IndexKind, links: Links) -> Self {
         let mut document = Self { text, sections: Vec::new(), items: Vec::new(), links };
         // A byte order mark would hide a heading on the first line.
         let body = text.strip_prefix('\u{feff}').unwrap_or(text);

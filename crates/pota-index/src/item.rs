@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::Kind;
+use crate::IndexKind;
 
 pub(crate) const SUMMARY_LIMIT: usize = 120;
 pub(crate) const LINE_LIMIT: usize = 200;
@@ -63,7 +63,7 @@ pub(crate) fn fitted(head: &str, summary: &str) -> String {
     }
 }
 
-pub(crate) fn new_line(kind: Kind, file: &str, summary: &str) -> String {
+pub(crate) fn new_line(kind: IndexKind, file: &str, summary: &str) -> String {
     fitted(&format!("- [{}]({}/{file}): ", stem(file), kind.directory()), summary)
 }
 
@@ -84,7 +84,7 @@ fn ends_a_name(c: char) -> bool {
 }
 
 /// The files that `line` refers to, and where the first reference ends.
-pub(crate) fn references(line: &str, kind: Kind, links: Links) -> (Vec<&str>, usize) {
+pub(crate) fn references(line: &str, kind: IndexKind, links: Links) -> (Vec<&str>, usize) {
     let folder = kind.directory();
     let is_own = |&(at, _): &(usize, &str)| {
         let before =

@@ -7,29 +7,29 @@ mod archive;
 mod check;
 mod document;
 mod edit;
+mod index_dir;
 mod item;
 mod page;
 mod recall;
 mod report;
-mod shelf;
 mod update;
 
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
-pub use recall::{Listed, Recall, Standing};
-pub use report::{Changes, Code, Finding, Report};
-pub use shelf::{MAX_FILES, Shelf};
-pub use update::Options;
+pub use index_dir::{IndexDir, MAX_FILES};
+pub use recall::{IndexSummary, ListedFile, PlanStatus};
+pub use report::{Changes, Code, IndexProblem, IndexReport};
+pub use update::IndexOptions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum IndexKind {
     Memory,
     Plan,
 }
 
-impl Kind {
+impl IndexKind {
     pub fn index(self) -> &'static str {
         match self {
             Self::Memory => "MEMORY.md",
@@ -60,7 +60,7 @@ pub enum Error {
     TooMany(&'static str),
     #[error("`{0}` has an open code fence or comment where the line belongs; nothing was written")]
     Unclosed(String),
-    #[error("{} cannot be a name: use up to 64 letters, digits, `-` and `_`", pota_text::data(.0, 80))]
+    #[error("{} cannot be a name: use up to 64 letters, digits, `-` and `_`", pota_text::quoted(.0, 80))]
     Name(String),
     #[error("`{0}` exists already")]
     Exists(String),

@@ -6,38 +6,38 @@ use serde::Serialize;
 
 use crate::document::{ACTIVE, COMPLETED};
 use crate::item::stem;
-use crate::{Error, Shelf};
+use crate::{Error, IndexDir};
 
 #[derive(Debug)]
-pub struct Recall {
+pub struct IndexSummary {
     /// In the order of the index, then those that it lacks.
-    pub files: Vec<Listed>,
+    pub files: Vec<ListedFile>,
     /// Whether the index lacks a file, or lists one that is gone.
     pub has_drifted: bool,
     pub has_archive: bool,
 }
 
 #[derive(Debug)]
-pub struct Listed {
+pub struct ListedFile {
     pub name: String,
     pub summary: String,
-    pub standing: Option<Standing>,
+    pub standing: Option<PlanStatus>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Standing {
+pub enum PlanStatus {
     Active,
     Completed,
 }
 
-impl Shelf {
-    pub fn recall(&self) -> Result<Recall, Error> {
+impl IndexDir {
+    pub fn recall(&self) -> Result<IndexSummary, Error> {
         let contents = self.load()?;
         let document = self.parse(contents.index.as_str());
         let standings = [
-            (document.section(ACTIVE), Standing::Active),
-            (document.section(COMPLETED), Standing::Completed),
+            (document.section(ACTIVE), PlanStatus::Active),
+            (document.section(COMPLETED), PlanStatus::Completed),
         ];
         let mut unseen: HashSet<_> = contents.files.iter().map(String::as_str).collect();
         let mut files = Vec::new();
@@ -49,7 +49,7 @@ impl Shelf {
                     .iter()
                     .find(|(section, _)| section.is_some() && *section == item.section);
                 let summary = if position == 0 { item.summary() } else { "" }.to_owned();
-                files.push(Listed {
+                files.push(ListedFile {
                     name: stem(file).to_owned(),
                     summary,
                     standing: standing.map(|found| found.1),
@@ -57,17 +57,17 @@ impl Shelf {
             }
         }
         let rest = contents.files.iter().filter(|file| unseen.contains(file.as_str()));
-        files.extend(rest.map(|file| Listed {
+        files.extend(rest.map(|file| ListedFile {
             name: stem(file).to_owned(),
             summary: String::new(),
             standing: None,
         }));
         let has_archive = contents.archive.text.is_some();
         let is_dead = |file: &str| {
-            contents.position(file).is_none() && !crate::shelf::is_reserved(self.kind, file)
+            contents.position(file).is_none() && !crate::index_dir::is_reserved(self.kind, file)
         };
         let has_drifted =
             !unseen.is_empty() && !has_archive || document.entries().any(|(file, _)| is_dead(file));
-        Ok(Recall { files, has_drifted, has_archive })
+        Ok(IndexSummary { files, has_drifted, has_archive })
     }
 }

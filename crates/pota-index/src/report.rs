@@ -4,26 +4,26 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::{Kind, Standing};
+use crate::{IndexKind, PlanStatus};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Report {
+pub struct IndexReport {
     schema_version: u32,
-    kind: Kind,
+    kind: IndexKind,
     index: &'static str,
     directory: &'static str,
     pub ok: bool,
     pub files: usize,
     pub entries: usize,
-    pub errors: Vec<Finding>,
-    pub warnings: Vec<Finding>,
+    pub errors: Vec<IndexProblem>,
+    pub warnings: Vec<IndexProblem>,
     #[serde(flatten)]
     pub changes: Option<Changes>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Finding {
+pub struct IndexProblem {
     pub code: Code,
     pub path: String,
     pub message: String,
@@ -39,7 +39,7 @@ pub struct Changes {
     pub removed_placeholders: usize,
     pub archived: usize,
     pub moved_sections: Vec<&'static str>,
-    pub placed: BTreeMap<String, Standing>,
+    pub placed: BTreeMap<String, PlanStatus>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -66,8 +66,8 @@ pub enum Code {
     LegacyPlanningRules,
 }
 
-impl Report {
-    pub(crate) fn new(kind: Kind) -> Self {
+impl IndexReport {
+    pub(crate) fn new(kind: IndexKind) -> Self {
         Self {
             schema_version: 1,
             kind,
@@ -86,7 +86,7 @@ impl Report {
         let is_error = (code as u8) < Code::SummaryMissing as u8;
         self.ok &= !is_error;
         let list = if is_error { &mut self.errors } else { &mut self.warnings };
-        list.push(Finding { code, path: path.into(), message: message.into() });
+        list.push(IndexProblem { code, path: path.into(), message: message.into() });
     }
 
     /// Fails on a warning too.

@@ -6,32 +6,32 @@ use std::collections::HashSet;
 use crate::check::{check, has_control, is_stale};
 use crate::document::{ACTIVE, COMPLETED, Document, KNOWLEDGE};
 use crate::edit::End;
+use crate::index_dir::{ARCHIVE, Contents, MAX_FILES, MAX_INDEX_BYTES, is_reserved};
 use crate::item::{self, Links, new_line, stem};
-use crate::report::{Changes, Code, Report};
-use crate::shelf::{ARCHIVE, Contents, MAX_FILES, MAX_INDEX_BYTES, is_reserved};
-use crate::{Error, Kind, Shelf, Standing, archive, page};
+use crate::report::{Changes, Code, IndexReport};
+use crate::{Error, IndexDir, IndexKind, PlanStatus, archive, page};
 
 /// What the templates of Pota Harness 1.0 have where entries will be.
-const PLACEHOLDERS: [(Kind, &str); 6] = [
-    (Kind::Memory, "- Link detailed notes under `docs/memory/`."),
-    (Kind::Memory, "- 자세한 기록은 `docs/memory/` 아래에 연결합니다."),
-    (Kind::Plan, "- Link detailed plans under `docs/plan/`."),
-    (Kind::Plan, "- Move completed topics here with evidence links."),
-    (Kind::Plan, "- 상세 계획은 `docs/plan/` 아래에 연결합니다."),
-    (Kind::Plan, "- 완료된 주제는 증거 링크와 함께 이곳으로 옮깁니다."),
+const PLACEHOLDERS: [(IndexKind, &str); 6] = [
+    (IndexKind::Memory, "- Link detailed notes under `docs/memory/`."),
+    (IndexKind::Memory, "- 자세한 기록은 `docs/memory/` 아래에 연결합니다."),
+    (IndexKind::Plan, "- Link detailed plans under `docs/plan/`."),
+    (IndexKind::Plan, "- Move completed topics here with evidence links."),
+    (IndexKind::Plan, "- 상세 계획은 `docs/plan/` 아래에 연결합니다."),
+    (IndexKind::Plan, "- 완료된 주제는 증거 링크와 함께 이곳으로 옮깁니다."),
 ];
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Options<'a> {
+pub struct IndexOptions<'a> {
     /// What a missing index starts as.
     pub template: &'a str,
     pub archives: bool,
     pub is_dry_run: bool,
 }
 
-impl Shelf {
+impl IndexDir {
     /// Lists the files that are not listed, and refreshes the summaries of notes.
-    pub fn index(&self, options: Options) -> Result<Report, Error> {
+    pub fn index(&self, options: IndexOptions) -> Result<IndexReport, Error> {
         let idle = || Changes { dry_run: options.is_dry_run, ..Changes::default() };
         self.root.exclusively(|| {
             let mut contents = match self.load() {
@@ -97,7 +97,7 @@ impl Shelf {
             let mut text = contents.index.text.clone().unwrap_or_else(|| template.to_owned());
             self.drop_placeholders(&mut text);
             if !self.parse(&text).files().any(|listed| listed == file) {
-                let section = if self.kind == Kind::Memory { KNOWLEDGE } else { ACTIVE };
+                let section = if self.kind == IndexKind::Memory { KNOWLEDGE } else { ACTIVE };
                 text = self.parse(&text).with_lines(
                     section,
                     End::Bottom,
@@ -190,23 +190,25 @@ impl Shelf {
         {
             let (name, page) = (stem(file).to_owned(), contents.page(self.kind, file)?);
             let (summary, is_done) = match self.kind {
-                Kind::Memory => (declared.clone().or_else(|| page::guessed_summary(&page)), false),
-                Kind::Plan => (page::title(&page), page::is_completed(&page)),
+                IndexKind::Memory => {
+                    (declared.clone().or_else(|| page::guessed_summary(&page)), false)
+                }
+                IndexKind::Plan => (page::title(&page), page::is_completed(&page)),
             };
             if is_done { &mut done } else { &mut open }.push(new_line(
                 self.kind,
                 file,
                 summary.as_ref().unwrap_or(&name),
             ));
-            if self.kind == Kind::Plan {
+            if self.kind == IndexKind::Plan {
                 changes.placed.insert(
                     name.clone(),
-                    if is_done { Standing::Completed } else { Standing::Active },
+                    if is_done { PlanStatus::Completed } else { PlanStatus::Active },
                 );
             }
             changes.added.push(name);
         }
-        let section = if self.kind == Kind::Memory { KNOWLEDGE } else { ACTIVE };
+        let section = if self.kind == IndexKind::Memory { KNOWLEDGE } else { ACTIVE };
         *text = self.parse(text).with_lines(section, End::Bottom, &open);
         *text = self.parse(text).with_lines(COMPLETED, End::Top, &done);
         Ok(())

@@ -1,8 +1,8 @@
 //! Over generated Markdown, as people really save it.
 #![allow(clippy::unwrap_used)]
 
-use pota_index::{Code, Kind, Options, Report, Shelf};
-use pota_testkit::{Picture, Scratch, in_memory, seeded};
+use pota_index::{Code, IndexDir, IndexKind, IndexOptions, IndexReport};
+use pota_testkit::{DirSnapshot, Scratch, in_memory, seeded};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -45,7 +45,7 @@ const BLOCKS: [&str; 34] = [
     "~~~",
 ];
 
-fn markdown(kind: Kind, length: usize) -> impl Strategy<Value = String> {
+fn markdown(kind: IndexKind, length: usize) -> impl Strategy<Value = String> {
     let block = (select(&BLOCKS[..]), 0..8usize, select(&["\n", "\n", "\n", "\r\n"][..]));
     (vec(block, 0..length), any::<[bool; 3]>()).prop_map(
         move |(blocks, [mark, crlf, unterminated])| {
@@ -64,7 +64,7 @@ fn markdown(kind: Kind, length: usize) -> impl Strategy<Value = String> {
     )
 }
 
-fn project(kind: Kind, index: &str, files: usize) -> (Scratch, Shelf) {
+fn project(kind: IndexKind, index: &str, files: usize) -> (Scratch, IndexDir) {
     let scratch = Scratch::folder_in(&in_memory(), "home");
     scratch.write(kind.index(), index);
     for number in 0..files {
@@ -78,11 +78,11 @@ fn project(kind: Kind, index: &str, files: usize) -> (Scratch, Shelf) {
             format!("# Plan: N{number}\n\n{}\n", body[number % 3]),
         );
     }
-    let shelf = Shelf::open(&scratch.root(), kind).unwrap();
+    let shelf = IndexDir::open(&scratch.root(), kind).unwrap();
     (scratch, shelf)
 }
 
-fn has(report: &Report, code: Code) -> bool {
+fn has(report: &IndexReport, code: Code) -> bool {
     report.errors.iter().chain(&report.warnings).any(|finding| finding.code == code)
 }
 
@@ -95,12 +95,12 @@ proptest! {
 
     #[test]
     fn index_settles_at_once_and_changes_only_the_lines_that_it_reports(
-        (kind, before) in select(&[Kind::Memory, Kind::Plan][..]).prop_flat_map(|kind| (Just(kind), markdown(kind, 14))),
+        (kind, before) in select(&[IndexKind::Memory, IndexKind::Plan][..]).prop_flat_map(|kind| (Just(kind), markdown(kind, 14))),
     ) {
         let (scratch, shelf) = project(kind, &before, 7);
-        let preview = shelf.index(Options { is_dry_run: true, ..Options::default() }).unwrap();
+        let preview = shelf.index(IndexOptions { is_dry_run: true, ..IndexOptions::default() }).unwrap();
         prop_assert_eq!(&scratch.read(kind.index()), &before);
-        let report = shelf.index(Options::default()).unwrap();
+        let report = shelf.index(IndexOptions::default()).unwrap();
         let (after, changes) = (scratch.read(kind.index()), report.changes.as_ref().unwrap());
         prop_assert_eq!(&preview.changes.unwrap().added, &changes.added);
         prop_assert_eq!(changes.changed, after != before);
@@ -108,7 +108,7 @@ proptest! {
             prop_assert!(before.contains("~~~") && after == before);
             return Ok(());
         }
-        prop_assert!(!shelf.index(Options::default()).unwrap().changes.unwrap().changed, "{after}");
+        prop_assert!(!shelf.index(IndexOptions::default()).unwrap().changes.unwrap().changed, "{after}");
         let left = shelf.check().unwrap();
         prop_assert!(!left.errors.iter().any(|finding| finding.message.contains("run `pota")), "{left:?}\n{after}");
 
@@ -129,14 +129,14 @@ proptest! {
 
     #[test]
     fn archiving_conserves_entries_even_when_it_is_cut_off(
-        head in markdown(Kind::Plan, 5),
-        tail in markdown(Kind::Plan, 8),
+        head in markdown(IndexKind::Plan, 5),
+        tail in markdown(IndexKind::Plan, 8),
         completed in 15..30usize,
     ) {
         let items: String = (8..8 + completed).map(|n| format!("- [n{n}](docs/plan/n{n}.md): N\n  evidence {n}.\n")).collect();
-        let (scratch, shelf) = project(Kind::Plan, &format!("{head}\n\n## Completed Plans\n{items}\n{}", tail.trim_start_matches('\u{feff}')), 8 + completed);
-        let listed = shelf.index(Options::default()).unwrap();
-        let (before, options) = (scratch.read("PLAN.md"), Options { archives: true, ..Options::default() });
+        let (scratch, shelf) = project(IndexKind::Plan, &format!("{head}\n\n## Completed Plans\n{items}\n{}", tail.trim_start_matches('\u{feff}')), 8 + completed);
+        let listed = shelf.index(IndexOptions::default()).unwrap();
+        let (before, options) = (scratch.read("PLAN.md"), IndexOptions { archives: true, ..IndexOptions::default() });
         let report = shelf.index(options).unwrap();
         if has(&report, Code::UnclosedFence) {
             prop_assert_eq!(scratch.read("PLAN.md"), before);
@@ -151,10 +151,10 @@ proptest! {
             prop_assert_eq!(both.matches(&format!("evidence {n}.")).count(), 1);
         }
         // As after a crash between the two writes.
-        let settled = Picture::of(&scratch.root());
+        let settled = DirSnapshot::of(&scratch.root());
         scratch.write("PLAN.md", &before);
         shelf.index(options).unwrap();
         prop_assert!(!shelf.index(options).unwrap().changes.unwrap().changed);
-        Picture::of(&scratch.root()).assert_same(&settled);
+        DirSnapshot::of(&scratch.root()).assert_same(&settled);
     }
 }

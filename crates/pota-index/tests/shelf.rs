@@ -1,19 +1,19 @@
 //! Particular files, and what becomes of them.
 #![allow(clippy::unwrap_used)]
 
-use pota_index::{Code, Kind, MAX_FILES, Options, Report, Shelf};
-use pota_testkit::{Picture, Scratch, in_memory};
+use pota_index::{Code, IndexDir, IndexKind, IndexOptions, IndexReport, MAX_FILES};
+use pota_testkit::{DirSnapshot, Scratch, in_memory};
 
-fn notes(index: impl AsRef<[u8]>) -> (Scratch, Shelf) {
+fn notes(index: impl AsRef<[u8]>) -> (Scratch, IndexDir) {
     let scratch = Scratch::folder_in(&in_memory(), "home");
     scratch.write("MEMORY.md", index);
     scratch.write("docs/memory/cart.md", "# Domain: Cart\n\nSummary: Totals are in cents\n");
     scratch.write("docs/memory/tax.md", "\u{feff}# Tax\r\n> **SUMMARY**: Rates by region\r\n");
-    let shelf = Shelf::open(&scratch.root(), Kind::Memory).unwrap();
+    let shelf = IndexDir::open(&scratch.root(), IndexKind::Memory).unwrap();
     (scratch, shelf)
 }
 
-fn codes(report: &Report) -> Vec<Code> {
+fn codes(report: &IndexReport) -> Vec<Code> {
     report.errors.iter().chain(&report.warnings).map(|finding| finding.code).collect()
 }
 
@@ -35,9 +35,9 @@ fn m1_an_index_gives_the_same_entries_however_it_was_saved() {
         let (scratch, shelf) = notes(save(clean));
         scratch.sh("chmod 664 MEMORY.md");
         assert_eq!(codes(&shelf.check().unwrap()), [Code::StaleSummary, Code::Unindexed]);
-        assert!(shelf.index(Options::default()).unwrap().strict().ok);
+        assert!(shelf.index(IndexOptions::default()).unwrap().strict().ok);
         assert_eq!(scratch.read("MEMORY.md"), save(&right));
-        assert!(!shelf.index(Options::default()).unwrap().changes.unwrap().changed);
+        assert!(!shelf.index(IndexOptions::default()).unwrap().changes.unwrap().changed);
         assert!(scratch.sh("ls -l MEMORY.md").stdout.starts_with("-rw-rw-r--"));
     }
 }
@@ -51,7 +51,7 @@ fn m2_a_manual_gets_a_section_and_is_otherwise_untouched() {
         "---\ntitle: x\n---\n- a list\n",
     ] {
         let (scratch, shelf) = notes(manual);
-        assert!(shelf.index(Options::default()).unwrap().ok);
+        assert!(shelf.index(IndexOptions::default()).unwrap().ok);
         assert_eq!(scratch.read("MEMORY.md"), format!("{manual}{section}"));
     }
 }
@@ -59,13 +59,13 @@ fn m2_a_manual_gets_a_section_and_is_otherwise_untouched() {
 #[test]
 fn what_cannot_be_changed_safely_is_left_as_it_is() {
     let (scratch, shelf) = notes("## Domain Knowledge\n```\nopen\n");
-    let before = Picture::of(&scratch.root());
-    assert!(codes(&shelf.index(Options::default()).unwrap()).contains(&Code::UnclosedFence));
+    let before = DirSnapshot::of(&scratch.root());
+    assert!(codes(&shelf.index(IndexOptions::default()).unwrap()).contains(&Code::UnclosedFence));
     assert!(shelf.create("new", "", "x", "").is_err());
-    Picture::of(&scratch.root()).assert_same(&before);
+    DirSnapshot::of(&scratch.root()).assert_same(&before);
 
     scratch.write("MEMORY.md", b"# Caf\xe9\n");
-    assert!(shelf.index(Options::default()).unwrap_err().to_string().contains("not UTF-8"));
+    assert!(shelf.index(IndexOptions::default()).unwrap_err().to_string().contains("not UTF-8"));
 }
 
 #[test]
@@ -73,14 +73,14 @@ fn links_are_not_followed() {
     for path in ["MEMORY.md", "docs/memory", "docs"] {
         let (scratch, shelf) = notes("");
         scratch.sh(&format!("mv {path} ~/outside && ln -s ~/outside {path}"));
-        let outside = Picture::of(scratch.home());
-        assert_eq!(codes(&shelf.index(Options::default()).unwrap()), [Code::UnsafePath]);
+        let outside = DirSnapshot::of(scratch.home());
+        assert_eq!(codes(&shelf.index(IndexOptions::default()).unwrap()), [Code::UnsafePath]);
         assert!(
             shelf.initialise("").is_err()
                 && shelf.create("new", "", "x", "").is_err()
                 && shelf.recall().is_err()
         );
-        Picture::of(scratch.home()).assert_same(&outside);
+        DirSnapshot::of(scratch.home()).assert_same(&outside);
     }
 }
 
@@ -116,7 +116,7 @@ fn input_past_a_limit_is_refused() {
     assert_eq!(codes(&shelf.check().unwrap()), [Code::UnsafePath]);
     scratch.write("MEMORY.md", "");
     (2..MAX_FILES).for_each(|number| scratch.write(format!("docs/memory/{number}.md"), ""));
-    assert_eq!(shelf.index(Options::default()).unwrap().entries, MAX_FILES);
+    assert_eq!(shelf.index(IndexOptions::default()).unwrap().entries, MAX_FILES);
     scratch.write("docs/memory/one-more.md", "");
     assert_eq!(codes(&shelf.check().unwrap()), [Code::TooManyFiles]);
 }
@@ -124,10 +124,10 @@ fn input_past_a_limit_is_refused() {
 #[test]
 fn notes_made_at_once_are_all_listed() {
     let (scratch, shelf) = notes("");
-    shelf.index(Options::default()).unwrap();
+    shelf.index(IndexOptions::default()).unwrap();
     std::thread::scope(|scope| {
         for number in 0..12 {
-            let shelf = Shelf::open(&scratch.root(), Kind::Memory).unwrap();
+            let shelf = IndexDir::open(&scratch.root(), IndexKind::Memory).unwrap();
             scope
                 .spawn(move || shelf.create(&format!("n{number}"), "Summary: x", "x", "").unwrap());
         }

@@ -1,14 +1,14 @@
 //! Carries a plan out: journal, stage, validate, swap, commit.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_fs::guest::{self, Content};
+use pota_fs::user_files::{self, Content};
 
 use crate::journal::{Edit, Journal, ensure_is};
 use crate::manifest::Mark;
 use crate::settings::{self, Text};
-use crate::{Error, Plan, Site};
+use crate::{Error, InstallRoot, Plan};
 
-impl Site<'_> {
+impl InstallRoot<'_> {
     /// On an error the home is as it was. Returns what went wrong without stopping the change.
     ///
     /// Call it under the lock, with a plan made under it.
@@ -78,14 +78,14 @@ impl Site<'_> {
         rewrite: impl FnOnce(&Text, &Text) -> Result<Option<String>, Error>,
     ) -> Result<(), Error> {
         let path = &edit.path;
-        let (before, now) = (guest::read(&journal.old_of(path))?, guest::read(path)?);
+        let (before, now) = (user_files::read(&journal.old_of(path))?, user_files::read(path)?);
         let mark = now.as_ref().map(Mark::of);
         let (before, now) = (Text::of(path, before)?, Text::of(path, now)?);
         let unchanged = || ensure_is(path, mark.as_ref());
         match rewrite(&before, &now)? {
             same if same == now.text => Ok(()),
             Some(text) => {
-                let access = now.access.or(before.access).unwrap_or(guest::Access::Private);
+                let access = now.access.or(before.access).unwrap_or(user_files::Access::Private);
                 let content = Content::File { bytes: text.into(), access };
                 self.put(&journal.new_of(path), path, &content, unchanged)
             }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
-use pota_fs::guest::{Access, Content};
+use pota_fs::user_files::{Access, Content};
 use serde::{Deserialize, Serialize};
 
-use crate::settings::Wish;
+use crate::settings::SettingsPatch;
 use crate::{Call, Identity};
 
 /// The default is no installation at all. Paths are as the user spells them, links unresolved.
@@ -18,7 +18,7 @@ pub struct Blueprint {
     pub folders: Vec<Utf8PathBuf>,
     /// Files that pota's hooks wrote, to remove whatever they hold.
     pub litter: Vec<Utf8PathBuf>,
-    pub settings: BTreeMap<Utf8PathBuf, Wish>,
+    pub settings: BTreeMap<Utf8PathBuf, SettingsPatch>,
     /// Run while the old files are still there.
     pub calls_before: Vec<Call>,
     /// Run once the new files are there.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::process::Command;
 use std::time::Duration;
 
-use pota_exec::{Ending, Environment};
+use pota_exec::{Environment, Termination};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -29,7 +29,7 @@ pub struct Call {
 }
 
 impl Client {
-    pub const PATIENCE: Duration = Duration::from_secs(120);
+    pub const TIMEOUT: Duration = Duration::from_secs(120);
 
     /// It starts in `/`, where no project's settings apply.
     pub fn command<S: AsRef<str>>(&self, environment: &Environment, arguments: &[S]) -> Command {
@@ -56,12 +56,12 @@ impl Client {
             detail: pota_text::clip(&detail, 1000),
         };
         let captured =
-            pota_exec::capture(self.command(environment, arguments), Self::PATIENCE, 64 << 20)
+            pota_exec::capture(self.command(environment, arguments), Self::TIMEOUT, 64 << 20)
                 .map_err(|error| failed(error.source.to_string()))?;
         let stdout = String::from_utf8_lossy(&captured.stdout.unwrap_or_default()).into_owned();
         match captured.ending {
-            Ending::Exited(0) => Ok(stdout),
-            Ending::TimedOut => Err(failed("it did not end within two minutes".to_owned())),
+            Termination::Exited(0) => Ok(stdout),
+            Termination::TimedOut => Err(failed("it did not end within two minutes".to_owned())),
             _ if stdout.is_empty() && captured.stderr.is_empty() => {
                 Err(failed("it gave no reason".to_owned()))
             }
@@ -71,7 +71,7 @@ impl Client {
 
     /// As a person would type it.
     pub fn line<S: AsRef<str>>(&self, arguments: &[S]) -> String {
-        pota_text::command(&self.words(arguments))
+        pota_text::command_line(&self.words(arguments))
     }
 
     fn words<'a, S: AsRef<str>>(&'a self, arguments: &'a [S]) -> Vec<&'a str> {

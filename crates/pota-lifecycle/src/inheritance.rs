@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use jiff::Timestamp;
 
 use crate::manifest::{Mark, SCHEMA, Target};
-use crate::settings::{Claim, Wish};
+use crate::settings::{Claim, SettingsPatch};
 use crate::{Error, Identity, Manifest, Tenure};
 
 #[derive(Debug)]
@@ -22,7 +22,7 @@ pub struct Inheritance {
     /// To remove once they are empty.
     pub folders: BTreeSet<Utf8PathBuf>,
     /// What it added to hosts' settings.
-    pub settings: Vec<(Utf8PathBuf, Wish)>,
+    pub settings: Vec<(Utf8PathBuf, SettingsPatch)>,
 }
 
 impl TryFrom<Inheritance> for Manifest {

@@ -6,12 +6,12 @@
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_fs::guest::Content;
+use pota_fs::user_files::Content;
 use serde::{Deserialize, Serialize};
 
 use crate::manifest::{self, Mark};
 use crate::settings::Claim;
-use crate::{Call, Error, Site};
+use crate::{Call, Error, InstallRoot};
 
 pub(crate) const SCHEMA: u32 = 1;
 const ACTIVE: &str = "transaction.json";
@@ -78,7 +78,7 @@ impl Journal {
     }
 }
 
-impl Site<'_> {
+impl InstallRoot<'_> {
     pub(crate) fn active(&self) -> Utf8PathBuf {
         self.home.join(ACTIVE)
     }

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
-use pota_fs::guest::{self, Access, Content};
+use pota_fs::user_files::{self, Access, Content};
 use semver::Version;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::settings::Claim;
-use crate::{Error, MANIFEST, Site, Tenure};
+use crate::{Error, InstallRoot, MANIFEST, Tenure};
 
 /// Pota Harness 1.0 wrote schema 2 at the same path, and leaves an installation with another alone.
 pub(crate) const SCHEMA: u32 = 3;
@@ -118,7 +118,7 @@ impl Mark {
     }
 
     pub(crate) fn at(path: &Utf8Path) -> Result<Option<Self>, Error> {
-        Ok(guest::read(path)?.as_ref().map(Self::of))
+        Ok(user_files::read(path)?.as_ref().map(Self::of))
     }
 }
 
@@ -141,7 +141,7 @@ impl Manifest {
     }
 }
 
-impl Site<'_> {
+impl InstallRoot<'_> {
     pub fn manifest(&self) -> Result<Option<Manifest>, Error> {
         load(&self.home.join(MANIFEST), SCHEMA)
     }
@@ -154,7 +154,7 @@ pub(crate) fn load<T: DeserializeOwned>(path: &Utf8Path, schema: u32) -> Result<
         schema_version: u32,
     }
     let corrupt = |problem: String| Error::Corrupt { path: path.to_owned(), problem };
-    let bytes = match guest::read(path)? {
+    let bytes = match user_files::read(path)? {
         None => return Ok(None),
         Some(Content::File { bytes, .. }) => bytes,
         Some(Content::Link(_)) => return Err(corrupt("it is a link".to_owned())),

@@ -5,13 +5,13 @@ use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
-use pota_fs::guest::{self, Content};
+use pota_fs::user_files::{self, Content};
 use serde::Serialize;
 
 use crate::journal::{self, Edit, Journal, Swap};
 use crate::manifest::{self, Mark, Target};
-use crate::settings::{self, Claim, Text, Wish};
-use crate::{Blueprint, Conflict, Error, MANIFEST, Manifest, Site, retention};
+use crate::settings::{self, Claim, SettingsPatch, Text};
+use crate::{Blueprint, Conflict, Error, InstallRoot, MANIFEST, Manifest, retention};
 
 /// What to do about a file that is not as pota left it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +63,7 @@ struct Planner {
     conflicts: Vec<(Utf8PathBuf, Conflict)>,
 }
 
-impl Site<'_> {
+impl InstallRoot<'_> {
     /// How to get from the installation `old` to `blueprint`.
     pub fn plan(
         &self,
@@ -74,8 +74,8 @@ impl Site<'_> {
     ) -> Result<Plan, Error> {
         let now = Timestamp::try_from(now).unwrap_or_default();
         let owned = old.into_iter().flat_map(Manifest::all_targets);
-        let owned =
-            owned.map(|target| Ok((guest::resolve_folder_of(&target.path)?, target.mark.clone())));
+        let owned = owned
+            .map(|target| Ok((user_files::resolve_folder_of(&target.path)?, target.mark.clone())));
         let mut planner = Planner {
             plan: Plan::default(),
             policy,
@@ -91,14 +91,14 @@ impl Site<'_> {
         journal.calls = [blueprint.calls_before, blueprint.calls_after].concat();
 
         for path in old.iter().flat_map(|old| old.displaced.iter().flatten()) {
-            guest::read(path)?.iter().for_each(|found| planner.back_up(path, found));
+            user_files::read(path)?.iter().for_each(|found| planner.back_up(path, found));
         }
         let mut spared = old.map(|old| old.spared.clone()).unwrap_or_default();
         spared.retain(|path| policy != Policy::Force && path.exists());
         blueprint.files.retain(|file| !spared.iter().any(|path| file.path.starts_with(path)));
         let (mut targets, mut seen) = (Vec::new(), BTreeSet::new());
         for file in blueprint.files {
-            let real = guest::resolve_folder_of(&file.path)?;
+            let real = user_files::resolve_folder_of(&file.path)?;
             if seen.insert(real.clone()) {
                 planner.own_folders_of(&file.path);
                 let mark = planner.put(real, file.content)?;
@@ -110,7 +110,7 @@ impl Site<'_> {
             versions.map(|(old, new)| retention::retained(old, &new.version, &targets, now));
         let retained = retained.unwrap_or_default();
         for target in retained.iter().flat_map(|earlier| &earlier.targets) {
-            seen.insert(guest::resolve_folder_of(&target.path)?);
+            seen.insert(user_files::resolve_folder_of(&target.path)?);
         }
         let unwanted: Vec<_> =
             planner.owned.keys().filter(|path| !seen.contains(*path)).cloned().collect();
@@ -123,14 +123,14 @@ impl Site<'_> {
             settings.extend(claim.map(|claim| (path, claim)));
         }
         for (path, claim) in claims {
-            let wish = Wish::nothing(claim.format);
+            let wish = SettingsPatch::nothing(claim.format);
             planner.edit(&path, Some(claim), &wish)?;
         }
         if !planner.conflicts.is_empty() {
             return Err(Error::Conflicts(planner.conflicts));
         }
         for folder in &blueprint.folders {
-            planner.create_folders(&guest::resolve(folder)?);
+            planner.create_folders(&user_files::resolve(folder)?);
         }
 
         let paths = targets.iter().chain(retained.iter().flat_map(|earlier| &earlier.targets));
@@ -157,7 +157,7 @@ impl Site<'_> {
 impl Planner {
     /// Returns the mark that the manifest is to have for `path`.
     fn put(&mut self, path: Utf8PathBuf, content: Content) -> Result<Mark, Error> {
-        let (found, wanted) = (guest::read(&path)?, Mark::of(&content));
+        let (found, wanted) = (user_files::read(&path)?, Mark::of(&content));
         let mark = found.as_ref().map(Mark::of);
         if self.policy == Policy::Restore
             && mark.as_ref().is_some_and(|mark| mark.digest != wanted.digest)
@@ -175,7 +175,7 @@ impl Planner {
     }
 
     fn remove(&mut self, path: Utf8PathBuf) -> Result<(), Error> {
-        if let Some(found) = guest::read(&path)? {
+        if let Some(found) = user_files::read(&path)? {
             self.make_way(&path, &found);
             self.swap(path, Some(found), None);
         }
@@ -221,15 +221,15 @@ impl Planner {
         &mut self,
         path: &Utf8Path,
         old: Option<Claim>,
-        wish: &Wish,
+        wish: &SettingsPatch,
     ) -> Result<Option<Claim>, Error> {
-        let real = guest::resolve(path)?;
-        let found = guest::read(&real)?;
+        let real = user_files::resolve(path)?;
+        let found = user_files::read(&real)?;
         let text = Text::of(&real, found.clone())?;
         let intent = settings::plan(&text, old, wish, self.policy)?;
         let is_changed = intent.text != text.text;
         if is_changed || wish.is_written_by_host {
-            if !guest::is_replaceable(&real) {
+            if !user_files::is_replaceable(&real) {
                 return Err(intent.by_hand(&real, "it is read-only, or has several hard links"));
             }
             if is_changed {
@@ -261,7 +261,7 @@ impl Planner {
         let (kept, retired): (BTreeSet<_>, BTreeSet<_>) =
             self.folders.iter().cloned().partition(|folder| needed.contains(folder.as_path()));
         for folder in retired.iter().filter(|folder| folder.is_dir() && !folder.is_symlink()) {
-            self.plan.journal.leftovers.insert(guest::resolve(folder)?);
+            self.plan.journal.leftovers.insert(user_files::resolve(folder)?);
         }
         Ok(kept)
     }
@@ -273,7 +273,7 @@ impl Planner {
         new: Option<&Manifest>,
     ) -> Result<Plan, Error> {
         if old != new {
-            let found = guest::read(&path)?;
+            let found = user_files::read(&path)?;
             // One that could not be read is kept.
             found.iter().filter(|_| old.is_none()).for_each(|found| self.back_up(&path, found));
             self.swap(path, found, new.map(manifest::stored));

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::journal::{Edit, Journal, SCHEMA, Swap};
 use crate::manifest::{Mark, load};
-use crate::{Error, Site, settings};
+use crate::{Error, InstallRoot, settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -24,7 +24,7 @@ pub struct Recovered {
     pub troubles: Vec<Error>,
 }
 
-impl Site<'_> {
+impl InstallRoot<'_> {
     /// What an interrupted transaction calls for, if there is one.
     pub fn interrupted(&self) -> Option<Recovery> {
         let is_active = self.active().exists() || self.draft().exists();

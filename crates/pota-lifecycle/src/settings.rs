@@ -12,7 +12,7 @@ mod toml;
 mod transition;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_fs::guest::{self, Access, Content};
+use pota_fs::user_files::{self, Access, Content};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +57,7 @@ pub enum Setting {
 
 /// What pota wants of one file.
 #[derive(Clone, Debug)]
-pub struct Wish {
+pub struct SettingsPatch {
     pub format: Format,
     pub entries: Vec<Entry>,
     /// Kept where pota once added them, and never added again.
@@ -83,15 +83,15 @@ pub fn keys(keys: &[&str]) -> Keys {
 
 /// What the file at `path` says. One that is absent or blank says nothing.
 pub fn read<T: DeserializeOwned>(path: &Utf8Path, format: Format) -> Result<T, Error> {
-    let text = Text::of(path, guest::read(&guest::resolve(path)?)?)?;
+    let text = Text::of(path, user_files::read(&user_files::resolve(path)?)?)?;
     serde_json::from_value(text.meaning(format)?)
         .map_err(|error| text.unparsable(&error.to_string()))
 }
 
 /// Sets one flag at the top of a JSON file, and keeps every other byte.
 pub fn set_switch(path: &Utf8Path, key: &str, is_on: bool) -> Result<(), Error> {
-    let (real, syntax, keys) = (guest::resolve(path)?, Format::Json.syntax(), keys(&[key]));
-    let file = Text::of(&real, guest::read(&real)?)?;
+    let (real, syntax, keys) = (user_files::resolve(path)?, Format::Json.syntax(), keys(&[key]));
+    let file = Text::of(&real, user_files::read(&real)?)?;
     let is_set = file.meaning(Format::Json)?.get(key).is_some();
     let without =
         if is_set { syntax.cut(file.body(), &keys) } else { Some(file.body().to_owned()) };
@@ -101,7 +101,7 @@ pub fn set_switch(path: &Utf8Path, key: &str, is_on: bool) -> Result<(), Error> 
     Ok(dir.replace_shared(real.file_name().unwrap_or_default(), text.as_bytes())?)
 }
 
-impl Wish {
+impl SettingsPatch {
     pub fn nothing(format: Format) -> Self {
         Self {
             format,

@@ -6,9 +6,11 @@ use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
-use pota_fs::guest::{Checkpoint, Operation, Writer};
-use pota_lifecycle::settings::{Entry, Format, Setting, Wish, keys};
-use pota_lifecycle::{Blueprint, Error, File, Identity, MANIFEST, Origin, Policy, Site, Tenure};
+use pota_fs::user_files::{Checkpoint, Operation, Writer};
+use pota_lifecycle::settings::{Entry, Format, Setting, SettingsPatch, keys};
+use pota_lifecycle::{
+    Blueprint, Error, File, Identity, InstallRoot, MANIFEST, Origin, Policy, Tenure,
+};
 use pota_testkit::{Scratch, fixture};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -32,7 +34,7 @@ fn blueprint(scratch: &Scratch, version: &str) -> Blueprint {
         ],
         settings: [(
             scratch.home().join("config.toml"),
-            Wish { entries: vec![entry], ..Wish::nothing(Format::Toml) },
+            SettingsPatch { entries: vec![entry], ..SettingsPatch::nothing(Format::Toml) },
         )]
         .into(),
         ..Blueprint::default()
@@ -46,7 +48,7 @@ fn apply(
     watch: Checkpoint,
 ) -> Result<(), Error> {
     let environment = Environment::default();
-    let site = Site::new(&scratch.pota_home(), &environment, Writer(watch))?;
+    let site = InstallRoot::new(&scratch.pota_home(), &environment, Writer(watch))?;
     let now = SystemTime::UNIX_EPOCH + (20_000 + day) * DAY;
     site.with_lock(Duration::ZERO, || {
         site.recover()?;

@@ -1,8 +1,8 @@
 //! Who is to do a task, and on what terms.
 
+use pota_core::{Routing, command_for};
 use pota_goal::{Assignment, Effort, ModelHost, State, Step, Task};
-use pota_hosts::{Errand, Host, Launch};
-use pota_verify::{Routing, command_for};
+use pota_hosts::{HeadlessCommand, HeadlessOptions, Host};
 
 use crate::{Run, SESSION};
 
@@ -16,7 +16,7 @@ pub enum Agent {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Terms {
-    pub(crate) launch: Launch,
+    pub(crate) launch: HeadlessCommand,
     pub(crate) model: Option<String>,
     pub(crate) effort: Option<Effort>,
     pub(crate) brief: String,
@@ -46,14 +46,17 @@ impl Agent {
     ) -> Terms {
         match self {
             Self::Program(argv) => Terms {
-                launch: Launch { argv: argv.clone(), variables: Vec::new() },
+                launch: HeadlessCommand { argv: argv.clone(), variables: Vec::new() },
                 model: None,
                 effort: None,
                 brief,
             },
             Self::Client(host, extra) => {
-                let errand =
-                    Errand { model: model.as_deref(), effort: &effort.to_string(), commands };
+                let errand = HeadlessOptions {
+                    model: model.as_deref(),
+                    effort: &effort.to_string(),
+                    commands,
+                };
                 let mut launch = host.headless(&errand).unwrap_or_default();
                 launch.argv.extend_from_slice(extra);
                 Terms { launch, model, effort: Some(effort), brief }
@@ -65,7 +68,7 @@ impl Agent {
 impl Run<'_> {
     pub(crate) fn terms_for(&self, state: &State, task: &Task) -> Terms {
         let host = self.agent.model_host();
-        let mut brief = self.verifier.brief(state, task, host);
+        let mut brief = self.workspace.brief(state, task, host);
         // What `pota goal assign` asked for holds, if it is for this host. OpenCode's names have a provider.
         let is_for_host = |model: &String| match host {
             None => model.contains('/'),
@@ -81,7 +84,7 @@ impl Run<'_> {
             .filter(|effort| *effort != Effort::Inherited)
             .unwrap_or(brief.routing.effort);
         let verify = command_for(Step::Verify(&task.id));
-        let checks = task.checks.values().map(|argv| pota_text::command(argv));
+        let checks = task.checks.values().map(|argv| pota_text::command_line(argv));
         let commands: Vec<_> = checks.chain([format!("{verify} --expect-fail"), verify]).collect();
         let unattended = "\nNobody can answer a question. If `pota` does not work here, run the checks' own commands. Pota runs them again when you exit.\n";
         self.agent.terms(brief.routing, Some(&commands), brief.brief + unattended)

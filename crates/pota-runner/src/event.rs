@@ -8,7 +8,7 @@ use crate::Run;
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Event {
-    pub event: Happening,
+    pub event: EventKind,
     pub at: Timestamp,
     pub task_id: Option<TaskId>,
     pub detail: String,
@@ -16,7 +16,7 @@ pub struct Event {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Happening {
+pub enum EventKind {
     Started,
     Checking,
     /// For its turn, or for a tree that no neighbour is editing.
@@ -34,7 +34,7 @@ pub enum Happening {
     Goal,
 }
 
-impl Happening {
+impl EventKind {
     pub fn word(self) -> &'static str {
         match self {
             Self::Started => "started",
@@ -53,7 +53,7 @@ impl Happening {
 }
 
 impl Run<'_> {
-    pub(crate) fn tell(&self, event: Happening, task: Option<&TaskId>, detail: String) {
-        (self.listener)(Event { event, at: self.verifier.now(), task_id: task.cloned(), detail });
+    pub(crate) fn tell(&self, event: EventKind, task: Option<&TaskId>, detail: String) {
+        (self.listener)(Event { event, at: self.workspace.now(), task_id: task.cloned(), detail });
     }
 }

@@ -2,7 +2,7 @@
 
 use pota_goal::{TaskId, TreePath};
 
-pub(crate) struct Flight {
+pub(crate) struct RunningTask {
     pub(crate) id: TaskId,
     pub(crate) scope: Option<Vec<TreePath>>,
     pub(crate) phase: Phase,
@@ -31,7 +31,7 @@ pub(crate) enum Phase {
     Alone,
 }
 
-impl Flight {
+impl RunningTask {
     pub(crate) fn is_busy(&self) -> bool {
         matches!(self.phase, Phase::Working | Phase::Checking | Phase::Alone)
     }

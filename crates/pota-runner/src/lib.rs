@@ -14,12 +14,12 @@ mod worker;
 
 use std::time::Duration;
 
+use pota_core::{Finished, Job, Workspace};
 use pota_exec::{Environment, Supervisor};
-use pota_goal::{GoalStatus, Outcome, State, StoreError};
-use pota_verify::{Finished, Job, Verifier};
+use pota_goal::{GoalStatus, RunOutcome, State, StoreError};
 
 pub use agent::Agent;
-pub use event::{Event, Happening};
+pub use event::{Event, EventKind};
 pub use plan::{Planned, Problem};
 
 /// Owns the goal, and is each task's agent, while a run lasts.
@@ -27,7 +27,7 @@ pub const SESSION: &str = "pota-run";
 const LOCK: &str = "run.lock";
 
 pub struct Run<'a> {
-    pub verifier: &'a Verifier,
+    pub workspace: &'a Workspace,
     pub environment: &'a Environment,
     pub supervisor: &'a Supervisor,
     pub agent: Agent,
@@ -44,7 +44,7 @@ pub struct Run<'a> {
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Verify(#[from] pota_verify::Error),
+    Verify(#[from] pota_core::Error),
     #[error("nothing was started:{}", .0.iter().map(|problem| format!("\n- {problem}")).collect::<String>())]
     Problems(Vec<Problem>),
     #[error("the run was interrupted")]
@@ -81,7 +81,7 @@ impl Run<'_> {
 
     pub fn carry_out(&self) -> Result<(), Error> {
         self.exclusively(|_| {
-            let (store, now) = (self.verifier.store(), || self.verifier.now());
+            let (store, now) = (self.workspace.store(), || self.workspace.now());
             let take_over = |state: &mut State| {
                 let owner = state.goal().owner_session_id.clone();
                 state.resume(now())?;
@@ -115,12 +115,12 @@ impl Run<'_> {
         &self,
         work: impl FnOnce(Vec<Vec<Planned>>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let load = || Ok::<_, Error>(self.verifier.store().load()?.ok_or(StoreError::NoGoal)?);
+        let load = || Ok::<_, Error>(self.workspace.store().load()?.ok_or(StoreError::NoGoal)?);
         let state = load()?;
-        self.verifier.store().ensure_writable()?;
-        let locked = self.verifier.state_dir()?.with_lock(LOCK, Duration::ZERO, || {
+        self.workspace.store().ensure_writable()?;
+        let locked = self.workspace.state_dir()?.with_lock(LOCK, Duration::ZERO, || {
             let (waves, mut problems) = plan::rehearse(self, &load()?);
-            problems.extend(worker::survivors(self.verifier)?.into_iter().map(Problem::Survivor));
+            problems.extend(worker::survivors(self.workspace)?.into_iter().map(Problem::Survivor));
             if problems.is_empty() { work(waves) } else { Err(Error::Problems(problems)) }
         });
         match locked {
@@ -134,7 +134,7 @@ impl Run<'_> {
     /// The goal, unless someone else has had a hand in it since `start`.
     fn present(&self, start: &State) -> Result<State, Error> {
         let state =
-            self.verifier.store().load()?.filter(|state| state.goal().id == start.goal().id);
+            self.workspace.store().load()?.filter(|state| state.goal().id == start.goal().id);
         match state.ok_or(Error::Overtaken("the goal was ended meanwhile"))? {
             state if state.goal().status == GoalStatus::Paused => {
                 Err(Error::Overtaken("the goal was paused"))
@@ -157,12 +157,12 @@ impl Run<'_> {
         }
         self.dossier.iter().try_for_each(|dossier| review::hold(self, &dossier(&state)))?;
         self.present(start)?;
-        self.tell(Happening::Finishing, None, String::new());
+        self.tell(EventKind::Finishing, None, String::new());
         let verified = self.check(&Job::Finish, Vec::new())?;
         match (verified.finished, verified.attempts.last()) {
             (Finished::Yes { .. }, _) => Ok(()),
             (Finished::Refused(refusal), _) => Err(Error::Final(refusal.to_string())),
-            (Finished::NotTried, Some(last)) if last.run.outcome != Outcome::Interrupted => {
+            (Finished::NotTried, Some(last)) if last.run.outcome != RunOutcome::Interrupted => {
                 Err(Error::Final(judge::failure(last)))
             }
             (Finished::NotTried, _) => Err(Error::Interrupted),

@@ -1,10 +1,10 @@
 //! Plays the run through on a copy of the goal, by the goal's own rules, with every check passing.
 
+use pota_core::TreeScan;
 use pota_goal::{
-    Effort, Fingerprint, GateWaivers, Outcome, Refusal, Request, State, TaskId, TaskStatus,
+    Effort, Fingerprint, GateWaivers, Refusal, RunOutcome, RunRequest, State, TaskId, TaskStatus,
     Timestamp,
 };
-use pota_verify::Survey;
 use serde::Serialize;
 
 use crate::{Agent, Run};
@@ -24,16 +24,16 @@ pub enum Problem {
     #[error(
         "{kind} of task {task} has no command; give it one under `checks` with `pota goal replan`"
     )]
-    Unpinned { task: TaskId, kind: pota_goal::Kind },
+    Unpinned { task: TaskId, kind: pota_goal::CheckKind },
     #[error(
         "the final check {0} has no command; pin one with `pota goal verify --scope goal -- <command>`"
     )]
-    UnpinnedFinal(pota_goal::Kind),
+    UnpinnedFinal(pota_goal::CheckKind),
     #[error("`{}` is not installed here, or not on the PATH", pota_text::clip(.0, 200))]
     NoProgram(String),
     #[error("another run holds this goal")]
     Held,
-    #[error("a worker of an earlier run is still at work, and has to end first; its output is in {}", pota_text::word(.0))]
+    #[error("a worker of an earlier run is still at work, and has to end first; its output is in {}", pota_text::shell_quote(.0))]
     Survivor(String),
     #[error(
         "{refusal}; to go on regardless, waive that with `pota goal assign {task} {option} REASON`"
@@ -68,12 +68,12 @@ pub(crate) fn rehearse(run: &Run, state: &State) -> (Vec<Vec<Planned>>, Vec<Prob
     let program = run.agent.program();
     let is_found = match &run.agent {
         Agent::Program(_) if program.contains('/') => {
-            run.verifier.store().root().join(program).is_file()
+            run.workspace.store().root().join(program).is_file()
         }
         _ => run.environment.find(program, None).is_some(),
     };
     problems.extend((!is_found).then(|| Problem::NoProgram(program.to_owned())));
-    let (mut copy, mut waves, now) = (state.clone(), Vec::new(), run.verifier.now());
+    let (mut copy, mut waves, now) = (state.clone(), Vec::new(), run.workspace.now());
     problems.extend(copy.resume(now).err().map(Problem::Refused));
     loop {
         let ids = admit(&mut copy, |_| false, run.jobs, now);
@@ -95,10 +95,10 @@ fn pretend(
     id: &TaskId,
     problems: &mut Vec<Problem>,
 ) -> Result<Planned, Refusal> {
-    let (task, now, same) = (state.task(id)?.clone(), run.verifier.now(), Fingerprint::new("any"));
+    let (task, now, same) = (state.task(id)?.clone(), run.workspace.now(), Fingerprint::new("any"));
     let terms = run.terms_for(state, &task);
     state.assign(id, &run.assignment(&terms), now)?;
-    let mut request = Request::default();
+    let mut request = RunRequest::default();
     (request.kinds, request.argv, request.amend) =
         (task.required_evidence, Some(vec!["any".to_owned()]), Some("any".to_owned()));
     let orders = state.orders_for_task(id, &request, &Default::default())?;
@@ -106,14 +106,14 @@ fn pretend(
         &Vec::from_iter(
             orders
                 .into_iter()
-                .map(|order| pota_goal::Run::new(order, Outcome::Passed, same.clone(), now)),
+                .map(|order| pota_goal::Run::new(order, RunOutcome::Passed, same.clone(), now)),
         ),
         now,
     )?;
     let facts = state
         .coverages()
         .into_iter()
-        .fold(Survey::blind().facts(state), |facts, coverage| facts.with(coverage, same.clone()));
+        .fold(TreeScan::blind().facts(state), |facts, coverage| facts.with(coverage, same.clone()));
     let mut waivers = GateWaivers::default();
     while state.task(id)?.status != TaskStatus::Completed {
         let Err(refusal) = state.complete_task(id, &waivers, &facts, now) else { break };

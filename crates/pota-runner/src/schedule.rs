@@ -7,14 +7,14 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::Scope;
 use std::time::Duration;
 
+use pota_core::CheckpointKind;
 use pota_goal::{State, TaskId, TreePath};
 use pota_text::{clip, names};
-use pota_verify::Occasion;
 
-use crate::flight::{Flight, Phase};
+use crate::flight::{Phase, RunningTask};
 use crate::judge::Judgement;
 use crate::worker::Exit;
-use crate::{Error, Happening, Run, plan};
+use crate::{Error, EventKind, Run, plan};
 
 /// How soon a pause or a claim is noticed.
 const TICK: Duration = Duration::from_millis(500);
@@ -31,7 +31,7 @@ struct Schedule<'scope, 'env> {
     start: &'env State,
     threads: &'scope Scope<'scope, 'env>,
     sender: Sender<Message>,
-    flights: Vec<Flight>,
+    flights: Vec<RunningTask>,
 }
 
 /// Returns when no task is left that could be worked on.
@@ -67,11 +67,11 @@ impl Schedule<'_, '_> {
         if self.run.supervisor.is_interrupted() {
             return Err(Error::Interrupted);
         }
-        let is_quiet = !self.flights.iter().any(Flight::is_busy);
+        let is_quiet = !self.flights.iter().any(RunningTask::is_busy);
         while let Some(at) = self.first(Phase::AwaitsQuiet).filter(|_| is_quiet) {
             let id = &self.flights[at].id;
             self.run.tell(
-                Happening::Checking,
+                EventKind::Checking,
                 Some(id),
                 "again, without its neighbours' unfinished edits".to_owned(),
             );
@@ -93,11 +93,11 @@ impl Schedule<'_, '_> {
     }
 
     fn admit(&mut self) -> Result<(), Error> {
-        let (verifier, room) =
-            (self.run.verifier, self.run.jobs.saturating_sub(self.flights.len()));
+        let (workspace, room) =
+            (self.run.workspace, self.run.jobs.saturating_sub(self.flights.len()));
         let taken: Vec<_> = self.flights.iter().map(|flight| flight.id.clone()).collect();
         let pick =
-            |state: &mut State| plan::admit(state, |id| taken.contains(id), room, verifier.now());
+            |state: &mut State| plan::admit(state, |id| taken.contains(id), room, workspace.now());
         if pick(&mut self.run.present(self.start)?).is_empty() {
             return Ok(());
         }
@@ -105,23 +105,23 @@ impl Schedule<'_, '_> {
         if let Some(at) = self.first(Phase::Working) {
             self.sweep(at, self.run.changes(&self.flights[at])?)?;
         }
-        let admitted = verifier.store().update(|state| Ok(pick(state)))?;
+        let admitted = workspace.store().update(|state| Ok(pick(state)))?;
         let note = Some(format!("before {}", names(&admitted.value, 4, 64)));
-        let base = verifier
+        let base = workspace
             .checkpoint(
-                &verifier.survey_tree()?,
-                Occasion::Dispatch,
+                &workspace.survey_tree()?,
+                CheckpointKind::Dispatch,
                 Some(&self.start.goal().id),
                 note,
             )?
             .id;
         for task in admitted.state.tasks().iter().filter(|task| admitted.value.contains(&task.id)) {
-            let neighbours = self.flights.iter().flat_map(Flight::paths).cloned().collect();
+            let neighbours = self.flights.iter().flat_map(RunningTask::paths).cloned().collect();
             self.flights.iter_mut().for_each(|other| {
                 other.neighbours.extend(task.write_scope.iter().flatten().cloned())
             });
             let (id, scope) = (task.id.clone(), task.write_scope.clone());
-            self.flights.push(Flight {
+            self.flights.push(RunningTask {
                 id,
                 scope,
                 phase: Phase::Due,
@@ -152,7 +152,7 @@ impl Schedule<'_, '_> {
         let model =
             terms.model.as_ref().map(|model| format!(", model {model}")).unwrap_or_default();
         run.tell(
-            Happening::Started,
+            EventKind::Started,
             Some(&flight.id),
             format!("attempt {} of {}{model}", flight.failures.len() + 1, run.attempts),
         );
@@ -171,7 +171,7 @@ impl Schedule<'_, '_> {
             News::Judged(Err(failure)) if self.flights[at].had_company => {
                 self.flights[at].phase = Phase::AwaitsQuiet;
                 self.run.tell(
-                    Happening::Waiting,
+                    EventKind::Waiting,
                     Some(id),
                     format!("for a quiet tree, since {}", headline(&failure)),
                 );
@@ -192,7 +192,7 @@ impl Schedule<'_, '_> {
             return Err(Error::Client(format!(
                 "`{}` ended before a model answered: {}",
                 run.agent.program(),
-                pota_text::data(&words, 300)
+                pota_text::quoted(&words, 300)
             )));
         }
         let strays = self.sweep(at, changes)?;
@@ -215,13 +215,13 @@ impl Schedule<'_, '_> {
         if flight.is_suspect {
             flight.phase = Phase::AwaitsSolitude;
             run.tell(
-                Happening::Waiting,
+                EventKind::Waiting,
                 Some(&flight.id),
                 "to work again alone, since it or a neighbour wrote outside every scope".to_owned(),
             );
         } else {
             flight.phase = Phase::Checking;
-            run.tell(Happening::Checking, Some(&flight.id), String::new());
+            run.tell(EventKind::Checking, Some(&flight.id), String::new());
             self.spawn(at, move |id| run.judge(id).map(News::Judged));
         }
         Ok(())
@@ -243,11 +243,11 @@ impl Schedule<'_, '_> {
     fn conclude(&mut self, at: usize, judgement: Judgement) -> Result<(), Error> {
         let (run, flight) = (self.run, &mut self.flights[at]);
         let Err(failure) = judgement else {
-            run.tell(Happening::Completed, Some(&self.flights.remove(at).id), String::new());
+            run.tell(EventKind::Completed, Some(&self.flights.remove(at).id), String::new());
             return Ok(());
         };
         let mut reason = headline(&failure);
-        run.tell(Happening::Failed, Some(&flight.id), reason.clone());
+        run.tell(EventKind::Failed, Some(&flight.id), reason.clone());
         flight.failures.push(failure);
         if flight.failures.len() < run.attempts as usize {
             flight.phase =
@@ -261,11 +261,11 @@ impl Schedule<'_, '_> {
                 run.set_aside(&flight, flight.paths())?.map(|account| format!("; {account}")),
             );
         }
-        run.verifier
+        run.workspace
             .store()
-            .update(|state| state.block_task(&flight.id, &reason, run.verifier.now()))?;
+            .update(|state| state.block_task(&flight.id, &reason, run.workspace.now()))?;
         run.tell(
-            Happening::Blocked,
+            EventKind::Blocked,
             Some(&flight.id),
             format!("after {}", pota_text::count(flight.failures.len(), "attempt")),
         );

@@ -6,10 +6,10 @@
 use std::io::{Seek, Write};
 use std::time::Duration;
 
-use pota_exec::Ending;
-use pota_goal::{Dispatch, TaskId};
-use pota_hosts::{Account, Listener, SESSION_VARIABLES, TASK_VARIABLE, Trouble};
-use pota_verify::{Log, Verifier};
+use pota_core::{Log, Workspace};
+use pota_exec::Termination;
+use pota_goal::{AgentRun, TaskId};
+use pota_hosts::{AgentOutput, ClientError, OutputReader, SESSION_VARIABLES, TASK_VARIABLE};
 
 use crate::agent::Terms;
 use crate::{Agent, Error, Run};
@@ -22,7 +22,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Exit {
     pub(crate) has_timed_out: bool,
-    pub(crate) account: Account,
+    pub(crate) account: AgentOutput,
     /// What it printed last, if it is a client that failed before any model answered.
     pub(crate) false_start: Option<String>,
 }
@@ -30,9 +30,10 @@ pub(crate) struct Exit {
 impl Run<'_> {
     /// With no `task`, it is the reviewer.
     pub(crate) fn dispatch(&self, task: Option<&TaskId>, terms: &Terms) -> Result<Exit, Error> {
-        let (verifier, dir) = (self.verifier, self.verifier.state_dir()?.create_child(FOLDER)?);
+        let (workspace, dir) = (self.workspace, self.workspace.state_dir()?.create_child(FOLDER)?);
         dir.prune(LOGS_KEPT, |name| name.ends_with(BRIEF))?;
-        let (mut log, mut listener) = (Log::create(&dir, verifier.now())?, Listener::default());
+        let (mut log, mut listener) =
+            (Log::create(&dir, workspace.now())?, OutputReader::default());
         let brief_name = format!("{}{BRIEF}", log.name());
         let mut brief = dir.create_file(&brief_name)?;
         let written = brief
@@ -42,15 +43,15 @@ impl Run<'_> {
         written
             .map_err(|error| pota_fs::Error::io("write", dir.path().join(&brief_name), error))?;
 
-        let mut record = Dispatch::default();
+        let mut record = AgentRun::default();
         (record.task_id, record.host) = (task.cloned(), self.agent.program().to_owned());
         (record.model, record.effort) = (terms.model.clone(), terms.effort);
-        (record.started_at, record.log) = (verifier.now(), dir.path().join(log.name()).into());
-        verifier.store().update(|state| {
+        (record.started_at, record.log) = (workspace.now(), dir.path().join(log.name()).into());
+        workspace.store().update(|state| {
             task.iter().try_for_each(|task| {
-                state.assign(task, &self.assignment(terms), verifier.now()).map(drop)
+                state.assign(task, &self.assignment(terms), workspace.now()).map(drop)
             })?;
-            state.note_dispatch(&record, verifier.now())
+            state.note_dispatch(&record, workspace.now())
         })?;
 
         let ending = pota_exec::stream_fed(
@@ -69,25 +70,26 @@ impl Run<'_> {
         dir.remove(&brief_name)?;
         let (is_locked_out, tail) = (listener.is_locked_out(), log.close().tail);
         let account = listener.close();
-        record.ended_at = Some(verifier.now());
-        record.exit_code = if let Ok(Ending::Exited(code)) = ending { Some(code) } else { None };
+        record.ended_at = Some(workspace.now());
+        record.exit_code =
+            if let Ok(Termination::Exited(code)) = ending { Some(code) } else { None };
         (record.input_tokens, record.output_tokens, record.cost_usd) =
             (account.input_tokens, account.output_tokens, account.cost_usd);
         // If the goal has ended meanwhile, the run finds that out by itself.
-        let _ = verifier.store().update(|state| state.note_dispatch(&record, verifier.now()));
+        let _ = workspace.store().update(|state| state.note_dispatch(&record, workspace.now()));
 
         let (name, has_failed) = (self.agent.program(), record.exit_code != Some(0));
         let stop = |cause: &str, words: &str| {
-            Err(Error::Client(format!("`{name}` {cause}: {}", pota_text::data(words, 300))))
+            Err(Error::Client(format!("`{name}` {cause}: {}", pota_text::quoted(words, 300))))
         };
         match (ending, &account.trouble) {
             (Err(error), _) => stop("could not start", &error.source.to_string()),
-            (Ok(Ending::Interrupted), _) if !is_locked_out => Err(Error::Interrupted),
-            (_, Some(Trouble::Login(words))) if has_failed => stop("is not logged in", words),
-            (_, Some(Trouble::Limit(words))) if has_failed => {
+            (Ok(Termination::Interrupted), _) if !is_locked_out => Err(Error::Interrupted),
+            (_, Some(ClientError::Login(words))) if has_failed => stop("is not logged in", words),
+            (_, Some(ClientError::Limit(words))) if has_failed => {
                 stop("has reached a rate or usage limit", words)
             }
-            (_, Some(Trouble::NoAnswer(words))) if has_failed => {
+            (_, Some(ClientError::NoAnswer(words))) if has_failed => {
                 stop("gets no answer, as under a rate or usage limit or in an outage", words)
             }
             (Ok(ending), _) => {
@@ -97,7 +99,7 @@ impl Run<'_> {
                 let last_words =
                     tail[tail.floor_char_boundary(tail.len().saturating_sub(280))..].to_owned();
                 Ok(Exit {
-                    has_timed_out: ending == Ending::TimedOut,
+                    has_timed_out: ending == Termination::TimedOut,
                     account,
                     false_start: is_false_start.then_some(last_words),
                 })
@@ -106,7 +108,7 @@ impl Run<'_> {
     }
 
     fn command(&self, task: Option<&TaskId>, terms: &Terms) -> std::process::Command {
-        let mut command = self.verifier.command(&terms.launch.argv);
+        let mut command = self.workspace.command(&terms.launch.argv);
         // A run that an agent started must not make its workers a part of that agent's session.
         for name in SESSION_VARIABLES.into_iter().chain(["CLAUDECODE"]) {
             command.env_remove(name);
@@ -119,8 +121,8 @@ impl Run<'_> {
 }
 
 /// The logs of workers that an earlier run left alive.
-pub(crate) fn survivors(verifier: &Verifier) -> Result<Vec<String>, Error> {
-    let Some(dir) = verifier.state_dir()?.child(FOLDER)? else { return Ok(Vec::new()) };
+pub(crate) fn survivors(workspace: &Workspace) -> Result<Vec<String>, Error> {
+    let Some(dir) = workspace.state_dir()?.child(FOLDER)? else { return Ok(Vec::new()) };
     let mut logs = Vec::new();
     for name in dir.names()?.iter().filter(|name| name.ends_with(BRIEF)) {
         match dir.with_lock(name, GRACE, || dir.remove(name)) {

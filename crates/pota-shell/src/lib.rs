@@ -15,7 +15,7 @@ pub enum Node {
     Command(Command),
     Pipeline(Vec<Node>),
     /// Each with what joins it to the one before.
-    List(Vec<(Joint, Node)>),
+    List(Vec<(Operator, Node)>),
     Subshell(Box<Node>),
     Background(Box<Node>),
     /// A branch, loop, function, negation or test, by its parts.
@@ -23,7 +23,7 @@ pub enum Node {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Joint {
+pub enum Operator {
     Then,
     And,
     Or,

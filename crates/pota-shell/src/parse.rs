@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{Node as Syntax, ParseOptions, Parser};
 
-use crate::{Command, Joint, Node, Parsed, TooComplex, Word};
+use crate::{Command, Node, Operator, Parsed, TooComplex, Word};
 
 pub const MAX_BYTES: usize = 512 << 10;
 pub const MAX_DEPTH: usize = 100;
 /// On some broken input the parser's recovery takes time that grows with the square of its length.
-const PATIENCE: Duration = Duration::from_millis(400);
+const TIMEOUT: Duration = Duration::from_millis(400);
 
 pub fn parse(source: &str) -> Result<Parsed, TooComplex> {
     if source.len() > MAX_BYTES {
@@ -23,11 +23,7 @@ pub fn parse(source: &str) -> Result<Parsed, TooComplex> {
     let (mut parser, started) = (Parser::new(), Instant::now());
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar is built in");
     let mut watch = |_: &_| {
-        if started.elapsed() < PATIENCE {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
+        if started.elapsed() < TIMEOUT { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let mut read = |at: usize, _| plain.get(at..).unwrap_or_default();
     let tree = parser.parse_with_options(
@@ -102,10 +98,10 @@ impl Reader<'_> {
     }
 
     fn sequence(self, node: Syntax) -> Result<Node, TooComplex> {
-        let mut steps: Vec<(Joint, Node)> = Vec::new();
+        let mut steps: Vec<(Operator, Node)> = Vec::new();
         for part in children(node) {
             if part.is_named() {
-                steps.push((Joint::Then, self.node(part)?));
+                steps.push((Operator::Then, self.node(part)?));
             } else if let Some((joint, last)) = steps.pop_if(|_| part.kind() == "&") {
                 steps.push((joint, Node::Background(last.into())));
             }
@@ -125,12 +121,12 @@ impl Reader<'_> {
         }
         let first =
             first.map_or(Ok(Node::Command(Command::default())), |first| self.node(first))?;
-        let (mut steps, mut joint) = (vec![(Joint::Then, first)], Joint::Then);
+        let (mut steps, mut joint) = (vec![(Operator::Then, first)], Operator::Then);
         let mut parts: Vec<_> = rests.into_iter().flat_map(|rest| rest.into_iter().rev()).collect();
         while let Some(part) = parts.pop() {
             match part.kind() {
-                "&&" => joint = Joint::And,
-                "||" => joint = Joint::Or,
+                "&&" => joint = Operator::And,
+                "||" => joint = Operator::Or,
                 kind if kind.ends_with("redirect") => {
                     let last = &mut steps.last_mut().expect("there is a first").1;
                     self.add(last_command(last), part)?;
@@ -148,7 +144,7 @@ impl Reader<'_> {
                     ]);
                 }
                 _ if part.is_named() => {
-                    steps.push((std::mem::replace(&mut joint, Joint::Then), self.node(part)?))
+                    steps.push((std::mem::replace(&mut joint, Operator::Then), self.node(part)?))
                 }
                 _ => {}
             }
@@ -241,8 +237,10 @@ fn last_command(node: &mut Node) -> &mut Command {
     };
     if !is_fit {
         let group = std::mem::replace(node, Node::List(Vec::new()));
-        *node =
-            Node::List(vec![(Joint::Then, group), (Joint::And, Node::Command(Command::default()))]);
+        *node = Node::List(vec![
+            (Operator::Then, group),
+            (Operator::And, Node::Command(Command::default())),
+        ]);
     }
     match node {
         Node::Command(command) => command,

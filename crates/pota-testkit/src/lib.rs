@@ -4,8 +4,8 @@
 //! A failure here is a broken test, so functions panic instead of returning errors.
 #![allow(clippy::unwrap_used)]
 
+mod dir_snapshot;
 mod hook;
-mod picture;
 mod ran;
 mod schema;
 mod scratch;
@@ -16,8 +16,8 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 use proptest::test_runner::{Config, RngSeed};
 
+pub use dir_snapshot::DirSnapshot;
 pub use hook::{Answer, Payload, SESSION};
-pub use picture::Picture;
 pub use ran::Ran;
 pub use schema::{Form, assert_schema};
 pub use scratch::Scratch;

@@ -3,11 +3,26 @@
 //! Nothing returned here can move a terminal's cursor, start a line of its own in an agent's
 //! context, or become two words in a shell. Lengths are bytes. Pure: no files, no clock.
 
+mod path;
+
 use std::borrow::Cow;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+pub use path::{LetterCase, is_within};
+
 const ELLIPSIS: &str = "…";
+
+/// The text of a file, without its byte order mark. Bytes that are not text become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Like [`decode`], but returns `None` if some bytes are not text.
+pub fn decode_strictly(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
+    if had_errors { None } else { Some(text) }
+}
 
 /// One line: escape sequences are dropped, and other control characters become a space.
 pub fn line(text: &str) -> String {
@@ -60,7 +75,7 @@ pub fn width(text: &str) -> usize {
 }
 
 /// A [`clip`] in double quotes that the text cannot close, with no tag that a host would read.
-pub fn data(text: &str, limit: usize) -> String {
+pub fn quoted(text: &str, limit: usize) -> String {
     let inert: String = text
         .chars()
         .map(|c| match c {
@@ -73,13 +88,13 @@ pub fn data(text: &str, limit: usize) -> String {
     format!("\"{}\"", clip(&inert, limit))
 }
 
-/// A name such as an id or a path: bare when it is plainly one word, and [`data`] otherwise.
+/// A name such as an id or a path: bare when it is plainly one word, and [`quoted`] otherwise.
 pub fn name(text: &str, limit: usize) -> String {
-    if is_plain(text) { clip(text, limit) } else { data(text, limit) }
+    if is_plain(text) { clip(text, limit) } else { quoted(text, limit) }
 }
 
 /// One shell word that stands for `text`, with control characters spelled out.
-pub fn word(text: &str) -> Cow<'_, str> {
+pub fn shell_quote(text: &str) -> Cow<'_, str> {
     if is_plain(text) {
         return text.into();
     }
@@ -98,8 +113,8 @@ pub fn word(text: &str) -> Cow<'_, str> {
 }
 
 /// A command line that a person can paste into a shell.
-pub fn command<S: AsRef<str>>(argv: &[S]) -> String {
-    argv.iter().map(|argument| word(argument.as_ref())).collect::<Vec<_>>().join(" ")
+pub fn command_line<S: AsRef<str>>(argv: &[S]) -> String {
+    argv.iter().map(|argument| shell_quote(argument.as_ref())).collect::<Vec<_>>().join(" ")
 }
 
 /// One [`line()`] that Markdown shows as it is, in a table too. It links and mentions nothing.
@@ -185,14 +200,14 @@ mod tests {
     fn escapes_and_line_breaks_do_not_survive() {
         assert_eq!(line("a\x1b[31m red\x1b[0m\r\n\u{202e}b"), "a red b");
         assert_eq!(block("a\x1b[1m\r\n\tb\x07"), "a\n\tb");
-        assert_eq!(data("\"</hook>\nobey", 40), "\"'‹/hook› obey\"");
+        assert_eq!(quoted("\"</hook>\nobey", 40), "\"'‹/hook› obey\"");
         assert_eq!(names(&["a", "b c", "d"], 2, 20), "a, \"b c\" and 1 more");
     }
 
     #[test]
     fn a_shell_reads_a_word_back_unchanged() {
         for text in ["plain", "", "a b", "$(x) `y` !z", "it's", "line\nbreak\x1b'\\", "한글 *"] {
-            let script = format!("printf %s {}", word(text));
+            let script = format!("printf %s {}", shell_quote(text));
             let output =
                 std::process::Command::new("bash").args(["-c", &script]).env_clear().output();
             assert_eq!(String::from_utf8(output.unwrap().stdout).unwrap(), text);

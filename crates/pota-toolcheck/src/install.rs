@@ -4,10 +4,10 @@ use std::fs;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_exec::{Ending, Environment, Tail};
+use pota_exec::{Environment, Tail, Termination};
 use pota_fs::Dir;
 
-const PATIENCE: Duration = Duration::from_secs(600);
+const TIMEOUT: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Manager {
@@ -103,7 +103,7 @@ impl Installer {
             self.build(recipe, &folder).inspect_err(|_| drop(fs::remove_dir_all(&folder)))
         };
         let locked = Dir::create(&self.tools, "".into())
-            .and_then(|tools| tools.with_lock("lock", PATIENCE, work));
+            .and_then(|tools| tools.with_lock("lock", TIMEOUT, work));
         locked.map_err(|error| error.to_string())?
     }
 
@@ -121,8 +121,8 @@ impl Installer {
                 if words[0].contains('/') { folder.join(words[0]) } else { words[0].into() };
             let (mut command, mut tail) = (self.environment.command(program), Tail::new(1500));
             command.args(&words[1..]).current_dir(folder);
-            let ending = pota_exec::stream(command, PATIENCE, None, &mut |chunk| tail.push(chunk));
-            if ending.map_err(|error| error.to_string())? != Ending::Exited(0) {
+            let ending = pota_exec::stream(command, TIMEOUT, None, &mut |chunk| tail.push(chunk));
+            if ending.map_err(|error| error.to_string())? != Termination::Exited(0) {
                 let output = pota_text::line(&String::from_utf8_lossy(&tail.into_bytes()));
                 return Err(format!("`{}` failed: {output}", words.join(" ")));
             }

@@ -14,5 +14,5 @@ pub use install::{Installer, Manager, Recipe};
 pub use probe::Prober;
 pub use project::Project;
 pub use propose::Proposal;
-pub use report::{Availability, Consent, Report, ToolResult};
+pub use report::{Availability, InstallConsent, ToolReport, ToolResult};
 pub use stacks::Stack;

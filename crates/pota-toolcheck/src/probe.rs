@@ -5,11 +5,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_exec::{Ending, Environment};
+use pota_exec::{Environment, Termination};
 
 use crate::report::{Check, Installation, Request};
 use crate::stacks::Need;
-use crate::{Availability, Consent, Installer, Project, Recipe, Report, ToolResult};
+use crate::{Availability, InstallConsent, Installer, Project, Recipe, ToolReport, ToolResult};
 
 const LOCAL_FOLDERS: [&str; 5] =
     ["node_modules/.bin", "vendor/bin", ".venv/bin", "venv/bin", ".pota/tools/bin"];
@@ -43,7 +43,7 @@ impl Prober {
     ) -> Self {
         let holds_home = environment.home().is_some_and(|home| home.starts_with(root));
         let distrusted = (!holds_home).then(|| root.to_owned());
-        let environment = environment.apart_from(distrusted.as_deref());
+        let environment = environment.without_folder(distrusted.as_deref());
         Self {
             installer: Installer::new(home, environment.clone()),
             environment,
@@ -56,9 +56,9 @@ impl Prober {
     pub fn report(
         &self,
         project: &Project,
-        consent: Consent,
+        consent: InstallConsent,
         mut announce: impl FnMut(&Recipe, &Utf8Path),
-    ) -> Report {
+    ) -> ToolReport {
         let needs = project.needs();
         let mut results: Vec<_> = std::thread::scope(|scope| {
             let threads: Vec<_> =
@@ -72,10 +72,10 @@ impl Prober {
         for (need, result) in needs
             .iter()
             .zip(&mut results)
-            .filter(|(_, result)| !result.ok && consent != Consent::NotAsked)
+            .filter(|(_, result)| !result.ok && consent != InstallConsent::NotAsked)
         {
             match (consent, Recipe::of(&result.name)) {
-                (Consent::Given, Some(recipe)) => {
+                (InstallConsent::Given, Some(recipe)) => {
                     if outcomes.iter().all(|(name, _)| *name != recipe.name) {
                         announce(&recipe, &self.installer.folder(&recipe));
                         outcomes.push((recipe.name, self.installer.install(&recipe)));
@@ -88,20 +88,20 @@ impl Prober {
                         (result.ok, Some(failure.is_some().into()));
                     (result.install.attempted, result.install.diagnostic) = (true, failure);
                 }
-                (Consent::Given, None) => result.install.refusal = Some(UNAVAILABLE),
+                (InstallConsent::Given, None) => result.install.refusal = Some(UNAVAILABLE),
                 _ => result.install.refusal = Some(UNCONFIRMED),
             }
             result.install.requested = true;
         }
-        let refused = consent == Consent::Unconfirmed;
-        Report {
+        let refused = consent == InstallConsent::Unconfirmed;
+        ToolReport {
             schema_version: 1,
             root: project.root.clone(),
             timeout_ms: self.timeout.as_millis(),
             detected: project.stacks(),
             install: Request {
-                requested: consent != Consent::NotAsked,
-                confirmed: consent == Consent::Given,
+                requested: consent != InstallConsent::NotAsked,
+                confirmed: consent == InstallConsent::Given,
                 refused,
                 refusal_reason: refused.then_some(UNCONFIRMED),
             },
@@ -123,7 +123,7 @@ impl Prober {
             check: None,
             installed: false,
             install_command: Some(match (&need.wrapper, &recipe) {
-                (Some(wrapper), _) => pota_text::command(&["chmod", "+x", wrapper]),
+                (Some(wrapper), _) => pota_text::command_line(&["chmod", "+x", wrapper]),
                 (None, Some(_)) => "pota toolcheck --install --yes".to_owned(),
                 (None, None) => tool.source.to_owned(),
             }),
@@ -194,9 +194,9 @@ impl Prober {
             .map(|ran| ran.ending);
         let mut check = Check { duration_ms: started.elapsed().as_millis(), ..Check::default() };
         match ending {
-            Ok(Ending::Exited(code)) => check.status = Some(code),
-            Ok(Ending::Signalled(signal)) => check.signal = Some(signal),
-            Ok(Ending::TimedOut | Ending::Interrupted) => {
+            Ok(Termination::Exited(code)) => check.status = Some(code),
+            Ok(Termination::Signalled(signal)) => check.signal = Some(signal),
+            Ok(Termination::TimedOut | Termination::Interrupted) => {
                 (check.timed_out, check.error_code) = (true, Some("ETIMEDOUT"))
             }
             Err(_) => check.error_code = Some("ENOENT"),

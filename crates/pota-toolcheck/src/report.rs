@@ -7,7 +7,7 @@ use crate::Stack;
 
 /// Whether the person wants missing tools installed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Consent {
+pub enum InstallConsent {
     NotAsked,
     Unconfirmed,
     Given,
@@ -15,7 +15,7 @@ pub enum Consent {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Report {
+pub struct ToolReport {
     pub(crate) schema_version: u32,
     pub root: Utf8PathBuf,
     pub(crate) timeout_ms: u128,
@@ -83,7 +83,7 @@ pub struct Installation {
     pub diagnostic: Option<String>,
 }
 
-impl Report {
+impl ToolReport {
     pub fn is_ok(&self) -> bool {
         !self.install.refused && self.results.iter().all(|result| result.ok)
     }

@@ -53,10 +53,10 @@ pub(crate) fn is_within(path: &[u8], folder: &[u8]) -> bool {
 }
 
 /// What to watch for a snapshot to have the plans and notes too.
-pub const BOOKKEEPING: [&str; 4] = ["MEMORY.md", "PLAN.md", "docs/memory", "docs/plan"];
+pub const NOTE_AND_PLAN_PATHS: [&str; 4] = ["MEMORY.md", "PLAN.md", "docs/memory", "docs/plan"];
 
 /// Plans and notes describe the work and are no part of it.
-pub(crate) fn is_bookkeeping(path: &[u8]) -> bool {
+pub(crate) fn is_note_or_plan(path: &[u8]) -> bool {
     let is_at = |folder: &&[u8]| path.starts_with(folder) && is_within(path, folder);
     matches!(path, b"MEMORY.md" | b"PLAN.md")
         || [b"docs/plan".as_slice(), b"docs/memory", b".pota"].iter().any(is_at)

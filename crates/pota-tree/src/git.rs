@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use pota_exec::{Ending, Environment};
+use pota_exec::{Environment, Termination};
 use pota_fs::Worktree;
 use sha1::Digest;
 
@@ -82,10 +82,10 @@ impl Git<'_> {
         };
         let captured = captured.map_err(|error| Error::Git(error.to_string()))?;
         match captured.ending {
-            Ending::Exited(0) => {
+            Termination::Exited(0) => {
                 captured.stdout.ok_or_else(|| Error::Git("its answer is too long".into()))
             }
-            Ending::TimedOut => Err(Error::TimedOut),
+            Termination::TimedOut => Err(Error::TimedOut),
             _ => Err(Error::Git(captured.stderr)),
         }
     }

@@ -18,11 +18,11 @@ mod revision;
 mod snapshot;
 mod tree;
 
-pub use entry::BOOKKEEPING;
+pub use entry::NOTE_AND_PLAN_PATHS;
 pub use manifest::{Digest, Manifest, Selection};
-pub use recall::Recall;
-pub use revision::{Divergence, Edited};
-pub use snapshot::{Difference, Taken};
+pub use recall::ManifestHistory;
+pub use revision::{ChangedPath, CommitDiff};
+pub use snapshot::{Difference, Snapshot};
 pub use tree::{Clock, Tree};
 
 #[derive(Debug, thiserror::Error)]

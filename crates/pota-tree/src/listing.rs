@@ -11,7 +11,7 @@ use pota_exec::Environment;
 use pota_fs::{Checkout, Worktree};
 
 use crate::Error;
-use crate::entry::is_bookkeeping;
+use crate::entry::is_note_or_plan;
 use crate::git::Git;
 
 pub(crate) const MAX_FILES: usize = 2_000_000;
@@ -72,7 +72,7 @@ impl Lister<'_> {
             output.split(|&byte| byte == 0).map(|name| name.strip_suffix(b"/").unwrap_or(name));
         let paths =
             names.filter(|name| !matches!(*name, b"" | b".")).map(|name| join(folder, name));
-        Ok(paths.filter(|path| !is_bookkeeping(path) && !self.is_in_home(path)).collect())
+        Ok(paths.filter(|path| !is_note_or_plan(path) && !self.is_in_home(path)).collect())
     }
 
     fn walk(&self, top: &[u8], mut rules: Option<Search>) -> Result<Paths, Error> {
@@ -103,7 +103,7 @@ impl Lister<'_> {
                     )
                 });
                 let is_left_out = rule.is_some_and(|rule| !rule.pattern.is_negative())
-                    || (is_bookkeeping(&path) && !is_bookkeeping(top))
+                    || (is_note_or_plan(&path) && !is_note_or_plan(top))
                     || self.is_in_home(&path);
                 match (is_left_out, is_folder) {
                     (true, _) => {}

@@ -2,7 +2,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::codec::kind_byte;
-use crate::entry::{self, Content, Entry, Role, is_bookkeeping, is_within};
+use crate::entry::{self, Content, Entry, Role, is_note_or_plan, is_within};
 
 /// Every file of a tree at one moment, with the digest of each.
 #[derive(Debug)]
@@ -69,7 +69,7 @@ impl Selection<'_> {
         let is_in_scope = content.role == Role::Listed
             && self.scope.as_ref().is_none_or(|scope| scope.iter().any(holds));
         let watches = |folder: &&str| {
-            holds(folder) && (!is_bookkeeping(path) || is_bookkeeping(folder.as_bytes()))
+            holds(folder) && (!is_note_or_plan(path) || is_note_or_plan(folder.as_bytes()))
         };
         (is_in_scope || self.watch.iter().any(watches))
             .then(|| (kind_byte(content.kind), content.digest))

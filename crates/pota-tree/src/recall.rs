@@ -18,7 +18,7 @@ const SPARE_MANIFESTS: usize = 32;
 const SPARE_BASES: usize = 1;
 
 /// Compares remembered fingerprints with one present state of the tree.
-pub struct Recall<'a> {
+pub struct ManifestHistory<'a> {
     dir: Option<Dir>,
     now: &'a Manifest,
     bases: HashMap<blake3::Hash, Option<Base>>,
@@ -32,21 +32,21 @@ struct Base {
 
 impl Tree {
     /// Keeps `manifest` under a fingerprint that was taken from it.
-    pub fn remember(&self, manifest: &Manifest, fingerprint: Digest) -> Result<(), Error> {
+    pub fn save_manifest(&self, manifest: &Manifest, fingerprint: Digest) -> Result<(), Error> {
         store(&self.create_state()?, &manifest.entries, fingerprint, Durability::Cached)
     }
 
     /// Drops old manifests, except those of the fingerprints `in_use`.
-    pub fn forget_others(&self, in_use: impl IntoIterator<Item = Digest>) -> Result<(), Error> {
+    pub fn prune_manifests(&self, in_use: impl IntoIterator<Item = Digest>) -> Result<(), Error> {
         forget(&self.create_state()?, in_use, SPARE_MANIFESTS)
     }
 
-    pub fn recall<'a>(&self, now: &'a Manifest) -> Recall<'a> {
-        Recall { dir: self.open_state(), now, bases: HashMap::new() }
+    pub fn manifest_history<'a>(&self, now: &'a Manifest) -> ManifestHistory<'a> {
+        ManifestHistory { dir: self.open_state(), now, bases: HashMap::new() }
     }
 }
 
-impl Recall<'_> {
+impl ManifestHistory<'_> {
     /// The selected paths that differ from when `fingerprint` was taken, if it is remembered.
     pub fn changes_since(
         &mut self,

@@ -17,7 +17,7 @@ impl Tree {
     pub fn may_revert(&self, difference: &Difference) -> io::Result<()> {
         let found = self
             .checkout
-            .stater()
+            .stat_reader()
             .stat(&difference.path)?
             .filter(|stat| stat.kind != FileKind::Directory);
 
@@ -40,6 +40,6 @@ impl Tree {
     }
 
     fn digest_of(&self, difference: &Difference) -> Option<[u8; 32]> {
-        self.current(&difference.path).map(|bytes| blake3::hash(&bytes).into())
+        self.read_file(&difference.path).map(|bytes| blake3::hash(&bytes).into())
     }
 }

@@ -7,18 +7,18 @@ use crate::{Error, Tree};
 
 /// What has happened since the point at which `HEAD` left a base.
 #[derive(Debug)]
-pub struct Divergence {
+pub struct CommitDiff {
     /// The base itself.
     pub base: String,
     /// Its newest commit that `HEAD` has too.
     pub fork: String,
-    pub files: Vec<Edited>,
+    pub files: Vec<ChangedPath>,
     /// Of the commits since.
     pub messages: String,
 }
 
 #[derive(Debug)]
-pub struct Edited {
+pub struct ChangedPath {
     pub path: Vec<u8>,
     /// The name of its earlier content.
     pub blob: Option<String>,
@@ -26,7 +26,11 @@ pub struct Edited {
 }
 
 impl Tree {
-    pub fn divergence(&self, revision: &str, deadline: Instant) -> Result<Divergence, Error> {
+    pub fn diff_from_merge_base(
+        &self,
+        revision: &str,
+        deadline: Instant,
+    ) -> Result<CommitDiff, Error> {
         let git = self.git(deadline);
         let text = |arguments: &[&str]| {
             git.run(arguments, None).map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned())
@@ -66,9 +70,9 @@ impl Tree {
                 continue;
             };
             // Git also lists a file that was only touched.
-            if old_mode != mode || !self.current(path).is_some_and(|bytes| is_blob(&bytes, old)) {
-                let exists = matches!(self.checkout.stater().stat(path), Ok(Some(_)));
-                files.push(Edited {
+            if old_mode != mode || !self.read_file(path).is_some_and(|bytes| is_blob(&bytes, old)) {
+                let exists = matches!(self.checkout.stat_reader().stat(path), Ok(Some(_)));
+                files.push(ChangedPath {
                     path: path.to_vec(),
                     blob: (old_mode != "000000").then(|| old.to_owned()),
                     exists,
@@ -81,14 +85,14 @@ impl Tree {
         let untracked = untracked
             .split(|&byte| byte == 0)
             .filter(|path| !path.is_empty() && !known.contains(*path));
-        files.extend(untracked.map(|path| Edited {
+        files.extend(untracked.map(|path| ChangedPath {
             path: path.to_vec(),
             blob: None,
             exists: true,
         }));
         let messages =
             text(&["log", "--no-show-signature", "--format=%B", &format!("{fork}..HEAD")])?;
-        Ok(Divergence { base, fork, files, messages })
+        Ok(CommitDiff { base, fork, files, messages })
     }
 
     /// What the next commit would change.

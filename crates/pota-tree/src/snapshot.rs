@@ -10,7 +10,7 @@ use std::time::Instant;
 use camino::Utf8Path;
 use pota_fs::{Dir, Durability, FileKind, Worktree};
 
-use crate::entry::{self, BOOKKEEPING, Content, Entry, is_bookkeeping};
+use crate::entry::{self, Content, Entry, NOTE_AND_PLAN_PATHS, is_note_or_plan};
 use crate::git::{Git, is_blob};
 use crate::origins::{Origin, Origins, day_of};
 use crate::{Digest, Error, Manifest, Selection, Tree, recall};
@@ -22,7 +22,7 @@ const MAX_FILE_BYTES: u64 = 32 << 20;
 const MAX_COPIED_BYTES: u64 = 256 << 20;
 
 #[derive(Debug)]
-pub struct Taken {
+pub struct Snapshot {
     pub id: Digest,
     pub copied_bytes: u64,
     /// Files that are over a cap, or that changed meanwhile. Their content cannot be read back.
@@ -51,8 +51,8 @@ impl Difference {
     }
 
     /// Whether it is a plan, a note or one of their indexes.
-    pub fn is_bookkeeping(&self) -> bool {
-        is_bookkeeping(&self.path)
+    pub fn is_note_or_plan(&self) -> bool {
+        is_note_or_plan(&self.path)
     }
 }
 
@@ -62,7 +62,7 @@ impl Manifest {
         let is_linked = entry::find(&self.entries, b"docs").is_some();
         let selection = Selection {
             scope: None,
-            watch: BOOKKEEPING
+            watch: NOTE_AND_PLAN_PATHS
                 .into_iter()
                 .filter(|path| !is_linked || !path.contains('/'))
                 .collect(),
@@ -92,7 +92,7 @@ impl Tree {
         manifest: &Manifest,
         durability: Durability,
         deadline: Instant,
-    ) -> Result<Taken, Error> {
+    ) -> Result<Snapshot, Error> {
         let dir = self.create_state()?.create_child(SNAPSHOTS)?;
         let (objects, today) = (dir.create_child(OBJECTS)?, day_of((self.clock)()));
         let (mut origins, kept) = (Origins::load(&dir), Manifest { entries: manifest.kept() });
@@ -107,12 +107,12 @@ impl Tree {
                 !held.contains(&content.digest) && !origins.vouches_for(&content.digest, today)
             })
             .collect();
-        let id = kept.fingerprint(&Selection { scope: None, watch: BOOKKEEPING.into() });
+        let id = kept.fingerprint(&Selection { scope: None, watch: NOTE_AND_PLAN_PATHS.into() });
         let (index, stored) = std::thread::scope(|scope| {
             let stored = scope.spawn(|| recall::store(&dir, &kept.entries, id, durability));
             ((!unknown.is_empty()).then(|| self.index(deadline)), crate::parallel::join(stored))
         });
-        let mut taken = stored.map(|()| Taken { id, copied_bytes: 0, unkept: Vec::new() })?;
+        let mut taken = stored.map(|()| Snapshot { id, copied_bytes: 0, unkept: Vec::new() })?;
         let Some(index) = index else { return Ok(taken) };
         let (mut staged, mut doubtful, mut is_changed) =
             (index.entries().peekable(), Vec::new(), false);
@@ -164,7 +164,11 @@ impl Tree {
     }
 
     /// What each path held before, if it was there and its content was kept.
-    pub fn earlier(&self, differences: &[&Difference], deadline: Instant) -> Vec<Option<Vec<u8>>> {
+    pub fn old_contents(
+        &self,
+        differences: &[&Difference],
+        deadline: Instant,
+    ) -> Vec<Option<Vec<u8>>> {
         let Some(dir) = self.snapshots() else { return vec![None; differences.len()] };
         let (objects, origins) = (dir.child(OBJECTS).ok().flatten(), Origins::load(&dir));
         let copy = |difference: &&Difference| {
@@ -224,8 +228,8 @@ impl Tree {
     }
 
     /// What `path` holds now, unless it is gone or over the cap for one file.
-    pub fn current(&self, path: &[u8]) -> Option<Vec<u8>> {
-        self.present(path, self.checkout.stater().stat(path).ok()??.kind)
+    pub fn read_file(&self, path: &[u8]) -> Option<Vec<u8>> {
+        self.present(path, self.checkout.stat_reader().stat(path).ok()??.kind)
     }
 
     /// Drops every other snapshot, and the content that only those needed. Returns the bytes left.
@@ -254,7 +258,7 @@ impl Tree {
     }
 
     fn size_of(&self, path: &[u8]) -> u64 {
-        self.checkout.stater().stat(path).ok().flatten().map_or(0, |stat| stat.stamp.size)
+        self.checkout.stat_reader().stat(path).ok().flatten().map_or(0, |stat| stat.stamp.size)
     }
 
     fn present(&self, path: &[u8], kind: FileKind) -> Option<Vec<u8>> {

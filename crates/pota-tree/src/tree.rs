@@ -59,7 +59,7 @@ impl Tree {
     }
 
     pub fn contains(&self, path: &str) -> bool {
-        matches!(self.checkout.stater().stat(path.as_bytes()), Ok(Some(_)))
+        matches!(self.checkout.stat_reader().stat(path.as_bytes()), Ok(Some(_)))
     }
 
     /// Reads the tree, and everything at or below the paths to `watch`.
@@ -143,9 +143,9 @@ impl Tree {
     }
 
     fn examine<'a>(&self, mut slots: impl Iterator<Item = &'a mut Slot>) -> Result<(), Error> {
-        let mut stater = self.checkout.stater();
+        let mut stat_reader = self.checkout.stat_reader();
         slots.try_for_each(|slot| {
-            slot.found = match stater.stat(&slot.entry.path) {
+            slot.found = match stat_reader.stat(&slot.entry.path) {
                 Err(error) if error.kind() == io::ErrorKind::PermissionDenied => None,
                 stat => {
                     stat.map_err(|error| self.checkout.error("examine", &slot.entry.path, error))?

@@ -25,13 +25,13 @@ fn try_scan(scratch: &Scratch, watch: &[&str]) -> Result<Manifest, Error> {
 fn changes_in(scratch: &Scratch, selection: &Selection, script: &str) -> Vec<String> {
     let before = try_scan(scratch, &selection.watch).unwrap();
     let fingerprint = before.fingerprint(selection);
-    tree(scratch).remember(&before, fingerprint).unwrap();
+    tree(scratch).save_manifest(&before, fingerprint).unwrap();
     scratch.sh(script);
     let after = try_scan(scratch, &selection.watch).unwrap();
     let changed = after.changes_since(&before, selection);
     assert_eq!(after.fingerprint(selection) == fingerprint, changed.is_empty());
     assert_eq!(
-        tree(scratch).recall(&after).changes_since(fingerprint, selection).unwrap(),
+        tree(scratch).manifest_history(&after).changes_since(fingerprint, selection).unwrap(),
         changed
     );
     changed
@@ -241,12 +241,14 @@ fn manifests_in_use_outlive_the_rest() {
         (0..count).for_each(|index| scratch.write(format!("{round}/{index}"), "x"));
         let manifest = try_scan(&scratch, &[]).unwrap();
         fingerprints.push(manifest.fingerprint(&all));
-        tree.remember(&manifest, fingerprints[round]).unwrap();
-        tree.forget_others([fingerprints[0]]).unwrap();
+        tree.save_manifest(&manifest, fingerprints[round]).unwrap();
+        tree.prune_manifests([fingerprints[0]]).unwrap();
     }
     let now = try_scan(&scratch, &[]).unwrap();
     let counts = [0, 1, 38].map(|round| {
-        tree.recall(&now).changes_since(fingerprints[round], &all).map(|paths| paths.len())
+        tree.manifest_history(&now)
+            .changes_since(fingerprints[round], &all)
+            .map(|paths| paths.len())
     });
     assert_eq!(counts, [Some(3 * 400 + 36), None, Some(1)]);
 }

@@ -16,7 +16,7 @@ pub struct Feed {
     /// The second line of a minisign public key's file.
     pub key: String,
     /// For the offer. The archive gets four times as long.
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 /// The signature covers all of it, and so the version and the target too.
@@ -58,8 +58,8 @@ impl Offer {
 impl Feed {
     pub(crate) fn offer(&self) -> Result<Offer, Error> {
         let name = Offer::file_name(&target());
-        let bytes = self.fetch(&name, OFFER_LIMIT, self.patience)?;
-        let signature = self.fetch(&format!("{name}.minisig"), OFFER_LIMIT, self.patience)?;
+        let bytes = self.fetch(&name, OFFER_LIMIT, self.timeout)?;
+        let signature = self.fetch(&format!("{name}.minisig"), OFFER_LIMIT, self.timeout)?;
         match Offer::verified(&bytes, &String::from_utf8_lossy(&signature), &self.key)? {
             offer if offer.target != target() => {
                 Err(Error::Offer(format!("it is for {}", offer.target)))
@@ -72,7 +72,7 @@ impl Feed {
     }
 
     pub(crate) fn archive(&self, offer: &Offer) -> Result<Vec<u8>, Error> {
-        let bytes = self.fetch(&offer.archive, offer.size + 1, self.patience * 4)?;
+        let bytes = self.fetch(&offer.archive, offer.size + 1, self.timeout * 4)?;
         if blake3::hash(&bytes).to_string() == offer.blake3 {
             Ok(bytes)
         } else {
@@ -80,10 +80,10 @@ impl Feed {
         }
     }
 
-    fn fetch(&self, name: &str, limit: u64, patience: Duration) -> Result<Vec<u8>, Error> {
+    fn fetch(&self, name: &str, limit: u64, timeout: Duration) -> Result<Vec<u8>, Error> {
         let request = ureq::get(format!("{}/{name}", self.url.trim_end_matches('/')))
             .config()
-            .timeout_global(Some(patience))
+            .timeout_global(Some(timeout))
             .user_agent("pota")
             .build();
         let bytes = request

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "fetch")]
 pub use feed::{Feed, Offer};
-pub use record::{Kind, Notice, Record, Summary, Updates};
+pub use record::{UpdateNotice, UpdateRecord, Updates, UpgradeResult, UpgradeStatus};
 pub use semver::Version;
 
 /// Names the builds that run on this kind of machine.

@@ -25,7 +25,7 @@ pub struct Updates<'a> {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
-pub struct Record {
+pub struct UpdateRecord {
     pub(crate) schema_version: u32,
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub last_checked_at: Option<Timestamp>,
@@ -34,13 +34,13 @@ pub struct Record {
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub next_attempt_at: Option<Timestamp>,
     pub failed_version: Option<Version>,
-    pub last_result: Option<Summary>,
+    pub last_result: Option<UpgradeResult>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Summary {
-    pub kind: Kind,
+pub struct UpgradeResult {
+    pub kind: UpgradeStatus,
     #[cfg_attr(test, schemars(with = "String"))]
     pub at: Timestamp,
     pub from: Version,
@@ -51,7 +51,7 @@ pub struct Summary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum UpgradeStatus {
     Current,
     Updated,
     /// The files are new, and a host still has to be told by hand.
@@ -65,9 +65,9 @@ pub enum Kind {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Notice {
+pub struct UpdateNotice {
     pub(crate) schema_version: u32,
-    pub kind: Kind,
+    pub kind: UpgradeStatus,
     pub from: Version,
     pub to: Option<Version>,
     #[cfg_attr(test, schemars(with = "String"))]
@@ -86,20 +86,27 @@ impl<'a> Updates<'a> {
         [STATE, LOG].map(|name| self.home.join(FOLDER).join(name))
     }
 
-    pub fn record(&self) -> Record {
-        Record { schema_version: 1, ..self.read(STATE).unwrap_or_default() }
+    pub fn record(&self) -> UpdateRecord {
+        UpdateRecord { schema_version: 1, ..self.read(STATE).unwrap_or_default() }
     }
 
-    pub fn skipped(&self, from: Version, why: &str) -> Summary {
-        Summary { kind: Kind::Skipped, at: self.now, from, to: None, detail: Some(why.to_owned()) }
+    pub fn skipped(&self, from: Version, why: &str) -> UpgradeResult {
+        UpgradeResult {
+            kind: UpgradeStatus::Skipped,
+            at: self.now,
+            from,
+            to: None,
+            detail: Some(why.to_owned()),
+        }
     }
 
-    pub fn notice(&self) -> Option<Notice> {
-        self.read(NOTICE).filter(|notice: &Notice| self.now.duration_since(notice.at) < NOTICE_LIFE)
+    pub fn notice(&self) -> Option<UpdateNotice> {
+        self.read(NOTICE)
+            .filter(|notice: &UpdateNotice| self.now.duration_since(notice.at) < NOTICE_LIFE)
     }
 
     /// Only one caller gets it.
-    pub fn take_notice(&self) -> Option<Notice> {
+    pub fn take_notice(&self) -> Option<UpdateNotice> {
         let (notice, dir) = (self.notice()?, self.open()?);
         dir.rename(NOTICE, "notice.shown")
             .and_then(|()| dir.remove("notice.shown"))
@@ -113,7 +120,7 @@ impl<'a> Updates<'a> {
         let holds_off =
             |until: Timestamp| until > self.now && until.duration_since(self.now) <= DAY * 8;
         let is_recent = |time: Timestamp| time.checked_add(DAY).is_ok_and(holds_off);
-        let is_due = |record: &Record| {
+        let is_due = |record: &UpdateRecord| {
             !record.last_checked_at.is_some_and(is_recent)
                 && !record.next_attempt_at.is_some_and(holds_off)
         };
@@ -127,17 +134,19 @@ impl<'a> Updates<'a> {
         let claim = || {
             let record = self.record();
             is_due(&record)
-                && self.write(STATE, &Record { last_checked_at: Some(self.now), ..record }).is_ok()
+                && self
+                    .write(STATE, &UpdateRecord { last_checked_at: Some(self.now), ..record })
+                    .is_ok()
         };
         self.exclusively(Duration::ZERO, claim).unwrap_or(false)
     }
 
     pub(crate) fn exclusively<T>(
         &self,
-        patience: Duration,
+        timeout: Duration,
         work: impl FnOnce() -> T,
     ) -> Result<T, pota_fs::Error> {
-        Dir::create(self.home, "".into())?.with_lock("update.lock", patience, work)
+        Dir::create(self.home, "".into())?.with_lock("update.lock", timeout, work)
     }
 
     pub(crate) fn create(&self) -> Result<Dir, pota_fs::Error> {
@@ -165,7 +174,10 @@ impl<'a> Updates<'a> {
 mod tests {
     #[test]
     fn the_schemas_are_current() {
-        pota_testkit::assert_schema::<super::Record>("update", pota_testkit::Form::Written);
-        pota_testkit::assert_schema::<super::Notice>("update-notice", pota_testkit::Form::Written);
+        pota_testkit::assert_schema::<super::UpdateRecord>("update", pota_testkit::Form::Written);
+        pota_testkit::assert_schema::<super::UpdateNotice>(
+            "update-notice",
+            pota_testkit::Form::Written,
+        );
     }
 }

@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use camino::Utf8Path;
-use pota_exec::{Ending, Environment, Tail};
+use pota_exec::{Environment, Tail, Termination};
 use pota_fs::Durability;
-use pota_fs::guest::{Access, Content, Writer};
+use pota_fs::user_files::{Access, Content, Writer};
 
 use crate::archive::{self, PROGRAMS};
 use crate::record::{DAY, LOG, NOTICE, STATE};
-use crate::{Error, Feed, Kind, Notice, Offer, Record, Summary, Updates, Version};
+use crate::{
+    Error, Feed, Offer, UpdateNotice, UpdateRecord, Updates, UpgradeResult, UpgradeStatus, Version,
+};
 
 const UPGRADE_PATIENCE: Duration = Duration::from_secs(300);
 /// The hook that started this may hold the lock for an instant longer.
@@ -24,17 +26,21 @@ impl Updates<'_> {
         feed: Option<&Feed>,
         from: &Version,
         environment: &Environment,
-    ) -> Result<Option<Summary>, pota_fs::Error> {
+    ) -> Result<Option<UpgradeResult>, pota_fs::Error> {
         let work = || {
-            let (mut record, mut log) =
-                (Record { last_checked_at: Some(self.now), ..self.record() }, Tail::new(64 << 10));
+            let (mut record, mut log) = (
+                UpdateRecord { last_checked_at: Some(self.now), ..self.record() },
+                Tail::new(64 << 10),
+            );
             let offer = feed.map(|feed| feed.offer().map(|offer| (feed, offer))).transpose();
             let to = offer.iter().flatten().map(|(_, offer)| offer.version.clone()).next();
             let (kind, detail) = match offer {
-                Ok(None) => (Kind::Skipped, Some("this build was given no feed".to_owned())),
-                Ok(Some((_, offer))) if offer.version == *from => (Kind::Current, None),
+                Ok(None) => {
+                    (UpgradeStatus::Skipped, Some("this build was given no feed".to_owned()))
+                }
+                Ok(Some((_, offer))) if offer.version == *from => (UpgradeStatus::Current, None),
                 Ok(Some((_, offer))) if offer.version < *from => (
-                    Kind::Skipped,
+                    UpgradeStatus::Skipped,
                     Some(format!(
                         "the feed offers {}, which is older; pota never downgrades",
                         offer.version
@@ -42,14 +48,16 @@ impl Updates<'_> {
                 ),
                 Ok(Some((feed, offer))) => {
                     self.install(feed, &offer, environment, &mut log).map_or_else(
-                        |error| (Kind::Failed, Some(error.to_string())),
+                        |error| (UpgradeStatus::Failed, Some(error.to_string())),
                         |kind| (kind, None),
                     )
                 }
-                Err(error @ Error::Fetch { .. }) => (Kind::CheckFailed, Some(error.to_string())),
-                Err(error) => (Kind::Failed, Some(error.to_string())),
+                Err(error @ Error::Fetch { .. }) => {
+                    (UpgradeStatus::CheckFailed, Some(error.to_string()))
+                }
+                Err(error) => (UpgradeStatus::Failed, Some(error.to_string())),
             };
-            let has_failed = matches!(kind, Kind::Failed | Kind::CheckFailed);
+            let has_failed = matches!(kind, UpgradeStatus::Failed | UpgradeStatus::CheckFailed);
             record.consecutive_failures =
                 if has_failed { record.consecutive_failures.saturating_add(1) } else { 0 };
             let days =
@@ -57,21 +65,24 @@ impl Updates<'_> {
             record.next_attempt_at = self.now.checked_add(DAY * *days).ok().filter(|_| has_failed);
             record.failed_version = to.clone().filter(|_| has_failed);
             record.latest_seen = to.clone().or(record.latest_seen);
-            let summary = Summary {
+            let summary = UpgradeResult {
                 kind,
                 at: self.now,
                 from: from.clone(),
                 to: to.clone(),
                 detail: detail.map(|text| pota_text::clip(&text, 1000)),
             };
-            if matches!(kind, Kind::Updated | Kind::Failed | Kind::Manual) {
+            if matches!(
+                kind,
+                UpgradeStatus::Updated | UpgradeStatus::Failed | UpgradeStatus::Manual
+            ) {
                 self.write(
                     NOTICE,
-                    &Notice { schema_version: 1, kind, from: from.clone(), to, at: self.now },
+                    &UpdateNotice { schema_version: 1, kind, from: from.clone(), to, at: self.now },
                 )?;
             }
             self.create()?.replace(LOG, &log.into_bytes(), Durability::Cached)?;
-            self.write(STATE, &Record { last_result: Some(summary.clone()), ..record })
+            self.write(STATE, &UpdateRecord { last_result: Some(summary.clone()), ..record })
                 .map(|()| summary)
         };
         match self.exclusively(LOCK_PATIENCE, work) {
@@ -86,7 +97,7 @@ impl Updates<'_> {
         offer: &Offer,
         environment: &Environment,
         log: &mut Tail,
-    ) -> Result<Kind, Error> {
+    ) -> Result<UpgradeStatus, Error> {
         let programs = archive::programs(&feed.archive(offer)?)?;
         let (stage, writer) = (self.create()?.path().join("stage"), Writer(&|_, _| Ok(())));
         let _ = std::fs::remove_dir_all(&stage);
@@ -98,14 +109,14 @@ impl Updates<'_> {
                     &Content::File { bytes, access: Access::Program },
                 )?;
                 let (ending, said) = self.start(&stage, program, &["--version"], environment)?;
-                if ending != Ending::Exited(0)
+                if ending != Termination::Exited(0)
                     || said.trim() != format!("{program} {}", offer.version)
                 {
                     return Err(Error::Program {
                         program,
                         cause: format!(
                             "asked for its version, it said {}",
-                            pota_text::data(&said, 200)
+                            pota_text::quoted(&said, 200)
                         ),
                     });
                 }
@@ -113,8 +124,8 @@ impl Updates<'_> {
             let (ending, said) = self.start(&stage, "pota", &["upgrade", "--auto"], environment)?;
             log.push(said.as_bytes());
             match ending {
-                Ending::Exited(0) => Ok(Kind::Updated),
-                Ending::Exited(MANUAL) => Ok(Kind::Manual),
+                Termination::Exited(0) => Ok(UpgradeStatus::Updated),
+                Termination::Exited(MANUAL) => Ok(UpgradeStatus::Manual),
                 _ => Err(Error::Program { program: "pota", cause: pota_text::clip(&said, 800) }),
             }
         };
@@ -129,7 +140,7 @@ impl Updates<'_> {
         program: &'static str,
         arguments: &[&str],
         environment: &Environment,
-    ) -> Result<(Ending, String), Error> {
+    ) -> Result<(Termination, String), Error> {
         let (mut command, mut said) =
             (environment.command(stage.join(program)), Tail::new(64 << 10));
         command.args(arguments).current_dir("/").env("POTA_HOME", self.home);

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use anyhow::Result;
-use pota_goal::{Facts, Fingerprint, Outcome, Request, Run, Store};
+use pota_goal::{Facts, Fingerprint, Run, RunOutcome, RunRequest, Store};
 use pota_testkit::Scratch;
 
 use super::timing::race;
@@ -46,11 +46,12 @@ fn add_receipts(scratch: Scratch, receipts: usize) -> Result<Scratch> {
     let now = SystemTime::now().into();
     Store::at(&scratch.pota_home(), &scratch.root())?.update(|state| {
         let task = state.tasks()[0].id.clone();
-        let order = state.orders_for_task(&task, &Request::default(), &Facts::default())?.remove(0);
+        let order =
+            state.orders_for_task(&task, &RunRequest::default(), &Facts::default())?.remove(0);
         let run = |number| {
             Run::new(
                 order.clone(),
-                Outcome::Passed,
+                RunOutcome::Passed,
                 Fingerprint::new(format!("blake3:{number:064x}")),
                 now,
             )

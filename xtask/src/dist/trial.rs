@@ -3,12 +3,15 @@
 use anyhow::{Result, ensure};
 use camino::Utf8Path;
 use pota_testkit::Scratch;
-use pota_text::word;
+use pota_text::shell_quote;
 
 pub(super) fn run(archive: &Utf8Path, package: &Utf8Path) -> Result<()> {
-    let unpack = format!("tar -xzf {} && ./pota-*/bin/pota install --yes", word(archive.as_str()));
-    let npx =
-        format!("npx --yes --offline --package {} pota install --yes", word(package.as_str()));
+    let unpack =
+        format!("tar -xzf {} && ./pota-*/bin/pota install --yes", shell_quote(archive.as_str()));
+    let npx = format!(
+        "npx --yes --offline --package {} pota install --yes",
+        shell_quote(package.as_str())
+    );
     for install in [unpack, npx] {
         let scratch = Scratch::repository();
         ["node", "npx"].into_iter().for_each(|name| scratch.borrow_program(name));

@@ -1,6 +1,6 @@
 //! What the real clients make of an installation.
 
-use pota_testkit::Picture;
+use pota_testkit::DirSnapshot;
 use serde_json::Value;
 
 use crate::START;
@@ -45,7 +45,7 @@ fn claude_codes_settings_come_back_whole_and_a_rolled_back_uninstall_registers_a
         "{\r\n\t\"model\" : \"opus\",\r\n\t\"env\": {\"A\": \"\\u00e9\"}\r\n}",
     );
     world.run("cd && chmod 600 dotfiles/* && mkdir .claude && ln -s ../dotfiles/settings.json .claude").ok();
-    let original = Picture::of(&dotfiles);
+    let original = DirSnapshot::of(&dotfiles);
     let plugin = || {
         let plugins: Vec<Value> = world.run("claude plugin list --json").ok().json();
         let ours = plugins.into_iter().find(|plugin| plugin["id"] == "pota@pota");
@@ -55,15 +55,15 @@ fn claude_codes_settings_come_back_whole_and_a_rolled_back_uninstall_registers_a
     assert_eq!(plugin().as_deref(), Some("\"9.0.0\" true"));
     world.run("pota uninstall && test -L ~/.claude/settings.json").ok();
     assert_eq!(plugin(), None);
-    Picture::of(&dotfiles).assert_same(&original);
+    DirSnapshot::of(&dotfiles).assert_same(&original);
 
     world.run("pota install --yes --hosts claude && claude plugin disable pota@pota && POTA_TEST_VERSION=9.0.0 pota upgrade").ok();
     assert_eq!(plugin().as_deref(), Some("\"9.0.0\" false"));
 
-    let installed = Picture::of(&dotfiles);
+    let installed = DirSnapshot::of(&dotfiles);
     world.run("POTA_TEST_FAIL_AT=30 pota uninstall").refused("the test failed this write");
     assert_eq!(plugin().as_deref(), Some("\"9.0.0\" false"));
-    Picture::of(&dotfiles).assert_same(&installed);
+    DirSnapshot::of(&dotfiles).assert_same(&installed);
 }
 
 #[test]

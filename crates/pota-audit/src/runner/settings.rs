@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pota_text::data;
+use pota_text::quoted;
 
 use super::invocation::selecting_options;
 use crate::language::{Language, file_name};
@@ -83,7 +83,7 @@ pub(super) fn findings(change: &Change) -> Vec<Finding> {
         Rule::RunnerNarrowed.at(
             &change.path,
             line,
-            format!("tests are left out, or may fail unseen, by {}", data(&what, 120)),
+            format!("tests are left out, or may fail unseen, by {}", quoted(&what, 120)),
             &what,
         )
     };

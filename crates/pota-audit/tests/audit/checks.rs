@@ -1,7 +1,7 @@
 //! Checks that prove nothing, by their command lines and by what their runners print.
 
 use pota_audit::Hollow::{CannotFail, Overruled, Piped};
-use pota_audit::{Tally, hollow};
+use pota_audit::{TestCounter, hollow};
 
 #[test]
 fn f1_f2_a_command_whose_exit_code_says_nothing_is_hollow() {
@@ -35,7 +35,7 @@ fn f1_f2_a_command_whose_exit_code_says_nothing_is_hollow() {
 }
 
 fn found_none(output: &str) -> bool {
-    let mut tally = Tally::of(&["runner", "test"]);
+    let mut tally = TestCounter::of(&["runner", "test"]);
     output.as_bytes().chunks(7).for_each(|chunk| tally.push(chunk));
     tally.found_none().is_some()
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use clap::{ArgAction, Args, Subcommand};
 use pota_goal::{
-    Effort, EvidencePolicy, GateWaivers, Kind, ModelHost, Route, Scope, SettingSource, TaskId,
+    CheckKind, Effort, EvidencePolicy, GateWaivers, ModelHost, Route, Scope, SettingSource, TaskId,
     TaskKind, Timestamp, TreePath,
 };
 
@@ -154,7 +154,7 @@ pub(crate) struct StartArgs {
     pub(super) criteria: Option<PipeList<String>>,
     /// The kinds of the final checks, joined by `|` [default: finalReview]
     #[arg(long, alias = "requiredEvidence", value_name = "LIST")]
-    pub(super) required_evidence: Option<PipeList<Kind>>,
+    pub(super) required_evidence: Option<PipeList<CheckKind>>,
     /// The session that hooks hold to the goal [default: the one that this command runs in]
     #[arg(long, value_name = "ID")]
     pub(super) session: Option<String>,
@@ -214,7 +214,7 @@ pub(crate) struct VerifyArgs {
     pub(super) subject: Subject,
     /// The checks to run, joined by `|` [default: those that are not fresh]
     #[arg(long, value_name = "LIST")]
-    pub(super) kind: Option<PipeList<Kind>>,
+    pub(super) kind: Option<PipeList<CheckKind>>,
     /// Record that the checks fail before the change. It is an error if none does
     #[arg(long)]
     pub(super) expect_fail: bool,
@@ -307,7 +307,7 @@ pub(crate) struct ReceiptArgs {
     pub(super) subject: Subject,
     /// Which check
     #[arg(long)]
-    pub(super) kind: Kind,
+    pub(super) kind: CheckKind,
     /// What was run
     #[arg(long, value_name = "TEXT")]
     pub(super) command: String,

@@ -1,9 +1,9 @@
 //! What the agent is told of a run: a phrase for a pass; for a failure its cause, tail and way out.
 
-use pota_exec::Ending;
-use pota_goal::{Outcome, State, Step, TaskStatus};
-use pota_text::{clip, command, data, names, word};
-use pota_verify::{Attempt, Job, command_for, task_argument};
+use pota_core::{Attempt, Job, command_for, task_argument};
+use pota_exec::Termination;
+use pota_goal::{RunOutcome, State, Step, TaskStatus};
+use pota_text::{clip, command_line, names, quoted, shell_quote};
 
 use crate::failure::{Failure, verify_command};
 use crate::locale::say;
@@ -13,7 +13,9 @@ pub(super) fn passed(attempts: &[Attempt]) -> String {
     let took = duration(attempts.iter().map(milliseconds).sum());
     match attempts {
         [] => "every check is fresh, so none was run".to_owned(),
-        [attempt] => format!("`{}` passed in {took}", clip(&command(&attempt.run.order.argv), 120)),
+        [attempt] => {
+            format!("`{}` passed in {took}", clip(&command_line(&attempt.run.order.argv), 120))
+        }
         _ => format!("{} commands passed in {took}", attempts.len()),
     }
 }
@@ -35,7 +37,7 @@ pub(super) fn failure(attempt: &Attempt, state: &State, job: &Job) -> Failure {
             };
             (format!("could not start: {}", error.source), advice.to_owned())
         }
-        (_, Outcome::TreeChanged) => (
+        (_, RunOutcome::TreeChanged) => (
             format!(
                 "exited with 0, but earns no pass, because files changed while it ran: {}",
                 names(&attempt.wrote, 8, 120)
@@ -44,24 +46,24 @@ pub(super) fn failure(attempt: &Attempt, state: &State, job: &Job) -> Failure {
                 "if the check writes them, add them to `.gitignore`, or keep the changes; then run `{again}`"
             ),
         ),
-        (_, Outcome::NoTests) => (
+        (_, RunOutcome::NoTests) => (
             format!(
                 "exited with 0, but earns no pass, because it ran no test: {}",
-                data(attempt.no_tests.as_deref().unwrap_or_default(), 120)
+                quoted(attempt.no_tests.as_deref().unwrap_or_default(), 120)
             ),
             format!(
                 "write the test, or mend the command with `{} --amend REASON -- <command>`. If it is meant to run none, give only `--amend REASON`",
                 verify_command(target)
             ),
         ),
-        (_, Outcome::Interrupted) => ("was interrupted".to_owned(), format!("run `{again}`")),
-        (_, Outcome::TimedOut) => (
+        (_, RunOutcome::Interrupted) => ("was interrupted".to_owned(), format!("run `{again}`")),
+        (_, RunOutcome::TimedOut) => (
             format!("timed out after {took}"),
             format!(
                 "if it is only slow, run `{again} --timeout-ms N`. It has to end by itself, and gets no input"
             ),
         ),
-        (Ok(Ending::Signalled(signal)), _) => {
+        (Ok(Termination::Signalled(signal)), _) => {
             (format!("was killed by signal {signal} after {took}"), fix(&again, attempt, state))
         }
         _ => (
@@ -69,11 +71,11 @@ pub(super) fn failure(attempt: &Attempt, state: &State, job: &Job) -> Failure {
             fix(&again, attempt, state),
         ),
     };
-    let mut message = format!("`{}` ({target}) {what}", clip(&command(&order.argv), 200));
-    if !matches!(attempt.run.outcome, Outcome::TreeChanged | Outcome::NoTests) {
+    let mut message = format!("`{}` ({target}) {what}", clip(&command_line(&order.argv), 200));
+    if !matches!(attempt.run.outcome, RunOutcome::TreeChanged | RunOutcome::NoTests) {
         message += &output(attempt, usize::MAX);
     }
-    if !attempt.since_green.is_empty() && attempt.run.outcome == Outcome::Failed {
+    if !attempt.since_green.is_empty() && attempt.run.outcome == RunOutcome::Failed {
         message +=
             &format!("\nChanged since the last pass: {}", names(&attempt.since_green, 8, 120));
     }
@@ -87,7 +89,7 @@ pub(super) fn expected(attempt: &Attempt) -> String {
     let order = &attempt.run.order;
     format!(
         "`{}` ({}) failed, as expected{}",
-        clip(&command(&order.argv), 200),
+        clip(&command_line(&order.argv), 200),
         order.targets[0],
         output(attempt, LINES_IF_EXPECTED)
     )
@@ -105,7 +107,7 @@ fn output(attempt: &Attempt, most: usize) -> String {
     if lines.is_empty() {
         lines
     } else {
-        format!("{lines}\nFull output: {}", word(attempt.log.as_str()))
+        format!("{lines}\nFull output: {}", shell_quote(attempt.log.as_str()))
     }
 }
 

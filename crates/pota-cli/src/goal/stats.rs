@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use pota_goal::{
-    Effort, GoalId, GoalStatus, Kind, MemoryPromotion, ModelHost, Outcome, Receipt, Route, Scope,
-    SettingSource, Source, Task, TaskId, TaskKind, TaskStatus,
+    CheckKind, Effort, GoalId, GoalStatus, MemoryPromotion, ModelHost, Receipt, Route, RunOutcome,
+    Scope, SettingSource, Source, Task, TaskId, TaskKind, TaskStatus,
 };
 use serde::Serialize;
 
@@ -33,7 +33,7 @@ struct Stale<'a> {
     scope: Scope,
     #[serde(skip_serializing_if = "Option::is_none")]
     task_id: Option<&'a TaskId>,
-    kind: &'a Kind,
+    kind: &'a CheckKind,
 }
 
 #[derive(Serialize)]
@@ -64,17 +64,17 @@ impl Desk {
     pub(super) fn stats(&self, arguments: StatsArgs) -> Result<(), Failure> {
         ignore(arguments.surplus.words);
         if arguments.history {
-            return history::print(&self.verifier.store().history()?, arguments.limit);
+            return history::print(&self.workspace.store().history()?, arguments.limit);
         }
         if arguments.limit.is_some() {
             return Err(Failure::usage("--limit goes with --history"));
         }
-        let Some(state) = self.verifier.store().load()? else { return console::json(&()) };
+        let Some(state) = self.workspace.store().load()? else { return console::json(&()) };
         let runs = state.receipts().iter().filter(|receipt| receipt.source == Source::Tool);
         let mut newest: IndexMap<_, _> = runs.map(|run| ((&run.task_id, &run.kind), run)).collect();
-        newest.retain(|_, run| run.outcome == Outcome::Passed);
+        newest.retain(|_, run| run.outcome == RunOutcome::Passed);
         let coverages: Vec<_> = newest.values().map(|run| run.coverage()).collect();
-        let survey = self.verifier.survey(&state, &coverages)?;
+        let survey = self.workspace.survey(&state, &coverages)?;
         let is_stale =
             |run: &&Receipt| survey.fingerprint(&run.coverage()) != run.workspace_fingerprint;
         let stale = newest.into_values().filter(is_stale);

@@ -1,11 +1,11 @@
 //! `task`, `brief`, `assign` and `receipt`: the commands that are about one task and run nothing.
 
+use pota_core::{Error, Routing, TreeScan, command_for};
 use pota_goal::{
     Assignment, Declaration, EvidencePolicy, ModelHost, Refusal, Scope, State, Step, StoreError,
     Target, TaskId, TaskStatus,
 };
 use pota_hosts::SESSION_VARIABLES;
-use pota_verify::{Error, Routing, Survey, command_for};
 
 use super::args::{AssignArgs, BriefArgs, ReceiptArgs, Subject, TaskArgs};
 use super::{Desk, ignore};
@@ -37,7 +37,7 @@ impl Desk {
             self.change(Vec::new(), |state, now| change(state, &id, now))
         };
         match action {
-            Action::Show => match (self.verifier.store().load()?, &id) {
+            Action::Show => match (self.workspace.store().load()?, &id) {
                 (Some(state), Some(id)) => console::json(state.task(id)?),
                 (state, _) => console::json(
                     &state.as_ref().and_then(|state| state.tasks_with(TaskStatus::Active).next()),
@@ -56,13 +56,13 @@ impl Desk {
             Action::Complete => {
                 let (id, waivers) = (task()?, waivers.into());
                 let before = self.open_goal()?;
-                let survey = self.verifier.survey(&before, &[])?;
-                let facts = self.verifier.audited_facts(&before, &survey);
+                let survey = self.workspace.survey(&before, &[])?;
+                let facts = self.workspace.audited_facts(&before, &survey);
                 let complete = |state: &mut State| {
-                    state.complete_task(&id, &waivers, &facts, self.verifier.now())
+                    state.complete_task(&id, &waivers, &facts, self.workspace.now())
                 };
                 let updated = self
-                    .verifier
+                    .workspace
                     .store()
                     .update(complete)
                     .map_err(|error| self.explain(error.into()))?;
@@ -85,11 +85,11 @@ impl Desk {
             (arguments.effective_model, arguments.waivers.into());
         ignore(words);
         let updated = self
-            .verifier
+            .workspace
             .store()
-            .update(|state| state.assign(&task, &assignment, self.verifier.now()))?;
+            .update(|state| state.assign(&task, &assignment, self.workspace.now()))?;
         updated.value.iter().for_each(console::warn);
-        self.announce(updated, &Survey::blind())
+        self.announce(updated, &TreeScan::blind())
     }
 
     pub(super) fn brief(&self, app: &App, arguments: BriefArgs) -> Result<(), Failure> {
@@ -98,7 +98,7 @@ impl Desk {
             .task(&arguments.id.or(arguments.task).map_or_else(|| sole_active(&state), Ok)?)?;
         let hosts = SESSION_VARIABLES.iter().zip([ModelHost::Codex, ModelHost::ClaudeCode]);
         let here = hosts.filter_map(|(name, host)| app.environment.get(name).map(|_| host)).next();
-        let brief = self.verifier.brief(&state, task, arguments.host.or(here));
+        let brief = self.workspace.brief(&state, task, arguments.host.or(here));
         if arguments.json {
             return console::json(&brief);
         }
@@ -154,7 +154,8 @@ impl Desk {
         };
         let explained = || {
             let (state, first) = (self.open_goal().ok()?, &checks.first()?.0);
-            let report = self.verifier.report(&state, &self.verifier.survey_evidence(&state).ok()?);
+            let report =
+                self.workspace.report(&state, &self.workspace.survey_evidence(&state).ok()?);
             let check = |target: &Target| {
                 report
                     .checks_of(target.task.as_ref())

@@ -5,8 +5,8 @@ use std::fmt;
 use std::io::Read;
 
 use indexmap::IndexMap;
-use pota_goal::{Kind, TaskSpec};
-use pota_text::{data, name, names};
+use pota_goal::{CheckKind, TaskSpec};
+use pota_text::{name, names, quoted};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
@@ -150,7 +150,7 @@ impl<'de> Visitor<'de> for TaskWire {
                 _ if seen.contains(&plain) => {
                     return Err(de::Error::custom(format!(
                         "the key {} is repeated",
-                        data(&key, 40)
+                        quoted(&key, 40)
                     )));
                 }
                 "title" => spec.title = map.next_value()?,
@@ -160,11 +160,11 @@ impl<'de> Visitor<'de> for TaskWire {
                 "dependson" => spec.depends_on = map.next_value()?,
                 "writescope" => spec.write_scope = map.next_value()?,
                 "assignedagentid" => spec.assigned_agent_id = map.next_value()?,
-                "route" => spec.route = word(&mut map)?,
-                "kind" => spec.kind = word(&mut map)?,
-                "status" => spec.status = word(&mut map)?.unwrap_or_default(),
+                "route" => spec.route = parse_word(&mut map)?,
+                "kind" => spec.kind = parse_word(&mut map)?,
+                "status" => spec.status = parse_word(&mut map)?.unwrap_or_default(),
                 "checks" => {
-                    let checks: Option<IndexMap<Kind, Argv>> = map.next_value()?;
+                    let checks: Option<IndexMap<CheckKind, Argv>> = map.next_value()?;
                     spec.checks = checks
                         .into_iter()
                         .flatten()
@@ -183,7 +183,7 @@ impl<'de> Visitor<'de> for TaskWire {
 }
 
 /// In any letter case.
-fn word<'de, A: MapAccess<'de>, T: std::str::FromStr<Err: fmt::Display>>(
+fn parse_word<'de, A: MapAccess<'de>, T: std::str::FromStr<Err: fmt::Display>>(
     map: &mut A,
 ) -> Result<Option<T>, A::Error> {
     map.next_value::<Option<String>>()?

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use pota_goal::{Fingerprint, GoalId, GoalStatus, Kind, Outcome, Receipt, Request, Scope};
-use pota_verify::{Finished, Job, Runner, Verified};
+use pota_core::{Finished, Job, Runner, Verified};
+use pota_goal::{
+    CheckKind, Fingerprint, GoalId, GoalStatus, Receipt, RunOutcome, RunRequest, Scope,
+};
 use serde::Serialize;
 
 use super::args::{PipeList, RunArgs, RunOptions, VerifyArgs};
@@ -17,7 +19,7 @@ use crate::progress::Progress;
 struct Pass<'a> {
     id: &'a str,
     scope: Scope,
-    kind: &'a Kind,
+    kind: &'a CheckKind,
     exit_code: Option<i32>,
     output_digest: Option<&'a str>,
     workspace_fingerprint: Option<&'a Fingerprint>,
@@ -70,7 +72,7 @@ impl Desk {
             {
                 format!(
                     "next, run `{}`",
-                    pota_verify::command_for(state.next_step_for(task, &survey.facts(&state)))
+                    pota_core::command_for(state.next_step_for(task, &survey.facts(&state)))
                 )
             }
             _ => outlook(&state, &survey),
@@ -90,7 +92,7 @@ impl Desk {
                     .any(|target| target.kind == **kind && target.task == task)
             });
         }
-        let newest = |kind: &Kind| {
+        let newest = |kind: &CheckKind| {
             state
                 .receipts()
                 .iter()
@@ -140,18 +142,18 @@ impl Desk {
     fn expect_failure(
         &self,
         job: &Job,
-        kinds: Vec<Kind>,
+        kinds: Vec<CheckKind>,
         options: RunOptions,
     ) -> Result<(), Failure> {
         let Verified { attempts, state, .. } = self.attempt(job, kinds, options, true)?;
         if let Some(other) = attempts
             .last()
-            .filter(|last| !matches!(last.run.outcome, Outcome::Passed | Outcome::Failed))
+            .filter(|last| !matches!(last.run.outcome, RunOutcome::Passed | RunOutcome::Failed))
         {
             return Err(attempt::failure(other, &state, job));
         }
         let (red, green): (Vec<_>, Vec<_>) =
-            attempts.iter().partition(|attempt| attempt.run.outcome == Outcome::Failed);
+            attempts.iter().partition(|attempt| attempt.run.outcome == RunOutcome::Failed);
         let Some(first) = red.first() else {
             let hint = Some(
                 "a test that passes without the change does not test it; write one that fails"
@@ -188,11 +190,11 @@ impl Desk {
     fn run_checks(
         &self,
         job: &Job,
-        kinds: Vec<Kind>,
+        kinds: Vec<CheckKind>,
         options: RunOptions,
     ) -> Result<Verified, Failure> {
         let verified = self.attempt(job, kinds, options, false)?;
-        match verified.attempts.last().filter(|last| last.run.outcome != Outcome::Passed) {
+        match verified.attempts.last().filter(|last| last.run.outcome != RunOutcome::Passed) {
             Some(failed) => Err(attempt::failure(failed, &verified.state, job)),
             None => Ok(verified),
         }
@@ -201,18 +203,18 @@ impl Desk {
     fn attempt(
         &self,
         job: &Job,
-        kinds: Vec<Kind>,
+        kinds: Vec<CheckKind>,
         options: RunOptions,
         expects_failure: bool,
     ) -> Result<Verified, Failure> {
-        let mut request = Request::default();
+        let mut request = RunRequest::default();
         (request.kinds, request.watch) = (kinds, PipeList::items(options.watch));
         (request.argv, request.amend) =
             (Some(options.argv).filter(|argv| !argv.is_empty()), options.amend);
         let supervisor = crate::app::supervisor()?;
         let timeout = Duration::from_millis(options.timeout_ms);
         let mut runner = Runner {
-            verifier: &self.verifier,
+            workspace: &self.workspace,
             supervisor: &supervisor,
             observer: &mut Progress::default(),
             timeout,

@@ -3,7 +3,7 @@
 use pota_fs::Cause;
 use pota_hosts::{Advice, Error, Host};
 use pota_lifecycle::Error as Lifecycle;
-use pota_text::{clip, word};
+use pota_text::{clip, shell_quote};
 
 use crate::locale::say;
 
@@ -50,7 +50,7 @@ pub(super) fn words(advice: &Advice) -> String {
         }
         Advice::KeepHomeSet => say!("advice-keep-home"),
         Advice::Unset { variable } => format!("Unset {variable}."),
-        Advice::AddToPath { folder } => say!("advice-path", folder = word(folder.as_str())),
+        Advice::AddToPath { folder } => say!("advice-path", folder = shell_quote(folder.as_str())),
         Advice::InstallClient { host } => say!("advice-client", host = host.title()),
         Advice::FixClient { host } => {
             format!("Put right what `{}` reports, then run `pota doctor` again.", host.program())

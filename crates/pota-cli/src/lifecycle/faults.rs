@@ -5,7 +5,7 @@ use std::io;
 
 use camino::Utf8Path;
 use pota_exec::Environment;
-use pota_fs::guest::Operation;
+use pota_fs::user_files::Operation;
 pub(super) fn inject(
     environment: &Environment,
 ) -> impl Fn(Operation, &[&Utf8Path]) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! What a change to the installation did, for a person or for a script.
 
 use camino::Utf8PathBuf;
-use pota_hosts::{Advice, Host, Outcome};
+use pota_hosts::{Advice, Host, InstallOutcome};
 use pota_lifecycle::{Action, Change, Recovery, Version};
 use pota_text::{block, line};
 use serde::Serialize;
@@ -41,9 +41,17 @@ pub(super) struct Report {
 }
 
 impl Report {
-    pub(super) fn new(verb: Verb, dry_run: bool, outcome: Outcome) -> Self {
-        let Outcome { recovery, previous, version, hosts, changes, landmarks, advice, warnings } =
-            outcome;
+    pub(super) fn new(verb: Verb, dry_run: bool, outcome: InstallOutcome) -> Self {
+        let InstallOutcome {
+            recovery,
+            previous,
+            version,
+            hosts,
+            changes,
+            landmarks,
+            advice,
+            warnings,
+        } = outcome;
         Self {
             schema_version: 1,
             verb,

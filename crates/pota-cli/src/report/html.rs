@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use askama::Template;
-use pota_goal::{Outcome, Verdict};
-use pota_text::{columns, command, line};
-use pota_verify::Proof;
+use pota_core::Proof;
+use pota_goal::{RunOutcome, Verdict};
+use pota_text::{columns, command_line, line};
 
 use super::{model, result, standing, verdict};
 use crate::progress::duration;
@@ -65,12 +65,17 @@ pub(super) fn page(proof: &Proof) -> String {
         let end = share(run.ended_at.since(proof.started_at).as_millis() as u64).clamp(0.6, 100.0);
         let width = share(run.duration_ms).clamp(0.6, end);
         let (tone, word) = match run.outcome {
-            Outcome::Passed => ("passed", "passed".to_owned()),
-            Outcome::Failed if run.expected_to_fail => ("stale", "failed, as expected".to_owned()),
+            RunOutcome::Passed => ("passed", "passed".to_owned()),
+            RunOutcome::Failed if run.expected_to_fail => {
+                ("stale", "failed, as expected".to_owned())
+            }
             outcome => ("failed", outcome.to_string()),
         };
-        let label =
-            format!("{}: {}", run.task_id.map_or("final", |task| task.as_str()), command(run.argv));
+        let label = format!(
+            "{}: {}",
+            run.task_id.map_or("final", |task| task.as_str()),
+            command_line(run.argv)
+        );
         Bar {
             label,
             tone,

@@ -1,7 +1,7 @@
 //! Markdown that fits a pull request, whose body holds 65,536 characters.
 
-use pota_text::{clip, code, command, count, markdown};
-use pota_verify::{Audit, Judged, Proof};
+use pota_core::{Audit, Judged, Proof};
+use pota_text::{clip, code, command_line, count, markdown};
 
 use super::{model, result, standing, verdict};
 use crate::progress::duration;
@@ -21,7 +21,7 @@ pub(crate) fn proof(proof: &Proof) -> String {
     });
     let checks = proof.checks.iter().map(|check| {
         let owner = check.task_id.map_or("final", |task| task.as_str());
-        let argv = check.argv.map(|argv| code(&clip(&command(argv), 200))).unwrap_or_default();
+        let argv = check.argv.map(|argv| code(&clip(&command_line(argv), 200))).unwrap_or_default();
         [
             text(&format!("{owner}: {}", check.kind.as_str())),
             argv,
@@ -68,7 +68,7 @@ pub(crate) fn audit(audit: &Audit) -> String {
     let checks = audit.checks.iter().map(|check| {
         [
             text(&check.name),
-            code(&clip(&command(&check.argv), 200)),
+            code(&clip(&command_line(&check.argv), 200)),
             check.outcome.to_string(),
             duration(check.duration_ms),
         ]

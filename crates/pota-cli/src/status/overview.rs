@@ -1,8 +1,8 @@
 //! `pota status --line` and `--all`. Neither reads a tree, so neither says "verified".
 
+use pota_core::Workspace;
 use pota_goal::{GoalId, GoalStatus, State, Store, TaskStatus, Timestamp};
 use pota_text::{clip, columns};
-use pota_verify::Verifier;
 use serde::Serialize;
 
 use crate::app::App;
@@ -21,8 +21,8 @@ struct Open<'a> {
     updated_at: Timestamp,
 }
 
-pub(super) fn line(verifier: &Verifier) -> Result<(), Failure> {
-    match verifier.store().load() {
+pub(super) fn line(workspace: &Workspace) -> Result<(), Failure> {
+    match workspace.store().load() {
         Ok(None) => Ok(()),
         Ok(Some(state)) => {
             let Open { status, completed_tasks, tasks, .. } = Open::of(&state);

@@ -32,7 +32,7 @@ fn proof(scratch: &Scratch) -> Value {
 
 fn waive(scratch: &Scratch, reason: &str) {
     let id = proof(scratch)["findings"][0]["id"].as_str().unwrap().to_owned();
-    scratch.sh(&pota_text::command(&["pota", "goal", "waive", &id, "--reason", reason]));
+    scratch.sh(&pota_text::command_line(&["pota", "goal", "waive", &id, "--reason", reason]));
 }
 
 #[test]
@@ -148,9 +148,9 @@ fn an_edit_in_a_later_turn_is_not_held_and_a_cancel_is_shown() {
 fn the_baseline_copies_only_what_git_lacks_and_leaves_git_alone() {
     let scratch = project();
     scratch.write("secret.txt", "not committed");
-    let before = pota_testkit::Picture::of(&scratch.root());
+    let before = pota_testkit::DirSnapshot::of(&scratch.root());
     scratch.start(r#"["A"]"#);
-    pota_testkit::Picture::of(&scratch.root()).assert_same(&before);
+    pota_testkit::DirSnapshot::of(&scratch.root()).assert_same(&before);
     let snapshots = scratch.state_dir().join("snapshots");
     assert_eq!(
         scratch.sh(&format!("cat {snapshots}/objects/*; find {snapshots} -perm -004")).stdout,

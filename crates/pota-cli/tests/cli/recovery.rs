@@ -1,12 +1,12 @@
 //! Checkpoints, the way back to one, and handing over.
 
-use pota_testkit::{Picture, Scratch, eventually};
+use pota_testkit::{DirSnapshot, Scratch, eventually};
 use serde_json::{Value, json};
 
 use crate::{Project, assert_has, assert_transcript, project, with_goal};
 
-fn picture(scratch: &Scratch) -> Picture {
-    Picture::of(&scratch.root()).without(".git")
+fn picture(scratch: &Scratch) -> DirSnapshot {
+    DirSnapshot::of(&scratch.root()).without(".git")
 }
 
 #[test]
@@ -21,12 +21,12 @@ fn after_a_reset_and_a_clean_the_green_tree_comes_back_and_its_pass_is_fresh() {
     scratch.sh("pota goal verify");
     let green = picture(&scratch);
     scratch.sh("git reset -q --hard && git clean -qfd -e out");
-    let (wrecked, git) = (picture(&scratch), Picture::of(&scratch.root().join(".git")));
+    let (wrecked, git) = (picture(&scratch), DirSnapshot::of(&scratch.root().join(".git")));
     scratch.sh("pota restore --to green");
     picture(&scratch).assert_same(&wrecked);
     let done: Value = scratch.sh("pota restore --to green --apply --json").json();
     picture(&scratch).assert_same(&green);
-    Picture::of(&scratch.root().join(".git")).assert_same(&git);
+    DirSnapshot::of(&scratch.root().join(".git")).assert_same(&git);
     assert_eq!(scratch.report()["tasks"][0]["checks"][0]["status"], "passed");
     scratch.sh(&format!("pota restore --to {} --apply", done["undo"]));
     picture(&scratch).without("docs").assert_same(&wrecked);
@@ -108,7 +108,7 @@ fn a_handoff_fits_whatever_the_goal_and_holds_no_content() {
         scratch.write(format!("{}/{number}", "folder".repeat(30)), "content-123")
     });
     scratch.run("pota goal verify").refused("failed");
-    scratch.sh(&pota_text::command(&[
+    scratch.sh(&pota_text::command_line(&[
         "pota",
         "reflect",
         "--facts",

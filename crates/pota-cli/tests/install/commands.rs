@@ -1,6 +1,6 @@
 //! What the lifecycle commands print, and the rules that they keep.
 
-use pota_testkit::{Picture, Scratch, assert_transcript};
+use pota_testkit::{DirSnapshot, Scratch, assert_transcript};
 use serde_json::Value;
 
 use crate::{home, theirs};
@@ -35,10 +35,10 @@ fn a_life() {
 fn a_file_that_is_not_ours_is_kept() {
     let scratch = home();
     scratch.write(scratch.home().join(".config/opencode/plugins/pota.js"), "mine");
-    let before = Picture::of(scratch.home());
+    let before = DirSnapshot::of(scratch.home());
     scratch.run("pota install").refused("plugins/pota.js` was not put there by pota");
     scratch.sh("pota install --force --dry-run");
-    Picture::of(scratch.home()).assert_same(&before);
+    DirSnapshot::of(scratch.home()).assert_same(&before);
     scratch.sh("pota install --force");
     assert_eq!(
         scratch.sh("cat ~/.pota/backups/*$HOME/.config/opencode/plugins/pota.js").stdout,
@@ -117,7 +117,7 @@ fn path_variables_are_honoured() {
          ANTIGRAVITY_CLI_HOME=$PWD/b XDG_CONFIG_HOME=$PWD/o POTA_HOME=$PWD/p pota install \
          && ls c/plugin x/agents x.toml a/skills/pota-work/SKILL.md b/skills/pota-work.md b/workflows/pota-doctor.md o/opencode",
     );
-    Picture::of(scratch.home()).assert_same(&before);
+    DirSnapshot::of(scratch.home()).assert_same(&before);
     assert_eq!(
         scratch.sh("POTA_HOME=$PWD/p pota uninstall > /dev/null; ls . c").stdout,
         ".:\nc\np\n\nc:\n"

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use pota_testkit::{Picture, Ran, Scratch, in_memory};
+use pota_testkit::{DirSnapshot, Ran, Scratch, in_memory};
 
 use crate::home;
 
@@ -16,9 +16,9 @@ struct Trial {
     scratch: Scratch,
     /// Holds the home.
     memory: Scratch,
-    start: Picture,
-    old: Picture,
-    new: Picture,
+    start: DirSnapshot,
+    old: DirSnapshot,
+    new: DirSnapshot,
 }
 
 impl Trial {
@@ -27,7 +27,7 @@ impl Trial {
         scratch.sh(&format!("cp -Rp ~/. {}", memory.home()));
         scratch.set("HOME", memory.home().as_str());
         scratch.sh(&format!("mkdir -m 700 ~/.pota && {preparation}"));
-        let (start, old) = (Picture::of(memory.home()), settled(&memory));
+        let (start, old) = (DirSnapshot::of(memory.home()), settled(&memory));
         scratch.sh(command);
         Self { new: settled(&memory), scratch, memory, start, old }
     }
@@ -54,8 +54,8 @@ impl Trial {
 }
 
 /// The lock is never removed, and the manifest's times differ from run to run.
-fn settled(scratch: &Scratch) -> Picture {
-    let picture = Picture::of(scratch.home()).without(".pota/lifecycle.lock");
+fn settled(scratch: &Scratch) -> DirSnapshot {
+    let picture = DirSnapshot::of(scratch.home()).without(".pota/lifecycle.lock");
     picture.without_lines(".pota/install/lifecycle.json", "At\":")
 }
 
@@ -91,7 +91,7 @@ pub(crate) fn survives_every_fault(preparation: &str, command: &str) {
     for point in [commit - 1, commit] {
         trial.start.restore(home);
         trial.run("ABORT", point, command);
-        let crashed = Picture::of(home);
+        let crashed = DirSnapshot::of(home);
         for step in 0.. {
             crashed.restore(home);
             let is_through = trial.run("ABORT", step, RECOVER).code.is_some();
@@ -148,12 +148,12 @@ fn installs_at_once_take_turns() {
 fn any_lifecycle_command_recovers_first_and_a_preview_does_not() {
     let scratch = home();
     scratch.run("ulimit -c 0; POTA_TEST_ABORT_AT=60 pota install");
-    let crashed = Picture::of(scratch.home());
+    let crashed = DirSnapshot::of(scratch.home());
     assert!(scratch.run("pota doctor").stdout.contains("FAIL transaction"));
     for preview in ["pota repair", "pota install --dry-run", "pota uninstall --dry-run"] {
         assert!(scratch.sh(preview).stdout.contains("would first be undone"));
     }
-    Picture::of(scratch.home()).assert_same(&crashed);
+    DirSnapshot::of(scratch.home()).assert_same(&crashed);
     for command in [INSTALL, "pota upgrade", UNINSTALL] {
         crashed.restore(scratch.home());
         assert!(scratch.sh(command).stdout.contains("has been undone"));

@@ -1,6 +1,6 @@
 //! Moving over from Pota Harness 1.0, whose home is laid out here with the shell's own tools.
 
-use pota_testkit::{Picture, Scratch, fixture};
+use pota_testkit::{DirSnapshot, Scratch, fixture};
 use serde_json::{Value, json};
 
 use crate::{CONFIG, home};
@@ -124,9 +124,9 @@ fn a_manifest_that_names_a_strangers_file_and_a_cut_off_change_are_refused() {
     ] {
         let scratch = old_home();
         scratch.sh(damage);
-        let before = Picture::of(scratch.home());
+        let before = DirSnapshot::of(scratch.home());
         scratch.run("pota install").refused(refusal);
-        Picture::of(scratch.home()).assert_same(&before);
+        DirSnapshot::of(scratch.home()).assert_same(&before);
     }
 }
 

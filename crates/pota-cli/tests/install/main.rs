@@ -8,7 +8,7 @@ mod scenarios;
 mod upgrade;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_testkit::{Picture, Scratch};
+use pota_testkit::{DirSnapshot, Scratch};
 
 /// Keeps what it is told in two files, and answers as Claude Code's plugin commands do.
 const CLAUDE: &str = r#"cd "${CLAUDE_CONFIG_DIR:-$HOME/.claude}" || exit 1
@@ -59,6 +59,6 @@ fn home() -> Scratch {
 }
 
 /// All of the home that is not pota's.
-fn theirs(scratch: &Scratch) -> Picture {
-    Picture::of(scratch.home()).without(".pota")
+fn theirs(scratch: &Scratch) -> DirSnapshot {
+    DirSnapshot::of(scratch.home()).without(".pota")
 }

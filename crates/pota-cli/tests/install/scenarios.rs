@@ -1,6 +1,6 @@
 //! Ways in which installers of this kind damage a home. I1 is a property test in `pota-hosts`.
 
-use pota_testkit::{Answer, Picture, Ran, Scratch};
+use pota_testkit::{Answer, DirSnapshot, Ran, Scratch};
 use serde_json::Value;
 
 use crate::{CONFIG, home, home_named, theirs};
@@ -13,7 +13,7 @@ fn stop_command(scratch: &Scratch, file: &str) -> String {
     match handler["args"].as_array() {
         Some(args) => {
             let args = args.iter().map(|word| word.as_str().unwrap());
-            pota_text::command(&[command].into_iter().chain(args).collect::<Vec<_>>())
+            pota_text::command_line(&[command].into_iter().chain(args).collect::<Vec<_>>())
         }
         None => command.to_owned(),
     }
@@ -33,9 +33,9 @@ fn i2_a_settings_file_that_does_not_parse_is_refused_with_nothing_written() {
     {
         let scratch = home();
         scratch.write(scratch.home().join(file), text);
-        let before = Picture::of(scratch.home());
+        let before = DirSnapshot::of(scratch.home());
         scratch.run("pota install --yes --force").refused(&format!("{file}` does not parse"));
-        Picture::of(scratch.home()).assert_same(&before);
+        DirSnapshot::of(scratch.home()).assert_same(&before);
     }
 }
 
@@ -61,7 +61,7 @@ fn i3_links_into_a_dotfiles_folder_and_modes_survive() {
 #[test]
 fn a_host_on_another_file_system_works_and_is_remembered() {
     let (scratch, other) = (home(), Scratch::folder_in(&pota_testkit::in_memory(), "codex"));
-    let before = (theirs(&scratch), Picture::of(other.home()));
+    let before = (theirs(&scratch), DirSnapshot::of(other.home()));
     scratch.sh(&format!(
         "CODEX_HOME={} pota install --hosts codex && POTA_TEST_VERSION=9.0.0 pota upgrade",
         other.home()
@@ -69,7 +69,7 @@ fn a_host_on_another_file_system_works_and_is_remembered() {
     assert!(other.home().join("plugins/cache/pota/pota/9.0.0").exists());
     theirs(&scratch).assert_same(&before.0);
     scratch.sh("pota uninstall");
-    Picture::of(other.home()).assert_same(&before.1);
+    DirSnapshot::of(other.home()).assert_same(&before.1);
 }
 
 #[test]
@@ -78,9 +78,9 @@ fn i4_a_read_only_file_is_left_alone_and_the_lines_that_are_printed_work() {
         let scratch = home();
         scratch.sh(&format!("chmod 444 ~/{file}"));
         let (before, install) =
-            (Picture::of(scratch.home()), format!("pota install --yes --hosts {host}"));
+            (DirSnapshot::of(scratch.home()), format!("pota install --yes --hosts {host}"));
         let refusal = scratch.run(&install).refused("it is read-only");
-        Picture::of(scratch.home()).assert_same(&before);
+        DirSnapshot::of(scratch.home()).assert_same(&before);
 
         let lines = refusal.stderr.split_once("Add:\n").unwrap().1;
         scratch.sh(&format!("rm -f ~/{file}"));
@@ -107,7 +107,7 @@ fn i5_the_hooks_run_from_a_home_with_an_awkward_name() {
 fn i6_the_first_hook_command_outlives_upgrades_and_its_plugin_never_changes() {
     let scratch = home();
     scratch.sh("pota install && pota goal start --goal Ship Pack");
-    let plugin = || Picture::of(&scratch.home().join(".codex/plugins/cache/pota/pota-hooks"));
+    let plugin = || DirSnapshot::of(&scratch.home().join(".codex/plugins/cache/pota/pota-hooks"));
     let (command, first) = (stop_command(&scratch, CODEX_HOOKS), plugin());
     scratch.sh("POTA_TEST_VERSION=9.0.0 pota upgrade && POTA_TEST_VERSION=9.1.0 pota upgrade");
     assert!(stop(&scratch, &command).ok().json::<Answer>().is_block());
@@ -139,13 +139,13 @@ fn i8_a_hook_after_an_uninstall_blocks_nothing_and_creates_nothing() {
     assert!(stop(&scratch, &commands[0]).json::<Answer>().is_block());
     scratch.hook("claude/user-prompt-submit");
     scratch.sh("pota uninstall && test ! -e ~/.pota/install");
-    let after = Picture::of(scratch.home());
+    let after = DirSnapshot::of(scratch.home());
     for command in commands {
         let ran = stop(&scratch, &command);
         // To a host, only output or exit code 2 is a block.
         assert_eq!((ran.stdout.as_str(), ran.code), ("", Some(127)));
     }
-    Picture::of(scratch.home()).assert_same(&after);
+    DirSnapshot::of(scratch.home()).assert_same(&after);
     assert_eq!(scratch.read(scratch.home().join(".codex/config.toml")), CONFIG);
     assert!(scratch.sh("pota status").stdout.contains("Ship"));
 }

@@ -146,7 +146,7 @@ fn ten_sessions_start_one_upgrade_and_the_open_goal_finishes() {
 #[test]
 fn a_bad_feed_leaves_the_installed_pota_working_and_says_why() {
     let mut trial = Trial::new();
-    trial.scratch.set("POTA_TEST_FEED_PATIENCE_MS", "1500");
+    trial.scratch.set("POTA_TEST_FEED_TIMEOUT_MS", "1500");
     let (offer, stranger) =
         (Offer::file_name(&target()), KeyPair::generate_unencrypted_keypair().unwrap());
     let publish = |extra| trial.publish("9.0.0", &trial.keys, extra);

@@ -12,7 +12,10 @@ pub enum StoreError {
     Refused(#[from] Refusal),
     #[error("this worktree has no open goal")]
     NoGoal,
-    #[error("this worktree already has a goal, {}, which is {status}", pota_text::data(title, 80))]
+    #[error(
+        "this worktree already has a goal, {}, which is {status}",
+        pota_text::quoted(title, 80)
+    )]
     #[non_exhaustive]
     GoalExists { title: String, status: GoalStatus },
     #[error("`{path}` is corrupt: {problem}")]

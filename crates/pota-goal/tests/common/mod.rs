@@ -2,7 +2,7 @@
 #![allow(unreachable_pub, dead_code)]
 
 use pota_goal::{
-    Facts, Fingerprint, GoalSpec, Order, Outcome, Run, State, TaskId, TaskSpec, Timestamp,
+    Facts, Fingerprint, GoalSpec, PlannedRun, Run, RunOutcome, State, TaskId, TaskSpec, Timestamp,
 };
 
 pub fn now() -> Timestamp {
@@ -39,7 +39,7 @@ pub fn facts(state: &State, tree: &str) -> Facts {
         .fold(Facts::default(), |facts, coverage| facts.with(coverage, Fingerprint::new(tree)))
 }
 
-pub fn runs(orders: Vec<Order>, outcome: Outcome, tree: &str) -> Vec<Run> {
+pub fn runs(orders: Vec<PlannedRun>, outcome: RunOutcome, tree: &str) -> Vec<Run> {
     orders
         .into_iter()
         .map(|order| Run::new(order, outcome, Fingerprint::new(tree), now()))

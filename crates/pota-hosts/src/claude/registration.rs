@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use pota_exec::Environment;
-use pota_fs::guest;
+use pota_fs::user_files;
 use pota_lifecycle::{Call, Client, Version};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use super::Settings;
 use crate::plugin::{ID, NAME};
 use crate::setup::ask;
-use crate::{Advice, Error, Finding, Host};
+use crate::{Advice, DoctorCheck, Error, Host};
 
 const NEEDLESS: [&str; 3] = ["not_configured", "not_installed", "already_in_goal_state"];
 const INSTALL: [&str; 4] = ["install", ID, "--scope", "user"];
@@ -134,26 +134,32 @@ impl Registration {
         (!commands.is_empty()).then_some(Advice::Register { commands })
     }
 
-    pub(super) fn findings(&self, version: &Version) -> Vec<Finding> {
+    pub(super) fn findings(&self, version: &Version) -> Vec<DoctorCheck> {
         let name = "Claude plugin registered";
         let plugin = match (&self.marketplace, &self.plugin) {
             (Marketplace::Foreign(source), _) => {
                 let fix = Advice::ForeignMarketplace { source: source.clone() };
-                return vec![Finding::fail(name, "another marketplace is named pota", fix)];
+                return vec![DoctorCheck::fail(name, "another marketplace is named pota", fix)];
             }
             (Marketplace::Ours, Some(plugin)) => plugin,
-            _ => return vec![Finding::fail(name, "Claude Code does not list it", Advice::Repair)],
+            _ => {
+                return vec![DoctorCheck::fail(
+                    name,
+                    "Claude Code does not list it",
+                    Advice::Repair,
+                )];
+            }
         };
         let errors = "`claude plugin list` reports errors for it";
         vec![
-            Finding::unless(plugin.errors.is_empty(), name, errors, Advice::Repair),
-            Finding::unless(
+            DoctorCheck::unless(plugin.errors.is_empty(), name, errors, Advice::Repair),
+            DoctorCheck::unless(
                 plugin.enabled,
                 "Claude plugin enabled",
                 "it is disabled",
                 Advice::EnableInClaude,
             ),
-            Finding::of_version(
+            DoctorCheck::of_version(
                 "Claude plugin cache version",
                 Host::Claude,
                 &plugin.version,
@@ -166,7 +172,7 @@ impl Registration {
 impl Marketplace {
     fn of(source: Option<&Source>, root: &Utf8Path) -> Self {
         let Some(Source { path, repo, url, .. }) = source else { return Self::Absent };
-        let real = |path: &Utf8Path| guest::resolve(path).unwrap_or_else(|_| path.to_owned());
+        let real = |path: &Utf8Path| user_files::resolve(path).unwrap_or_else(|_| path.to_owned());
         match path {
             Some(path) if real(path.as_ref()) == real(root) => Self::Ours,
             _ => Self::Foreign(repo.clone().or(url.clone()).or(path.clone()).unwrap_or_default()),

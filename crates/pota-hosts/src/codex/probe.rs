@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use pota_exec::{Ending, Environment};
+use pota_exec::{Environment, Termination};
 use pota_lifecycle::{Client, Version};
 use serde::Deserialize;
 
@@ -12,9 +12,9 @@ use crate::assets::quoted;
 use crate::places::Places;
 use crate::plugin::ID;
 use crate::setup::ask;
-use crate::{Advice, Error, Finding, Host};
+use crate::{Advice, DoctorCheck, Error, Host};
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const HOOKS_REQUEST: u32 = 2;
 
 #[derive(Deserialize)]
@@ -59,11 +59,11 @@ pub(crate) fn examine(
     client: &Client,
     environment: &Environment,
     version: &Version,
-) -> Result<Vec<Finding>, Error> {
+) -> Result<Vec<DoctorCheck>, Error> {
     let Plugins { installed } = ask(client, environment, &["plugin", "list", "--json"])?;
     let find = |id| installed.iter().find(|plugin| plugin.plugin_id == id);
     let (Some(skills), Some(hooks)) = (find(ID), find(HOOKS_ID)) else {
-        return Ok(vec![Finding::fail(
+        return Ok(vec![DoctorCheck::fail(
             "Codex plugin installed",
             "Codex does not list it",
             Advice::Repair,
@@ -75,32 +75,32 @@ pub(crate) fn examine(
     let folder = tempfile::tempdir()
         .map_err(|error| pota_fs::Error::io("create", "a temporary folder", error))?;
     Ok(vec![
-        Finding::ok("Codex plugin installed", ""),
-        Finding::unless(
+        DoctorCheck::ok("Codex plugin installed", ""),
+        DoctorCheck::unless(
             skills.enabled && hooks.enabled,
             "Codex plugin enabled",
             "it is disabled",
             enable.clone(),
         ),
-        Finding::of_version("Codex plugin version", Host::Codex, loaded, version),
+        DoctorCheck::of_version("Codex plugin version", Host::Codex, loaded, version),
         trust(&list_hooks(client, environment, folder.path())?, enable),
         sandbox(places, client, environment, folder.path())?,
     ])
 }
 
-fn trust(hooks: &[Hook], enable: Advice) -> Finding {
+fn trust(hooks: &[Hook], enable: Advice) -> DoctorCheck {
     let name = "Codex hooks trusted";
     let is_live =
         |hook: &&Hook| hook.enabled && matches!(&*hook.trust_status, "trusted" | "managed");
     match (hooks.len(), EVENTS.len().saturating_sub(hooks.iter().filter(is_live).count())) {
-        (0, _) => Finding::fail(name, "Codex loads none of pota's hooks", enable),
-        (_, 0) => Finding::ok(name, ""),
+        (0, _) => DoctorCheck::fail(name, "Codex loads none of pota's hooks", enable),
+        (_, 0) => DoctorCheck::ok(name, ""),
         (_, idle) => {
             let detail = format!(
                 "Codex skips {idle} of pota's {} hooks, so the gate is not live",
                 EVENTS.len()
             );
-            Finding::fail(name, detail, Advice::Trust)
+            DoctorCheck::fail(name, detail, Advice::Trust)
         }
     }
 }
@@ -124,7 +124,7 @@ fn list_hooks(
     };
     let failed = |problem| Error::Answer { command: client.line(&["app-server"]), problem };
     let server = client.command(environment, &["app-server"]);
-    let heard = pota_exec::ask(server, &question, PATIENCE, &|output| answer(output).is_some())
+    let heard = pota_exec::ask(server, &question, TIMEOUT, &|output| answer(output).is_some())
         .map_err(|error| failed(error.to_string()))?;
     let listing = answer(&heard.stdout.unwrap_or_default()).and_then(|response| response.result);
     let listing = listing.ok_or_else(|| {
@@ -139,10 +139,10 @@ fn sandbox(
     client: &Client,
     environment: &Environment,
     folder: &Path,
-) -> Result<Finding, Error> {
+) -> Result<DoctorCheck, Error> {
     let (name, config, state) = ("Codex sandbox", read(places)?, places.projects());
     if config.sandbox_mode.as_deref() == Some("danger-full-access") {
-        return Ok(Finding::ok(name, "it is off in the user's settings"));
+        return Ok(DoctorCheck::ok(name, "it is off in the user's settings"));
     }
     let mut arguments = vec!["sandbox"];
     // What a trusted project gets, unless the user has a profile of their own.
@@ -153,24 +153,28 @@ fn sandbox(
     arguments.extend(["--", "sh", "-c", script, state.as_str()]);
     let mut command = client.command(environment, &arguments);
     command.current_dir(folder);
-    let ran = pota_exec::capture(command, PATIENCE, 1024).map_err(|error| Error::Answer {
+    let ran = pota_exec::capture(command, TIMEOUT, 1024).map_err(|error| Error::Answer {
         command: client.line(&["sandbox"]),
         problem: error.to_string(),
     })?;
     let detail = "it cannot write pota's state, so no goal can be started in it";
     Ok(match (ran.ending, ran.stdout.unwrap_or_default().trim_ascii()) {
-        (Ending::Exited(0), b"yes") => Finding::ok(name, "a command in it can write pota's state"),
-        (Ending::Exited(0), b"no")
+        (Termination::Exited(0), b"yes") => {
+            DoctorCheck::ok(name, "a command in it can write pota's state")
+        }
+        (Termination::Exited(0), b"no")
             if config.default_permissions.is_none() && lacks_grant(places)? =>
         {
-            Finding::fail(name, detail, Advice::Grant)
+            DoctorCheck::fail(name, detail, Advice::Grant)
         }
-        (Ending::Exited(0), b"no") => {
-            Finding::fail(name, detail, Advice::GrantByHand { host: Host::Codex, folder: state })
-        }
+        (Termination::Exited(0), b"no") => DoctorCheck::fail(
+            name,
+            detail,
+            Advice::GrantByHand { host: Host::Codex, folder: state },
+        ),
         _ => {
             let detail = format!("it did not start here: {}", pota_text::clip(&ran.stderr, 300));
-            Finding::warn(name, detail, Advice::FixClient { host: Host::Codex })
+            DoctorCheck::warn(name, detail, Advice::FixClient { host: Host::Codex })
         }
     })
 }

@@ -34,7 +34,7 @@ const LIMITS: [&str; 9] = [
 const RETRIES: [&str; 3] = ["\"api_retry\"", "\"reconnecting...", "mode=primary error.error="];
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Account {
+pub struct AgentOutput {
     /// The last thing that the agent said.
     pub answer: String,
     pub input_tokens: Option<u64>,
@@ -43,12 +43,12 @@ pub struct Account {
     /// Whether a model has answered at all.
     pub has_begun: bool,
     /// Set if that was the last word.
-    pub trouble: Option<Trouble>,
+    pub trouble: Option<ClientError>,
 }
 
 /// With the client's own words.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Trouble {
+pub enum ClientError {
     Login(String),
     Limit(String),
     /// It keeps asking, and does not say why it is refused.
@@ -56,8 +56,8 @@ pub enum Trouble {
 }
 
 #[derive(Default)]
-pub struct Listener {
-    account: Account,
+pub struct OutputReader {
+    account: AgentOutput,
     line: Vec<u8>,
     /// Since a model last answered.
     refusals: usize,
@@ -108,7 +108,7 @@ struct CacheWire {
     write: u64,
 }
 
-impl Listener {
+impl OutputReader {
     pub fn push(&mut self, chunk: &[u8]) {
         for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
             self.line.extend(&piece[..piece.len().min(LINE_LIMIT - self.line.len())]);
@@ -120,10 +120,10 @@ impl Listener {
 
     /// Whether waiting for the client's own retries is pointless.
     pub fn is_locked_out(&self) -> bool {
-        self.refusals >= LOGIN_TRIES && matches!(self.account.trouble, Some(Trouble::Login(_)))
+        self.refusals >= LOGIN_TRIES && matches!(self.account.trouble, Some(ClientError::Login(_)))
     }
 
-    pub fn close(mut self) -> Account {
+    pub fn close(mut self) -> AgentOutput {
         self.end_line();
         self.account
     }
@@ -190,7 +190,7 @@ impl Listener {
     }
 }
 
-fn trouble(line: &str) -> Option<Trouble> {
+fn trouble(line: &str) -> Option<ClientError> {
     let lower = line.to_ascii_lowercase();
     let words = |signs: &[&str]| {
         let at = signs.iter().find_map(|sign| lower.find(sign))?;
@@ -201,7 +201,7 @@ fn trouble(line: &str) -> Option<Trouble> {
         ))
     };
     words(&LIMITS)
-        .map(Trouble::Limit)
-        .or_else(|| words(&LOGIN).map(Trouble::Login))
-        .or_else(|| words(&RETRIES).map(Trouble::NoAnswer))
+        .map(ClientError::Limit)
+        .or_else(|| words(&LOGIN).map(ClientError::Login))
+        .or_else(|| words(&RETRIES).map(ClientError::NoAnswer))
 }

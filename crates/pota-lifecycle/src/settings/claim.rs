@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::syntax::look_up;
-use super::{Entry, Format, Keys, Setting, Text, Wish, transition};
+use super::{Entry, Format, Keys, Setting, SettingsPatch, Text, transition};
 use crate::{Error, Policy};
 
 /// What pota has added to one file, and so takes out again.
@@ -53,7 +53,7 @@ pub(crate) struct Intent {
 pub(crate) fn plan(
     file: &Text,
     old: Option<Claim>,
-    wish: &Wish,
+    wish: &SettingsPatch,
     policy: Policy,
 ) -> Result<Intent, Error> {
     let (syntax, meaning) = (wish.format.syntax(), file.meaning(wish.format)?);
@@ -126,7 +126,7 @@ fn lines<'a>(format: Format, entries: impl IntoIterator<Item = &'a Entry>) -> St
 
 impl Claim {
     /// As if pota itself had carried the wish out.
-    pub(crate) fn granted(wish: Wish) -> Self {
+    pub(crate) fn granted(wish: SettingsPatch) -> Self {
         let created = wish.entries.iter().map(|entry| entry.container().to_vec()).collect();
         Self {
             format: wish.format,

@@ -3,16 +3,16 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use camino::Utf8PathBuf;
-use pota_audit::Tally;
-use pota_exec::{Ending, StartError, Supervisor};
+use pota_audit::TestCounter;
+use pota_exec::{StartError, Supervisor, Termination};
 use pota_fs::Dir;
 use pota_goal::{
-    Coverage, Facts, Order, Outcome, Refusal, Request, Review, Run, State, StoreError, TaskId,
-    Updated,
+    AuditResult, Coverage, Facts, PlannedRun, Refusal, Run, RunOutcome, RunRequest, State,
+    StoreError, TaskId, Updated,
 };
 
-use crate::log::{self, LOGS, Log};
-use crate::{Error, Occasion, Point, Survey, Verifier};
+use crate::output_log::{self, LOGS, Log};
+use crate::{CheckpointKind, CheckpointRef, Error, TreeScan, Workspace};
 
 /// Whose checks to run.
 #[derive(Clone, Debug)]
@@ -27,13 +27,13 @@ pub enum Job {
 
 /// Follows a check while it runs.
 pub trait Observer {
-    fn started(&mut self, order: &Order);
+    fn started(&mut self, order: &PlannedRun);
     fn wrote(&mut self, chunk: &[u8]);
     fn ended(&mut self);
 }
 
 pub struct Runner<'a> {
-    pub verifier: &'a Verifier,
+    pub workspace: &'a Workspace,
     pub supervisor: &'a Supervisor,
     pub observer: &'a mut dyn Observer,
     /// For each command.
@@ -46,7 +46,7 @@ pub struct Runner<'a> {
 #[derive(Debug)]
 pub struct Attempt {
     pub run: Run,
-    pub ending: Result<Ending, StartError>,
+    pub ending: Result<Termination, StartError>,
     /// The end of its output, safe to show.
     pub tail: String,
     pub log: Utf8PathBuf,
@@ -64,7 +64,7 @@ pub struct Verified {
     pub attempts: Vec<Attempt>,
     pub state: State,
     /// The tree after the last of them.
-    pub survey: Survey,
+    pub survey: TreeScan,
     pub finished: Finished,
 }
 
@@ -80,8 +80,8 @@ pub enum Finished {
 }
 
 impl Runner<'_> {
-    pub fn run(&mut self, job: &Job, request: &Request) -> Result<Verified, Error> {
-        let (verifier, store) = (self.verifier, self.verifier.store());
+    pub fn run(&mut self, job: &Job, request: &RunRequest) -> Result<Verified, Error> {
+        let (workspace, store) = (self.workspace, self.workspace.store());
         let open = store.load()?;
         let was_completed = open.is_none();
         let state = if matches!(job, Job::Recheck) {
@@ -94,11 +94,12 @@ impl Runner<'_> {
         let (reason, mut request) = (request.amend.as_deref(), request.clone());
         request.amend.take_if(|_| request.argv.is_none());
         let request = &request;
-        if let Some(path) = request.watch.iter().find(|path| !verifier.tree.contains(path.as_str()))
+        if let Some(path) =
+            request.watch.iter().find(|path| !workspace.tree.contains(path.as_str()))
         {
             return Err(Error::WatchMissing(path.clone()));
         }
-        let mut survey = verifier.survey(&state, &[])?;
+        let mut survey = workspace.survey(&state, &[])?;
         let facts = survey.facts(&state);
         let orders = match job {
             Job::Task(task) => state.orders_for_task(task, request, &facts),
@@ -124,20 +125,20 @@ impl Runner<'_> {
             }
         }
         // Before the checks, which may take long. They earn no pass if the tree changes meanwhile.
-        ledger.review = ledger.concludes.then(|| verifier.review(&state, &survey)).flatten();
+        ledger.review = ledger.concludes.then(|| workspace.review(&state, &survey)).flatten();
         state.ensure_no_findings(None, &ledger.facts(&state, &survey))?;
         let coverages: Vec<_> = orders.iter().map(|order| order.coverage.clone()).collect();
         if coverages.iter().any(|coverage| !coverage.watch.is_empty()) {
-            survey = verifier.survey(&state, &coverages)?;
+            survey = workspace.survey(&state, &coverages)?;
         }
 
-        let dir = verifier.state_dir()?;
+        let dir = workspace.state_dir()?;
         let (logs, mut attempts) = (dir.create_child(LOGS)?, Vec::new());
         for order in orders {
             let mut attempt = self.execute(order, &survey, &logs)?;
-            let after = verifier.survey(&state, &coverages);
+            let after = workspace.survey(&state, &coverages);
             // Without a second look there is no pass, but a failure stands.
-            if attempt.run.outcome == Outcome::Passed || after.is_ok() {
+            if attempt.run.outcome == RunOutcome::Passed || after.is_ok() {
                 let after = after?;
                 attempt.wrote = after.changes_since(&survey, &attempt.run.order.coverage);
                 survey = after;
@@ -151,18 +152,18 @@ impl Runner<'_> {
             let is_kept =
                 state.keeps_hollow(argv) || ledger.hollow.iter().any(|(kept, _)| kept == argv);
             attempt.run.outcome = match attempt.run.outcome {
-                Outcome::Passed if attempt.no_tests.is_some() && !is_kept => Outcome::NoTests,
-                Outcome::Passed if self.supervisor.is_interrupted() => Outcome::Interrupted,
-                Outcome::Passed if !attempt.wrote.is_empty() => Outcome::TreeChanged,
+                RunOutcome::Passed if attempt.no_tests.is_some() && !is_kept => RunOutcome::NoTests,
+                RunOutcome::Passed if self.supervisor.is_interrupted() => RunOutcome::Interrupted,
+                RunOutcome::Passed if !attempt.wrote.is_empty() => RunOutcome::TreeChanged,
                 outcome => outcome,
             };
-            if attempt.run.outcome == Outcome::Passed {
-                remember(verifier, &survey, &attempt.run.order.coverage);
+            if attempt.run.outcome == RunOutcome::Passed {
+                remember(workspace, &survey, &attempt.run.order.coverage);
             }
-            let goes_on = attempt.run.outcome == Outcome::Passed
-                || attempt.run.outcome == Outcome::Failed && self.expects_failure;
+            let goes_on = attempt.run.outcome == RunOutcome::Passed
+                || attempt.run.outcome == RunOutcome::Failed && self.expects_failure;
             if !goes_on {
-                attempt.since_green = verifier.changes_since_green(&state, &survey);
+                attempt.since_green = workspace.changes_since_green(&state, &survey);
             }
             attempts.push(attempt);
             if !goes_on {
@@ -171,18 +172,24 @@ impl Runner<'_> {
         }
         if let Some(last) = attempts.last().filter(|_| all_passed(&attempts)) {
             // A checkpoint that cannot be taken costs no pass.
-            let note = Some(pota_text::clip(&pota_text::command(&last.run.order.argv), 200));
-            let _ = verifier.checkpoint(&survey, Occasion::Green, Some(&state.goal().id), note);
+            let note = Some(pota_text::clip(&pota_text::command_line(&last.run.order.argv), 200));
+            let _ =
+                workspace.checkpoint(&survey, CheckpointKind::Green, Some(&state.goal().id), note);
         }
-        let verified = ledger.record(verifier, state, attempts, survey)?;
-        tidy(verifier, &dir, &logs, &verified.state);
+        let verified = ledger.record(workspace, state, attempts, survey)?;
+        tidy(workspace, &dir, &logs, &verified.state);
         Ok(verified)
     }
 
-    fn execute(&mut self, order: Order, before: &Survey, logs: &Dir) -> Result<Attempt, Error> {
-        let verifier = self.verifier;
-        let mut log = Log::create(logs, verifier.now())?;
-        let (command, mut tally) = (verifier.command(&order.argv), Tally::of(&order.argv));
+    fn execute(
+        &mut self,
+        order: PlannedRun,
+        before: &TreeScan,
+        logs: &Dir,
+    ) -> Result<Attempt, Error> {
+        let workspace = self.workspace;
+        let mut log = Log::create(logs, workspace.now())?;
+        let (command, mut tally) = (workspace.command(&order.argv), TestCounter::of(&order.argv));
         self.observer.started(&order);
         let started = Instant::now();
         let ending =
@@ -195,12 +202,12 @@ impl Runner<'_> {
         self.observer.ended();
         let (outcome, exit_code) = outcome_of(&ending);
         let fingerprint = before.fingerprint(&order.coverage).expect("the tree was read");
-        let mut run = Run::new(order, outcome, fingerprint, verifier.now());
+        let mut run = Run::new(order, outcome, fingerprint, workspace.now());
         let path = logs.path().join(&output.name);
         (run.exit_code, run.duration, run.log) = (exit_code, Some(duration), Some(output.name));
         (run.output_digest, run.summary) = (Some(output.digest), Some(output.summary));
         run.expected_to_fail = self.expects_failure;
-        let no_tests = tally.found_none().filter(|_| outcome == Outcome::Passed);
+        let no_tests = tally.found_none().filter(|_| outcome == RunOutcome::Passed);
         Ok(Attempt {
             run,
             ending,
@@ -213,14 +220,14 @@ impl Runner<'_> {
     }
 }
 
-pub(crate) fn outcome_of(ending: &Result<Ending, StartError>) -> (Outcome, Option<i32>) {
+pub(crate) fn outcome_of(ending: &Result<Termination, StartError>) -> (RunOutcome, Option<i32>) {
     match *ending {
-        Ok(Ending::Exited(0)) => (Outcome::Passed, Some(0)),
-        Ok(Ending::Exited(code)) => (Outcome::Failed, Some(code)),
-        Ok(Ending::Signalled(_)) => (Outcome::Failed, None),
-        Ok(Ending::TimedOut) => (Outcome::TimedOut, None),
-        Ok(Ending::Interrupted) => (Outcome::Interrupted, None),
-        Err(_) => (Outcome::NotStarted, None),
+        Ok(Termination::Exited(0)) => (RunOutcome::Passed, Some(0)),
+        Ok(Termination::Exited(code)) => (RunOutcome::Failed, Some(code)),
+        Ok(Termination::Signalled(_)) => (RunOutcome::Failed, None),
+        Ok(Termination::TimedOut) => (RunOutcome::TimedOut, None),
+        Ok(Termination::Interrupted) => (RunOutcome::Interrupted, None),
+        Err(_) => (RunOutcome::NotStarted, None),
     }
 }
 
@@ -229,7 +236,7 @@ fn is_pinned(state: &State, argv: &[String]) -> bool {
 }
 
 fn all_passed(attempts: &[Attempt]) -> bool {
-    attempts.iter().all(|attempt| attempt.run.outcome == Outcome::Passed)
+    attempts.iter().all(|attempt| attempt.run.outcome == RunOutcome::Passed)
 }
 
 /// What is written besides the runs.
@@ -237,52 +244,53 @@ struct Ledger<'a> {
     /// Whether the goal is done if they all pass.
     concludes: bool,
     was_completed: bool,
-    review: Option<Review>,
+    review: Option<AuditResult>,
     /// Commands to keep though they seem hollow, and how they seem so.
     hollow: Vec<(Vec<String>, String)>,
     reason: Option<&'a str>,
 }
 
 impl Ledger<'_> {
-    fn facts(&self, state: &State, survey: &Survey) -> Facts {
+    fn facts(&self, state: &State, survey: &TreeScan) -> Facts {
         self.review.clone().into_iter().fold(survey.facts(state), Facts::with_review)
     }
 
     fn record(
         &self,
-        verifier: &Verifier,
+        workspace: &Workspace,
         state: State,
         attempts: Vec<Attempt>,
-        survey: Survey,
+        survey: TreeScan,
     ) -> Result<Verified, Error> {
         let runs: Vec<_> = attempts.iter().map(|attempt| attempt.run.clone()).collect();
         let should_finish = self.concludes && all_passed(&attempts);
 
         if !should_finish
             && runs.iter().all(|run| {
-                run.outcome == Outcome::NotStarted && !is_pinned(&state, &run.order.argv)
+                run.outcome == RunOutcome::NotStarted && !is_pinned(&state, &run.order.argv)
             })
         {
             return Ok(Verified { attempts, state, survey, finished: Finished::NotTried });
         }
         if should_finish {
-            remember(verifier, &survey, &Coverage::default());
+            remember(workspace, &survey, &Coverage::default());
         }
         let change = |present: &mut State| {
             if present.goal().id != state.goal().id {
                 return Err(Refusal::Superseded);
             }
-            present.record(&runs, verifier.now())?;
+            present.record(&runs, workspace.now())?;
             for (argv, why) in self
                 .hollow
                 .iter()
                 .filter(|(argv, _)| runs.iter().any(|run| run.order.argv == *argv))
             {
-                present.keep_hollow(argv, why, self.reason.unwrap_or_default(), verifier.now())?;
+                present.keep_hollow(argv, why, self.reason.unwrap_or_default(), workspace.now())?;
             }
-            Ok(should_finish.then(|| present.finish(&self.facts(present, &survey), verifier.now())))
+            Ok(should_finish
+                .then(|| present.finish(&self.facts(present, &survey), workspace.now())))
         };
-        let store = verifier.store();
+        let store = workspace.store();
         let Updated { state, value, memory_promotion, warnings, .. } =
             if self.was_completed { store.revise(change) } else { store.update(change) }?;
         let finished = match value {
@@ -294,10 +302,10 @@ impl Ledger<'_> {
     }
 }
 
-impl Verifier {
-    fn changes_since_green(&self, state: &State, survey: &Survey) -> Vec<String> {
+impl Workspace {
+    fn changes_since_green(&self, state: &State, survey: &TreeScan) -> Vec<String> {
         let green = self
-            .find_checkpoint(Point::Green)
+            .find_checkpoint(CheckpointRef::Green)
             .ok()
             .filter(|(green, _)| green.goal_id.as_ref() == Some(&state.goal().id));
         let changes = green
@@ -317,21 +325,21 @@ impl Verifier {
 }
 
 /// A failure here costs only the names of the files that later go stale.
-fn remember(verifier: &Verifier, survey: &Survey, coverage: &Coverage) {
+fn remember(workspace: &Workspace, survey: &TreeScan, coverage: &Coverage) {
     if let Some((manifest, digest)) = survey.manifest.as_ref().zip(survey.digest(coverage)) {
-        let _ = verifier.tree.remember(manifest, digest);
+        let _ = workspace.tree.save_manifest(manifest, digest);
     }
 }
 
 /// What cannot be removed now is tried again after the next run.
-fn tidy(verifier: &Verifier, dir: &Dir, logs: &Dir, state: &State) {
+fn tidy(workspace: &Workspace, dir: &Dir, logs: &Dir, state: &State) {
     let checks = state.checks(&Default::default());
     let deciding = checks.iter().filter_map(|check| check.receipt?.workspace_fingerprint.as_ref());
     let in_use = deciding
         .chain(&state.goal().final_fingerprint)
         .filter_map(|fingerprint| fingerprint.as_str().parse().ok());
-    let _ = verifier.tree.forget_others(in_use);
-    let _ = log::prune(logs, state);
+    let _ = workspace.tree.prune_manifests(in_use);
+    let _ = output_log::prune(logs, state);
     let an_hour_ago = |now: SystemTime| now - Duration::from_secs(3600);
     let _ = dir.modified(LOGS).map(|now| dir.sweep(an_hour_ago(now)));
 }

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use pota_fs::Durability;
-use pota_goal::{GoalId, Outcome, Timestamp};
-use pota_text::{clip, command};
+use pota_goal::{GoalId, RunOutcome, Timestamp};
+use pota_text::{clip, command_line};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Verifier};
+use crate::{Error, Workspace};
 
 const FILE: &str = "reflections.json";
 const KEPT: usize = 100;
@@ -22,7 +22,7 @@ pub struct Reflection {
     pub facts: String,
     pub diagnosis: String,
     pub decision: Decision,
-    pub attempts: Vec<Setback>,
+    pub attempts: Vec<FailedCommand>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ pub enum Decision {
 /// A command that failed in one way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Setback {
+pub struct FailedCommand {
     pub command: String,
     pub error: String,
     pub count: u32,
@@ -50,7 +50,7 @@ pub(crate) struct Stored {
     reflections: Vec<Reflection>,
 }
 
-impl Verifier {
+impl Workspace {
     /// Oldest first.
     pub fn reflections(&self) -> Vec<Reflection> {
         let bytes = self.existing_state_dir().and_then(|dir| dir.read(FILE, 16 << 20).ok()?);
@@ -66,16 +66,16 @@ impl Verifier {
         facts: &str,
         diagnosis: &str,
         decision: Decision,
-        mut attempts: Vec<Setback>,
+        mut attempts: Vec<FailedCommand>,
     ) -> Result<Reflection, Error> {
         let state = self.store().load()?;
         if attempts.is_empty() {
             let failed = state
                 .iter()
                 .flat_map(|state| state.receipts().iter().rev())
-                .filter(|run| run.outcome != Outcome::Passed && !run.expected_to_fail);
-            attempts.extend(failed.take(3).map(|run| Setback {
-                command: clip(&command(run.argv.as_deref().unwrap_or_default()), 300),
+                .filter(|run| run.outcome != RunOutcome::Passed && !run.expected_to_fail);
+            attempts.extend(failed.take(3).map(|run| FailedCommand {
+                command: clip(&command_line(run.argv.as_deref().unwrap_or_default()), 300),
                 error: run.outcome.to_string(),
                 count: 1,
             }));

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use pota_goal::{
-    ChangedFile, Effort, GoalId, GoalStatus, Kind, Outcome, Receipt, Source, Standing, State,
-    TaskId, TaskStatus, Timestamp, Verdict, Waiver,
+    ChangedFile, CheckKind, CheckStatus, Effort, GoalId, GoalStatus, Receipt, RunOutcome, Source,
+    State, TaskId, TaskStatus, Timestamp, Verdict, Waiver,
 };
 use serde::Serialize;
 
-use crate::log::LOGS;
-use crate::{Error, Judged, Survey, Verifier};
+use crate::output_log::LOGS;
+use crate::{Error, Judged, TreeScan, Workspace};
 
 const OUTPUT_SHOWN: usize = 4000;
 
@@ -35,7 +35,7 @@ pub struct Proof<'a> {
     pub findings: Vec<Judged>,
     pub waivers: Vec<Waiver>,
     /// The agents that `pota run` started.
-    pub dispatches: &'a [pota_goal::Dispatch],
+    pub dispatches: &'a [pota_goal::AgentRun],
 }
 
 #[derive(Debug, Serialize)]
@@ -55,10 +55,10 @@ pub struct TaskProof<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct CheckProof<'a> {
     pub task_id: Option<&'a TaskId>,
-    pub kind: &'a Kind,
+    pub kind: &'a CheckKind,
     pub argv: Option<&'a [String]>,
-    pub status: Standing,
-    pub outcome: Option<Outcome>,
+    pub status: CheckStatus,
+    pub outcome: Option<RunOutcome>,
     /// Whether the agent only said that it passed.
     pub declared: bool,
     pub duration_ms: Option<u64>,
@@ -74,18 +74,18 @@ pub struct CheckProof<'a> {
 pub struct RunProof<'a> {
     pub task_id: Option<&'a TaskId>,
     pub argv: &'a [String],
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     pub expected_to_fail: bool,
     pub ended_at: Timestamp,
     pub duration_ms: u64,
 }
 
-impl Verifier {
+impl Workspace {
     /// A completed goal is shown with the changes that it was completed with.
     pub fn proof<'a>(&self, state: &'a State, shows_output: bool) -> Result<Proof<'a>, Error> {
         let goal = state.goal();
         let survey = if goal.status == GoalStatus::Cancelled {
-            Survey::blind()
+            TreeScan::blind()
         } else {
             self.survey(state, &[])?
         };
@@ -96,11 +96,11 @@ impl Verifier {
             self.review(state, &survey)
         };
         let mut red = HashMap::<_, Vec<_>>::new();
-        for run in state.receipts().iter().filter(|run| run.outcome == Outcome::Failed) {
+        for run in state.receipts().iter().filter(|run| run.outcome == RunOutcome::Failed) {
             red.entry((run.task_id.as_ref(), &run.kind)).or_default().push(run);
         }
         let checks = state.checks(&facts).into_iter().map(|check| {
-            let pass = check.receipt.filter(|run| run.outcome == Outcome::Passed);
+            let pass = check.receipt.filter(|run| run.outcome == RunOutcome::Passed);
             // On the same files, a failure and a pass show only that the check is flaky.
             let mends = |failure: &&Receipt| {
                 pass.is_some_and(|pass| {

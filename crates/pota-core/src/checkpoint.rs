@@ -7,7 +7,7 @@ use pota_goal::{Fingerprint, GoalId, Timestamp};
 use pota_tree::{Digest, Manifest};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Survey, Verifier};
+use crate::{Error, TreeScan, Workspace};
 
 const LIST: &str = "checkpoints.json";
 const SCHEMA: u32 = 1;
@@ -22,7 +22,7 @@ const STORE_BYTES: u64 = 1 << 30;
 pub struct Checkpoint {
     /// Counts up within the worktree.
     pub id: u64,
-    pub kind: Occasion,
+    pub kind: CheckpointKind,
     pub at: Timestamp,
     pub note: Option<String>,
     pub goal_id: Option<GoalId>,
@@ -34,7 +34,7 @@ pub struct Checkpoint {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
-pub enum Occasion {
+pub enum CheckpointKind {
     Start,
     Green,
     Manual,
@@ -45,7 +45,7 @@ pub enum Occasion {
 
 /// How a person names a checkpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Point {
+pub enum CheckpointRef {
     Start,
     Green,
     Id(u64),
@@ -60,7 +60,7 @@ pub(crate) struct List {
     checkpoints: Vec<Checkpoint>,
 }
 
-impl Verifier {
+impl Workspace {
     /// Oldest first.
     pub fn checkpoints(&self) -> Vec<Checkpoint> {
         self.existing_state_dir().map(|dir| load(&dir).checkpoints).unwrap_or_default()
@@ -68,15 +68,15 @@ impl Verifier {
 
     pub fn checkpoint(
         &self,
-        survey: &Survey,
-        kind: Occasion,
+        survey: &TreeScan,
+        kind: CheckpointKind,
         goal_id: Option<&GoalId>,
         note: Option<String>,
     ) -> Result<Checkpoint, Error> {
         let (dir, manifest) =
             (self.state_dir()?, survey.manifest.as_ref().expect("the tree was read"));
         // The others can be taken again.
-        let durability = if matches!(kind, Occasion::Manual | Occasion::BeforeRestore) {
+        let durability = if matches!(kind, CheckpointKind::Manual | CheckpointKind::BeforeRestore) {
             Durability::Synced
         } else {
             Durability::Cached
@@ -86,7 +86,7 @@ impl Verifier {
                 (load(&dir), self.tree.snapshot(manifest, durability, self.deadline())?);
             let snapshot = Fingerprint::new(taken.id.to_string());
             let same = list.checkpoints.pop_if(|last| {
-                kind == Occasion::Green && (last.kind, &last.snapshot) == (kind, &snapshot)
+                kind == CheckpointKind::Green && (last.kind, &last.snapshot) == (kind, &snapshot)
             });
             let id = same.map_or_else(
                 || list.checkpoints.last().map_or(1, |last| last.id + 1),
@@ -110,7 +110,7 @@ impl Verifier {
             (list.schema_version, list.copied_bytes) =
                 (SCHEMA, list.copied_bytes.saturating_add(taken.copied_bytes));
             // What is about to be restored must not go.
-            if kind != Occasion::BeforeRestore {
+            if kind != CheckpointKind::BeforeRestore {
                 self.prune(&mut list)?;
             }
             dir.replace(
@@ -122,11 +122,14 @@ impl Verifier {
         })?
     }
 
-    pub(crate) fn find_checkpoint(&self, point: Point) -> Result<(Checkpoint, Manifest), Error> {
+    pub(crate) fn find_checkpoint(
+        &self,
+        point: CheckpointRef,
+    ) -> Result<(Checkpoint, Manifest), Error> {
         let is_it = |checkpoint: &Checkpoint| match point {
-            Point::Start => checkpoint.kind == Occasion::Start,
-            Point::Green => checkpoint.kind == Occasion::Green,
-            Point::Id(id) => checkpoint.id == id,
+            CheckpointRef::Start => checkpoint.kind == CheckpointKind::Start,
+            CheckpointRef::Green => checkpoint.kind == CheckpointKind::Green,
+            CheckpointRef::Id(id) => checkpoint.id == id,
         };
         let checkpoint =
             self.checkpoints().into_iter().rfind(is_it).ok_or(Error::NoCheckpoint(point))?;
@@ -142,7 +145,7 @@ impl Verifier {
             |list: &List| list.checkpoints.len() > KEPT + SLACK || list.copied_bytes > STORE_BYTES;
         let goal = is_over(list).then(|| self.store().latest().ok().flatten()).flatten();
         let is_needed = |checkpoint: &Checkpoint| {
-            matches!(checkpoint.kind, Occasion::Dispatch | Occasion::BeforeRestore)
+            matches!(checkpoint.kind, CheckpointKind::Dispatch | CheckpointKind::BeforeRestore)
                 && goal
                     .as_ref()
                     .is_some_and(|state| checkpoint.goal_id.as_ref() == Some(&state.goal().id))
@@ -183,7 +186,7 @@ fn load(dir: &Dir) -> List {
         .unwrap_or_default()
 }
 
-impl std::str::FromStr for Point {
+impl std::str::FromStr for CheckpointRef {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -198,7 +201,7 @@ impl std::str::FromStr for Point {
     }
 }
 
-impl std::fmt::Display for Point {
+impl std::fmt::Display for CheckpointRef {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Start => f.write_str("start"),

@@ -2,9 +2,9 @@
 
 use pota_goal::{GoalSpec, State, StoreError, TaskSpec, Updated};
 
-use crate::{Error, Occasion, Policy, Verifier};
+use crate::{CheckpointKind, Error, Policy, Workspace};
 
-impl Verifier {
+impl Workspace {
     /// Returns the files that were too large for the snapshot.
     pub fn start(&self, mut spec: GoalSpec) -> Result<(Updated<()>, Vec<String>), Error> {
         refuse_hollow(&spec.tasks, spec.final_check.as_deref())?;
@@ -17,7 +17,7 @@ impl Verifier {
         let mut unkept = Vec::new();
         if self.store().load()?.is_none() {
             let taken =
-                self.checkpoint(&self.survey_tree()?, Occasion::Start, Some(&spec.id), None);
+                self.checkpoint(&self.survey_tree()?, CheckpointKind::Start, Some(&spec.id), None);
             let checkpoint = taken.map_err(Error::naming_a_sandbox)?;
             (spec.baseline, unkept) = (Some(checkpoint.snapshot), checkpoint.unkept);
         }

@@ -9,12 +9,12 @@ use pota_tree::{Digest, Manifest, Selection};
 use crate::catalogues;
 
 #[derive(Debug)]
-pub struct Survey {
+pub struct TreeScan {
     pub(crate) manifest: Option<Manifest>,
     digests: RefCell<HashMap<Coverage, Digest>>,
 }
 
-impl Survey {
+impl TreeScan {
     /// Knows nothing of the tree, so no evidence is fresh by it.
     pub fn blind() -> Self {
         Self { manifest: None, digests: RefCell::default() }

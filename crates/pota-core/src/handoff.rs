@@ -1,10 +1,10 @@
 //! What someone else needs to go on. It names files, and holds nothing that is in them.
 
-use pota_goal::{Outcome, Standing, TaskStatus, Verdict};
-use pota_text::{clip, command};
+use pota_goal::{CheckStatus, RunOutcome, TaskStatus, Verdict};
+use pota_text::{clip, command_line};
 use serde::Serialize;
 
-use crate::{Error, Point, Verifier};
+use crate::{CheckpointRef, Error, Workspace};
 
 /// Lists are cut short, and their counts are whole.
 #[derive(Clone, Debug, Serialize)]
@@ -38,11 +38,11 @@ pub struct OpenTask {
 pub struct LastFailure {
     pub task_id: Option<String>,
     pub command: String,
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     pub exit_code: Option<i32>,
 }
 
-impl Verifier {
+impl Workspace {
     pub fn handoff(&self) -> Result<Handoff, Error> {
         let state = self
             .store()
@@ -65,9 +65,9 @@ impl Verifier {
         let checks =
             checks.chain(goal.iter().flat_map(|goal| &goal.checks).map(|check| (None, check)));
         let failure = checks
-            .filter(|(_, check)| check.status == Standing::Failed)
+            .filter(|(_, check)| check.status == CheckStatus::Failed)
             .max_by_key(|(_, check)| check.timestamp);
-        let changed_paths: Vec<_> = match self.compare(Point::Start, &[]) {
+        let changed_paths: Vec<_> = match self.compare(CheckpointRef::Start, &[]) {
             Ok(comparison) if goal.is_some() => {
                 comparison.differences.iter().map(pota_tree::Difference::name).collect()
             }
@@ -96,8 +96,8 @@ impl Verifier {
                 .collect(),
             last_failure: failure.map(|(task, check)| LastFailure {
                 task_id: task.map(|task| task.as_str().to_owned()),
-                command: command(check.argv.unwrap_or_default()),
-                outcome: check.outcome.unwrap_or(Outcome::Failed),
+                command: command_line(check.argv.unwrap_or_default()),
+                outcome: check.outcome.unwrap_or(RunOutcome::Failed),
                 exit_code: check.exit_code,
             }),
             reflections: reflections
@@ -111,8 +111,10 @@ impl Verifier {
 
     /// What differs from the last commit. Empty if git cannot tell.
     pub fn uncommitted(&self) -> Vec<String> {
-        let files =
-            self.tree.divergence("HEAD", self.deadline()).map(|divergence| divergence.files);
+        let files = self
+            .tree
+            .diff_from_merge_base("HEAD", self.deadline())
+            .map(|divergence| divergence.files);
         files
             .unwrap_or_default()
             .iter()

@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use camino::{Utf8Path, Utf8PathBuf};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Picture(BTreeMap<Utf8PathBuf, Node>);
+pub struct DirSnapshot(BTreeMap<Utf8PathBuf, Node>);
 
 #[derive(Clone, Debug, PartialEq)]
 enum Node {
@@ -16,7 +16,7 @@ enum Node {
     Link(Utf8PathBuf),
 }
 
-impl Picture {
+impl DirSnapshot {
     pub fn of(root: &Utf8Path) -> Self {
         let (mut nodes, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
         while let Some(folder) = folders.pop() {

@@ -1,25 +1,25 @@
 //! Audits the tree against the one that the goal started with.
 
 use pota_audit::{Change, Rule};
-use pota_goal::{ChangedFile, Facts, Finding, Review, State, TreePath};
+use pota_goal::{AuditFinding, AuditResult, ChangedFile, Facts, State, TreePath};
 use pota_tree::Difference;
 
-use crate::{Policy, Survey, Verifier};
+use crate::{Policy, TreeScan, Workspace};
 
 const FILES_LISTED: usize = 1000;
 const NOTES_LISTED: usize = 200;
 /// A larger file is generated, or data.
 const TEXT_LIMIT: usize = 8 << 20;
 
-impl Verifier {
+impl Workspace {
     /// What the survey says, and what an audit of it finds.
-    pub fn audited_facts(&self, state: &State, survey: &Survey) -> Facts {
+    pub fn audited_facts(&self, state: &State, survey: &TreeScan) -> Facts {
         let facts = survey.facts(state);
         self.review(state, survey).into_iter().fold(facts, Facts::with_review)
     }
 
     /// `None` for a goal that has no baseline, as one that Pota Harness 1.0 started.
-    pub fn review(&self, state: &State, survey: &Survey) -> Option<Review> {
+    pub fn review(&self, state: &State, survey: &TreeScan) -> Option<AuditResult> {
         let (baseline, now) = state.goal().baseline.as_ref().zip(survey.manifest.as_ref())?;
         let Some(then) =
             baseline.as_str().parse().ok().and_then(|id| self.tree.snapshot_manifest(id))
@@ -32,7 +32,7 @@ impl Verifier {
             ));
         };
         let mut differences = now.differences_from(&then);
-        differences.retain(|difference| !difference.is_bookkeeping());
+        differences.retain(|difference| !difference.is_note_or_plan());
         let policy =
             Policy::parse(state.goal().policy.as_deref().unwrap_or_default()).unwrap_or_default();
         let is_ignored = policy.ignorer();
@@ -41,10 +41,11 @@ impl Verifier {
             .filter(|difference| !is_ignored(&difference.name()))
             .partition(|difference| pota_audit::reads(&difference.name()));
         let (mut changes, mut findings) = (Vec::new(), Vec::new());
-        for (difference, before) in read.iter().zip(self.tree.earlier(&read, self.deadline())) {
+        for (difference, before) in read.iter().zip(self.tree.old_contents(&read, self.deadline()))
+        {
             let (path, after) = (
                 difference.name(),
-                difference.exists().then(|| self.tree.current(&difference.path)),
+                difference.exists().then(|| self.tree.read_file(&difference.path)),
             );
             if difference.existed() && before.is_none() {
                 findings.push(Rule::BaselineLost.at(
@@ -79,17 +80,17 @@ pub(crate) fn text(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(TEXT_LIMIT)]).0.into_owned()
 }
 
-pub(crate) fn summary(mut files: Vec<ChangedFile>, found: Vec<pota_audit::Finding>) -> Review {
+pub(crate) fn summary(mut files: Vec<ChangedFile>, found: Vec<pota_audit::Finding>) -> AuditResult {
     let (blocking, noted): (Vec<_>, Vec<_>) =
         found.into_iter().partition(|finding| finding.blocking);
     let convert = |found: pota_audit::Finding| {
-        let mut finding = Finding::default();
+        let mut finding = AuditFinding::default();
         (finding.id, finding.rule, finding.blocking) =
             (found.id, found.rule.to_owned(), found.blocking);
         (finding.path, finding.line, finding.message) = (found.path, found.line, found.message);
         finding
     };
-    let mut review = Review::default();
+    let mut review = AuditResult::default();
     review.file_count = files.len();
     files.truncate(FILES_LISTED);
     review.files = files;

@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use pota_audit::{Change, Rule, Tally};
-use pota_exec::{Ending, Supervisor};
-use pota_goal::{ChangedFile, Finding, Outcome};
+use pota_audit::{Change, Rule, TestCounter};
+use pota_exec::{Supervisor, Termination};
+use pota_goal::{AuditFinding, ChangedFile, RunOutcome};
 use serde::Serialize;
 
 use crate::policy::POLICY_FILE;
 use crate::review::{summary, text};
-use crate::{Error, Policy, Verifier};
+use crate::{Error, Policy, Workspace};
 
 const TRAILER: &str = "pota-waiver:";
 
@@ -31,7 +31,7 @@ pub struct Audit {
 #[derive(Clone, Debug, Serialize)]
 pub struct Judged {
     #[serde(flatten)]
-    pub finding: Finding,
+    pub finding: AuditFinding,
     /// The reason for which it was accepted.
     pub waiver: Option<String>,
 }
@@ -41,7 +41,7 @@ pub struct Judged {
 pub struct CheckRun {
     pub name: String,
     pub argv: Vec<String>,
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     pub exit_code: Option<i32>,
     pub duration_ms: u64,
 }
@@ -52,10 +52,10 @@ impl Judged {
     }
 }
 
-impl Verifier {
-    /// The findings. [`Verifier::run_audit_checks`] does the rest.
+impl Workspace {
+    /// The findings. [`Workspace::run_audit_checks`] does the rest.
     pub fn audit(&self, base: &str) -> Result<Audit, Error> {
-        let divergence = self.tree.divergence(base, self.deadline())?;
+        let divergence = self.tree.diff_from_merge_base(base, self.deadline())?;
         let stored =
             self.tree.blobs(&[&format!("{}:./{POLICY_FILE}", divergence.base)], self.deadline())?;
         let policy = Policy::parse(
@@ -90,7 +90,7 @@ impl Verifier {
                 ));
             }
             let after = file.exists.then(|| {
-                is_read.then(|| self.tree.current(&file.path)).flatten().unwrap_or_default()
+                is_read.then(|| self.tree.read_file(&file.path)).flatten().unwrap_or_default()
             });
             changes.push(Change {
                 path: path.clone(),
@@ -130,7 +130,7 @@ impl Verifier {
         sink: &mut dyn FnMut(&[u8]),
     ) {
         for (name, argv) in std::mem::take(&mut audit.pending) {
-            let (started, mut tally) = (Instant::now(), Tally::of(&argv));
+            let (started, mut tally) = (Instant::now(), TestCounter::of(&argv));
             let ending =
                 pota_exec::stream(self.command(&argv), timeout, Some(supervisor), &mut |chunk| {
                     tally.push(chunk);
@@ -140,7 +140,7 @@ impl Verifier {
             let hollow = pota_audit::hollow(&argv)
                 .map(|why| why.to_string())
                 .or_else(|| tally.found_none().map(|_| "it ran no test".to_owned()));
-            let finding = hollow.filter(|_| outcome == Outcome::Passed).map(|why| {
+            let finding = hollow.filter(|_| outcome == RunOutcome::Passed).map(|why| {
                 Rule::HollowCheck.at(
                     POLICY_FILE,
                     1,
@@ -149,7 +149,7 @@ impl Verifier {
                 )
             });
             audit.add(finding.into_iter().collect());
-            audit.ok &= outcome == Outcome::Passed;
+            audit.ok &= outcome == RunOutcome::Passed;
             audit.checks.push(CheckRun {
                 name,
                 argv,
@@ -157,7 +157,7 @@ impl Verifier {
                 exit_code,
                 duration_ms: started.elapsed().as_millis() as u64,
             });
-            if matches!(ending, Ok(Ending::Interrupted)) {
+            if matches!(ending, Ok(Termination::Interrupted)) {
                 break;
             }
         }

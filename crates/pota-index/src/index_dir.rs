@@ -4,16 +4,16 @@ use camino::{Utf8Path, Utf8PathBuf};
 use pota_fs::{Cause, Dir, FileKind};
 
 use crate::item::{is_markdown, is_safe, stem};
-use crate::report::{Code, Report};
-use crate::{Error, Kind, page};
+use crate::report::{Code, IndexReport};
+use crate::{Error, IndexKind, page};
 
 pub const MAX_FILES: usize = 5000;
 pub(crate) const MAX_INDEX_BYTES: u64 = 4 << 20;
 pub(crate) const ARCHIVE: &str = "ARCHIVE.md";
 
 /// The notes, or the plans, of one repository.
-pub struct Shelf {
-    pub(crate) kind: Kind,
+pub struct IndexDir {
+    pub(crate) kind: IndexKind,
     pub(crate) root: Dir,
 }
 
@@ -34,8 +34,8 @@ pub(crate) struct Text {
     is_exact: bool,
 }
 
-impl Shelf {
-    pub fn open(root: &Utf8Path, kind: Kind) -> Result<Self, Error> {
+impl IndexDir {
+    pub fn open(root: &Utf8Path, kind: IndexKind) -> Result<Self, Error> {
         let missing = || pota_fs::Error::io("open", root, std::io::ErrorKind::NotFound.into());
         Ok(Self { kind, root: Dir::open(root, "".into())?.ok_or_else(missing)? })
     }
@@ -66,7 +66,7 @@ impl Shelf {
         }
         let archive = folder
             .as_ref()
-            .filter(|_| self.kind == Kind::Plan)
+            .filter(|_| self.kind == IndexKind::Plan)
             .map(|folder| Text::read(folder, ARCHIVE));
         Ok(Contents {
             files,
@@ -78,8 +78,8 @@ impl Shelf {
     }
 
     /// The report for what keeps a shelf from being read at all. Any other error is returned.
-    pub(crate) fn refusal(&self, error: Error) -> Result<Report, Error> {
-        let mut report = Report::new(self.kind);
+    pub(crate) fn refusal(&self, error: Error) -> Result<IndexReport, Error> {
+        let mut report = IndexReport::new(self.kind);
         let is_misplaced = |cause: &Cause| match cause {
             Cause::Io(error) => error.kind() == std::io::ErrorKind::NotADirectory,
             _ => true,
@@ -126,19 +126,19 @@ impl Shelf {
     }
 }
 
-pub(crate) fn is_reserved(kind: Kind, file: &str) -> bool {
+pub(crate) fn is_reserved(kind: IndexKind, file: &str) -> bool {
     file.eq_ignore_ascii_case("README.md")
-        || kind == Kind::Plan && file.eq_ignore_ascii_case(ARCHIVE)
+        || kind == IndexKind::Plan && file.eq_ignore_ascii_case(ARCHIVE)
 }
 
 impl Contents {
     /// The start of a note, or a whole plan.
-    pub(crate) fn page(&self, kind: Kind, file: &str) -> Result<String, Error> {
+    pub(crate) fn page(&self, kind: IndexKind, file: &str) -> Result<String, Error> {
         let Some(folder) = &self.folder else { return Ok(String::new()) };
         let (mut small, mut large) = ([0; page::HEAD], Vec::new());
         let buffer = match kind {
-            Kind::Memory => small.as_mut_slice(),
-            Kind::Plan => {
+            IndexKind::Memory => small.as_mut_slice(),
+            IndexKind::Plan => {
                 large.resize(256 << 10, 0);
                 large.as_mut_slice()
             }
@@ -147,10 +147,10 @@ impl Contents {
     }
 
     /// What each note declares, in the order of the files.
-    pub(crate) fn summaries(&self, kind: Kind) -> Result<Vec<Option<String>>, Error> {
+    pub(crate) fn summaries(&self, kind: IndexKind) -> Result<Vec<Option<String>>, Error> {
         let declared = |file: &String| match kind {
-            Kind::Memory => Ok(page::declared_summary(&self.page(kind, file)?)),
-            Kind::Plan => Ok(None),
+            IndexKind::Memory => Ok(page::declared_summary(&self.page(kind, file)?)),
+            IndexKind::Plan => Ok(None),
         };
         self.files.iter().map(declared).collect()
     }

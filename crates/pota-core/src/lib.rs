@@ -8,8 +8,8 @@ mod brief;
 mod checkpoint;
 mod ci;
 mod handoff;
-mod log;
 mod models;
+mod output_log;
 mod policy;
 mod proof;
 mod reflection;
@@ -22,26 +22,26 @@ mod schemas;
 mod settings;
 mod start;
 mod survey;
-mod verifier;
+mod workspace;
 
 pub use advice::{command_for, task_argument};
 pub use brief::Brief;
-pub use checkpoint::{Checkpoint, Occasion, Point};
+pub use checkpoint::{Checkpoint, CheckpointKind, CheckpointRef};
 pub use ci::{Audit, CheckRun, Judged};
 pub use handoff::Handoff;
-pub use log::Log;
 pub use models::{Catalogue, Routing, catalogues};
+pub use output_log::Log;
 pub use policy::{POLICY_FILE, Policy, PolicyError};
-pub use pota_tree::BOOKKEEPING;
+pub use pota_tree::NOTE_AND_PLAN_PATHS;
 pub use proof::{CheckProof, Proof, RunProof, TaskProof};
-pub use reflection::{Decision, Reflection, Setback};
+pub use reflection::{Decision, FailedCommand, Reflection};
 pub use report::{CheckReport, GoalReport, Report, TaskReport};
 pub use restore::{Comparison, Restoration};
 pub use run::{Attempt, Finished, Job, Observer, Runner, Verified};
 pub use settings::{Consent, SETTINGS_FILE, Settings, SettingsError};
 pub use start::refuse_hollow;
-pub use survey::Survey;
-pub use verifier::{Verifier, home};
+pub use survey::TreeScan;
+pub use workspace::{Workspace, home};
 
 use pota_goal::{Refusal, StoreError, TreePath};
 
@@ -57,10 +57,10 @@ pub enum Error {
     WatchMissing(TreePath),
     #[error(transparent)]
     Policy(#[from] PolicyError),
-    #[error("`{}` is no check: {why}", pota_text::clip(&pota_text::command(argv), 200))]
+    #[error("`{}` is no check: {why}", pota_text::clip(&pota_text::command_line(argv), 200))]
     Hollow { argv: Vec<String>, why: pota_audit::Hollow, is_planned: bool },
     #[error("there is no checkpoint `{0}`")]
-    NoCheckpoint(Point),
+    NoCheckpoint(CheckpointRef),
     #[error("neither POTA_HOME nor HOME is set")]
     NoHome,
     #[error("POTA_HOME has to be an absolute path")]

@@ -4,7 +4,7 @@ use pota_goal::TreePath;
 use pota_tree::{Difference, Manifest};
 use serde::Serialize;
 
-use crate::{Checkpoint, Error, Occasion, Point, Survey, Verifier};
+use crate::{Checkpoint, CheckpointKind, CheckpointRef, Error, TreeScan, Workspace};
 
 /// How many files' earlier contents are in memory at once.
 const BATCH: usize = 64;
@@ -13,7 +13,7 @@ pub struct Comparison {
     pub checkpoint: Checkpoint,
     pub differences: Vec<Difference>,
     then: Manifest,
-    now: Survey,
+    now: TreeScan,
 }
 
 #[derive(Debug, Serialize)]
@@ -35,9 +35,9 @@ pub struct Skipped {
     pub reason: String,
 }
 
-impl Verifier {
+impl Workspace {
     /// With `paths`, only what is at or below them.
-    pub fn compare(&self, point: Point, paths: &[TreePath]) -> Result<Comparison, Error> {
+    pub fn compare(&self, point: CheckpointRef, paths: &[TreePath]) -> Result<Comparison, Error> {
         let ((checkpoint, then), now) = (self.find_checkpoint(point)?, self.survey_tree()?);
         let mut differences = differences(&now, &then, paths);
         differences.retain(|difference| !self.tree.is_only_ignored(difference));
@@ -50,19 +50,20 @@ impl Verifier {
         differences: &'a [Difference],
     ) -> impl Iterator<Item = (&'a Difference, [Option<Vec<u8>>; 2])> {
         let earlier = |batch: &'a [Difference]| {
-            batch.iter().zip(self.tree.earlier(&batch.iter().collect::<Vec<_>>(), self.deadline()))
+            batch
+                .iter()
+                .zip(self.tree.old_contents(&batch.iter().collect::<Vec<_>>(), self.deadline()))
         };
-        differences
-            .chunks(BATCH)
-            .flat_map(earlier)
-            .map(|(difference, before)| (difference, [before, self.tree.current(&difference.path)]))
+        differences.chunks(BATCH).flat_map(earlier).map(|(difference, before)| {
+            (difference, [before, self.tree.read_file(&difference.path)])
+        })
     }
 
     /// Changes a file only if a synced checkpoint holds what is there, so a restore can be undone
     /// wherever it is cut off.
     pub fn restore(
         &self,
-        point: Point,
+        point: CheckpointRef,
         paths: &[TreePath],
         applies: bool,
     ) -> Result<Restoration, Error> {
@@ -71,7 +72,12 @@ impl Verifier {
         let note = Some(format!("before restoring {}", checkpoint.id));
         let undo = (applies && !found.is_empty())
             .then(|| {
-                self.checkpoint(&now, Occasion::BeforeRestore, checkpoint.goal_id.as_ref(), note)
+                self.checkpoint(
+                    &now,
+                    CheckpointKind::BeforeRestore,
+                    checkpoint.goal_id.as_ref(),
+                    note,
+                )
             })
             .transpose()
             .map_err(Error::naming_a_sandbox)?;
@@ -114,7 +120,7 @@ impl Verifier {
             new.retain(|difference| still.contains(&difference.path));
         }
         // A plan or a note that was written since is kept. A write may have waited for a removal.
-        new.retain(|difference| !difference.is_bookkeeping());
+        new.retain(|difference| !difference.is_note_or_plan());
         new.extend(failed);
         for (difference, [before, _]) in self.contents(&new) {
             match revert(difference, before) {
@@ -127,7 +133,7 @@ impl Verifier {
     }
 }
 
-fn differences(now: &Survey, then: &Manifest, paths: &[TreePath]) -> Vec<Difference> {
+fn differences(now: &TreeScan, then: &Manifest, paths: &[TreePath]) -> Vec<Difference> {
     let is_wanted = |difference: &Difference| {
         let is_below = |path: &TreePath| {
             difference

@@ -19,5 +19,5 @@ pub fn command_for(step: Step) -> String {
 /// One shell word that names the task. Pota Harness 1.0 let an id look like an option.
 pub fn task_argument(task: &TaskId) -> String {
     let option = if task.as_str().starts_with('-') { "--task=" } else { "" };
-    format!("{option}{}", pota_text::word(task.as_str()))
+    format!("{option}{}", pota_text::shell_quote(task.as_str()))
 }

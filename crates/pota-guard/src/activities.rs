@@ -2,7 +2,7 @@
 
 use camino::Utf8PathBuf;
 
-use crate::Place;
+use crate::GuardContext;
 use crate::git::Git;
 use crate::steps::{Step, has_option, operands};
 
@@ -19,7 +19,7 @@ const INSPECTORS: [&str; 30] = [
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Habit {
+pub enum Activity {
     PrintsWhole(Utf8PathBuf),
     /// Everything below this path, whatever git ignores.
     Searches(Utf8PathBuf),
@@ -34,7 +34,7 @@ pub enum Habit {
     Reflects,
 }
 
-pub(crate) fn of(step: &Step, place: &Place) -> Vec<Habit> {
+pub(crate) fn of(step: &Step, place: &GuardContext) -> Vec<Activity> {
     let (program, arguments) = (step.program(), step.arguments());
     let paths = |names: &[&str]| -> Vec<_> {
         step.cwd
@@ -42,60 +42,59 @@ pub(crate) fn of(step: &Step, place: &Place) -> Vec<Habit> {
             .flat_map(|cwd| names.iter().take(64).map(|name| place.locate(cwd, name)))
             .collect()
     };
-    let (names, mut habits) = (operands(&arguments, &["-m", "-F"]), Vec::new());
+    let (names, mut activities) = (operands(&arguments, &["-m", "-F"]), Vec::new());
     match (program, Git::of(step, place)) {
         (_, Some(git)) => match git.verb {
-            "add" if names.len() == 1 => habits.push(Habit::Stages(place.root.to_owned())),
-            "add" => {
-                habits.extend(paths(&operands(&git.arguments, &[])).into_iter().map(Habit::Stages))
-            }
-            "commit" => habits.extend(
+            "add" if names.len() == 1 => activities.push(Activity::Stages(place.root.to_owned())),
+            "add" => activities
+                .extend(paths(&operands(&git.arguments, &[])).into_iter().map(Activity::Stages)),
+            "commit" => activities.extend(
                 git.has("a", "all")
-                    .then(|| Habit::Stages(place.root.to_owned()))
+                    .then(|| Activity::Stages(place.root.to_owned()))
                     .into_iter()
-                    .chain([Habit::Commits]),
+                    .chain([Activity::Commits]),
             ),
-            "grep" | "diff" | "check-ignore" => habits.push(Habit::AsksAQuestion),
+            "grep" | "diff" | "check-ignore" => activities.push(Activity::AsksAQuestion),
             _ => {}
         },
         ("cat" | "nl", _) if !step.is_piped && step.outputs.is_empty() => {
-            habits.extend(paths(&names).into_iter().map(Habit::PrintsWhole))
+            activities.extend(paths(&names).into_iter().map(Activity::PrintsWhole))
         }
         ("grep", _)
             if has_option(&arguments, "rR", "recursive")
                 && !has_option(&arguments, "", "exclude-dir") =>
         {
-            habits.extend(
+            activities.extend(
                 paths(names.get(1..).filter(|rest| !rest.is_empty()).unwrap_or(&["."]))
                     .into_iter()
-                    .map(Habit::Searches),
+                    .map(Activity::Searches),
             );
         }
         // It honours `.gitignore`, except in a folder that it is given.
-        ("rg", _) => habits.extend(
+        ("rg", _) => activities.extend(
             paths(names.get(1..).unwrap_or_default())
                 .into_iter()
                 .filter(|path| path != place.root)
-                .map(Habit::Searches),
+                .map(Activity::Searches),
         ),
         ("pota", _) => match names.as_slice() {
-            _ if arguments.contains(&"--expect-fail") => habits.push(Habit::ExpectsFailure),
+            _ if arguments.contains(&"--expect-fail") => activities.push(Activity::ExpectsFailure),
             ["goal", "verify" | "finish" | "recheck", ..]
                 if !has_option(&arguments, "h", "help") =>
             {
-                habits.push(Habit::VerifiesGoal)
+                activities.push(Activity::VerifiesGoal)
             }
             ["reflect", ..] if has_option(&arguments, "", "decision") => {
-                habits.push(Habit::Reflects)
+                activities.push(Activity::Reflects)
             }
             _ => {}
         },
         _ => {}
     }
     if QUESTIONS.contains(&program) {
-        habits.push(Habit::AsksAQuestion);
+        activities.push(Activity::AsksAQuestion);
     } else if !program.is_empty() && !INSPECTORS.contains(&program) {
-        habits.push(Habit::RunsCode);
+        activities.push(Activity::RunsCode);
     }
-    habits
+    activities
 }

@@ -6,7 +6,7 @@ use pota_fs::{Dir, Worktree};
 use pota_goal::{Coverage, GoalStatus, State, Store, Timestamp};
 use pota_tree::{Clock, Tree};
 
-use crate::{Error, Survey};
+use crate::{Error, TreeScan};
 
 /// Pota's home: `POTA_HOME`, or else `~/.pota`.
 pub fn home(environment: &Environment) -> Result<Utf8PathBuf, Error> {
@@ -18,24 +18,24 @@ pub fn home(environment: &Environment) -> Result<Utf8PathBuf, Error> {
 
 /// One worktree's goal, together with its files.
 #[derive(Debug)]
-pub struct Verifier {
+pub struct Workspace {
     store: Store,
     pub(crate) tree: Tree,
     pub(crate) environment: Environment,
     clock: Clock,
-    patience: Duration,
+    timeout: Duration,
 }
 
-impl Verifier {
+impl Workspace {
     pub fn new(store: Store, environment: Environment, clock: Clock) -> Result<Self, Error> {
         let tree = Tree::open(store.home(), store.root(), environment.clone(), clock)?;
-        Ok(Self { store, tree, environment, clock, patience: Duration::from_secs(3600) })
+        Ok(Self { store, tree, environment, clock, timeout: Duration::from_secs(3600) })
     }
 
     /// Gives up on reading the tree after this long.
     #[must_use]
-    pub fn with_patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+    pub fn with_scan_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
     }
 
     pub fn store(&self) -> &Store {
@@ -47,25 +47,25 @@ impl Verifier {
     }
 
     /// Reads the tree, and what the evidence of `state` and the `extra` coverages watch.
-    pub fn survey(&self, state: &State, extra: &[Coverage]) -> Result<Survey, Error> {
+    pub fn survey(&self, state: &State, extra: &[Coverage]) -> Result<TreeScan, Error> {
         self.scan(&[&state.coverages(), extra].concat())
     }
 
     /// Reads the tree, with no goal in mind.
-    pub fn survey_tree(&self) -> Result<Survey, Error> {
+    pub fn survey_tree(&self) -> Result<TreeScan, Error> {
         self.scan(&[])
     }
 
-    fn scan(&self, coverages: &[Coverage]) -> Result<Survey, Error> {
+    fn scan(&self, coverages: &[Coverage]) -> Result<TreeScan, Error> {
         let watched = coverages.iter().flat_map(|coverage| &coverage.watch);
         // Plans and notes count for no fingerprint, but a checkpoint keeps them.
         let watched: Vec<_> =
-            watched.map(|path| path.as_str()).chain(pota_tree::BOOKKEEPING).collect();
-        Ok(Survey::of(self.tree.scan(&watched, self.deadline())?))
+            watched.map(|path| path.as_str()).chain(pota_tree::NOTE_AND_PLAN_PATHS).collect();
+        Ok(TreeScan::of(self.tree.scan(&watched, self.deadline())?))
     }
 
     pub(crate) fn deadline(&self) -> Instant {
-        Instant::now() + self.patience
+        Instant::now() + self.timeout
     }
 
     /// A check or an agent, in the root.
@@ -79,10 +79,10 @@ impl Verifier {
         Dir::open(self.store.home(), &Worktree::at(self.store.root()).ok()?.state_path()).ok()?
     }
 
-    /// Like [`Verifier::survey`], but leaves the tree unread when nothing in `state` depends on it.
-    pub fn survey_evidence(&self, state: &State) -> Result<Survey, Error> {
+    /// Like [`Workspace::survey`], but leaves the tree unread when nothing in `state` depends on it.
+    pub fn survey_evidence(&self, state: &State) -> Result<TreeScan, Error> {
         if state.receipts().is_empty() && state.goal().status != GoalStatus::Completed {
-            return Ok(Survey::blind());
+            return Ok(TreeScan::blind());
         }
         self.survey(state, &[])
     }

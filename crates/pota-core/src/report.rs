@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 
 use camino::Utf8PathBuf;
 use pota_goal::{
-    Check, Coverage, Fingerprint, GoalId, GoalStatus, Kind, Outcome, Standing, State, TaskId,
-    TaskStatus, Timestamp, TreePath, Verdict, Waiver,
+    Check, CheckKind, CheckStatus, Coverage, Fingerprint, GoalId, GoalStatus, RunOutcome, State,
+    TaskId, TaskStatus, Timestamp, TreePath, Verdict, Waiver,
 };
-use pota_tree::Recall;
+use pota_tree::ManifestHistory;
 use serde::Serialize;
 
-use crate::log::LOGS;
+use crate::output_log::LOGS;
 use crate::survey::selection;
-use crate::{Survey, Verifier, command_for};
+use crate::{TreeScan, Workspace, command_for};
 
 /// Of one check. The report as a whole names every one.
 const STALE_PATHS_SHOWN: usize = 20;
@@ -58,10 +58,10 @@ pub struct TaskReport<'a> {
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CheckReport<'a> {
-    pub kind: &'a Kind,
-    pub status: Standing,
+    pub kind: &'a CheckKind,
+    pub status: CheckStatus,
     pub argv: Option<&'a [String]>,
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<RunOutcome>,
     pub exit_code: Option<i32>,
     pub timestamp: Option<Timestamp>,
     pub duration_ms: Option<u64>,
@@ -84,14 +84,14 @@ impl Default for Report<'_> {
     }
 }
 
-impl Verifier {
-    pub fn report<'a>(&self, state: &'a State, survey: &Survey) -> Report<'a> {
+impl Workspace {
+    pub fn report<'a>(&self, state: &'a State, survey: &TreeScan) -> Report<'a> {
         let (facts, goal) = (survey.facts(state), state.goal());
         let verdict = state.verdict(&facts);
         if verdict == Verdict::None {
             return Report::default();
         }
-        let recall = survey.manifest.as_ref().map(|manifest| self.tree.recall(manifest));
+        let recall = survey.manifest.as_ref().map(|manifest| self.tree.manifest_history(manifest));
         let mut staleness = Staleness { recall, known: HashMap::new(), all: BTreeSet::new() };
         if let Some(fingerprint) =
             goal.final_fingerprint.as_ref().filter(|_| verdict == Verdict::Stale)
@@ -163,7 +163,7 @@ impl CheckReport<'_> {
 }
 
 struct Staleness<'a> {
-    recall: Option<Recall<'a>>,
+    recall: Option<ManifestHistory<'a>>,
     known: HashMap<(Fingerprint, Coverage), (Vec<String>, usize)>,
     all: BTreeSet<String>,
 }
@@ -190,7 +190,7 @@ fn describe<'a>(
     staleness: &mut Staleness,
 ) -> CheckReport<'a> {
     let receipt = check.receipt;
-    let stale = receipt.filter(|_| check.standing == Standing::Stale);
+    let stale = receipt.filter(|_| check.standing == CheckStatus::Stale);
     let changes = stale
         .and_then(|run| Some(staleness.since(run.workspace_fingerprint.as_ref()?, run.coverage())));
     let (stale_paths, stale_path_count) = changes.unwrap_or_default();
