@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use clap::Args;
 use pota_fs::user_files::Writer;
 use pota_goal::Store;
-use pota_hosts::{Grant, Host, InstallOptions, InstallRequest, Installer};
+use pota_hosts::{Grant, HostId, InstallOptions, InstallRequest, Installer};
 
 pub(crate) use advice::hint;
 pub(crate) use doctor::doctor;
@@ -66,7 +66,7 @@ pub(crate) struct RepairArgs {
 }
 
 #[derive(Clone, Debug)]
-struct HostList(Vec<Host>);
+struct HostList(Vec<HostId>);
 
 /// `install` may ask, and `upgrade` never does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -158,10 +158,12 @@ fn with_installer<T>(
 fn parse_hosts(text: &str) -> Result<HostList, String> {
     let mut hosts = Vec::new();
     for name in text.to_lowercase().split(',').map(str::trim) {
-        match Host::named(name) {
+        match HostId::named(name) {
             Some(host) => hosts.push(host),
-            None if name == "all" => hosts.extend(Host::ALL),
-            None => return Err(format!("the hosts are {}", Host::ALL.map(Host::name).join(", "))),
+            None if name == "all" => hosts.extend(HostId::ALL),
+            None => {
+                return Err(format!("the hosts are {}", HostId::ALL.map(HostId::name).join(", ")));
+            }
         }
     }
     hosts.sort();

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use camino::Utf8Path;
 use dialoguer::{Confirm, MultiSelect};
-use pota_hosts::Host;
+use pota_hosts::HostId;
 
 use crate::app::App;
 use crate::console;
@@ -17,19 +17,19 @@ pub(crate) fn is_possible(app: &App) -> bool {
     terminals == [true; 3] && app.environment.get("CI").is_none()
 }
 
-pub(crate) fn hosts(found: &[Host]) -> Result<Vec<Host>, Failure> {
-    let items = Host::ALL.map(|host| (host.title(), found.contains(&host)));
+pub(crate) fn hosts(found: &[HostId]) -> Result<Vec<HostId>, Failure> {
+    let items = HostId::ALL.map(|host| (host.title(), found.contains(&host)));
     let question = MultiSelect::new().with_prompt(say!("ask-hosts"));
     match answered(question.items_checked(items).interact_opt())? {
         none if none.is_empty() => {
             Err(Failure::other("no agent was ticked, so nothing was changed".to_owned()))
         }
-        ticked => Ok(ticked.into_iter().map(|index| Host::ALL[index]).collect()),
+        ticked => Ok(ticked.into_iter().map(|index| HostId::ALL[index]).collect()),
     }
 }
 
 /// Asks nothing if no host lacks the grant.
-pub(crate) fn grant(lacking: &[Host], home: &Utf8Path) -> Result<bool, Failure> {
+pub(crate) fn grant(lacking: &[HostId], home: &Utf8Path) -> Result<bool, Failure> {
     let hosts = lacking.iter().map(|host| host.title()).collect::<Vec<_>>().join(", ");
     let folder = pota_text::line(home.join("projects").as_str());
     if lacking.is_empty() {

@@ -8,7 +8,7 @@ use clap::Args;
 use pota_core::{CheckpointRef, Workspace};
 use pota_exec::Supervisor;
 use pota_goal::{State, Verdict, Waiver};
-use pota_hosts::Host;
+use pota_hosts::HostId;
 use pota_runner::{Agent, Error, Event, EventKind, Planned, Run};
 use pota_text::{clip, command_line, count};
 use serde::Serialize;
@@ -20,13 +20,13 @@ use crate::watch::{self, Screen};
 use crate::{checkpoint, console, report};
 
 const DIFF_SHOWN: usize = 200 << 10;
-const HOSTS: [Host; 3] = [Host::Claude, Host::Codex, Host::OpenCode];
+const HOSTS: [HostId; 3] = [HostId::Claude, HostId::Codex, HostId::OpenCode];
 
 #[derive(Debug, Args)]
 pub(crate) struct RunArgs {
     /// `claude`, `codex` or `opencode` [default: the first of those on the PATH]
     #[arg(long, value_parser = parse_host)]
-    host: Option<Host>,
+    host: Option<HostId>,
     /// How many tasks are worked on at once
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..=4))]
     jobs: u8,
@@ -81,7 +81,7 @@ pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
             host.or(HOSTS
                 .into_iter()
                 .find(|host| app.environment.find(host.program(), None).is_some()))
-                .unwrap_or(Host::Claude),
+                .unwrap_or(HostId::Claude),
             argv,
         ),
     };
@@ -252,7 +252,7 @@ fn dossier(workspace: &Workspace, state: &State) -> String {
     format!("{proof}\n## Diff\n\n{diff}")
 }
 
-fn parse_host(name: &str) -> Result<Host, &'static str> {
+fn parse_host(name: &str) -> Result<HostId, &'static str> {
     HOSTS
         .into_iter()
         .find(|host| host.name().eq_ignore_ascii_case(name))

@@ -5,7 +5,7 @@
 
 use pota_core::command_for;
 use pota_goal::{Assignment, Effort, ModelHost, Step, Task, TaskId, TaskStatus};
-use pota_hosts::{Dispatch, EventName, Host};
+use pota_hosts::{Dispatch, EventName, HostId};
 
 use crate::{Fault, Scene};
 
@@ -79,10 +79,10 @@ fn assign(
     Ok(scene.store.update(|state| state.assign(task, assignment, now))?.state)
 }
 
-fn model_host(host: Host) -> Option<ModelHost> {
+fn model_host(host: HostId) -> Option<ModelHost> {
     match host {
-        Host::Claude => Some(ModelHost::ClaudeCode),
-        Host::Codex => Some(ModelHost::Codex),
-        Host::Antigravity | Host::OpenCode => None,
+        HostId::Claude => Some(ModelHost::ClaudeCode),
+        HostId::Codex => Some(ModelHost::Codex),
+        HostId::Antigravity | HostId::OpenCode => None,
     }
 }

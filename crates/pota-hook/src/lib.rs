@@ -28,7 +28,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use pota_core::{Policy, Settings, TreeScan, Workspace};
 use pota_exec::Environment;
 use pota_goal::{GoalStatus, State, Store, StoreError};
-use pota_hosts::{Author, Effect, Event, EventName, Host, Reply, Tool, heartbeat, installed_cli};
+use pota_hosts::{Author, Effect, Event, EventName, HostId, Reply, Tool, heartbeat, installed_cli};
 
 pub use guard::{Guard, Outcome, Ruling, decisions, grant};
 pub use session::{lift_pause, setbacks};
@@ -61,7 +61,7 @@ enum Fault {
 }
 
 /// Answers one call of the hook.
-pub fn answer(host: Host, name: EventName, input: impl BufRead, process: &Process) -> Reply {
+pub fn answer(host: HostId, name: EventName, input: impl BufRead, process: &Process) -> Reply {
     // Read even when switched off, since a host may take a closed pipe for a failure.
     let event = host.read(name, input);
     if process.environment.is_on("POTA_DISABLE") {
@@ -89,7 +89,12 @@ pub fn give_up(cause: &str) -> Reply {
 }
 
 /// The agent has to be able to run the commands that it is given.
-fn within_reach(mut reply: Reply, host: Host, home: &Utf8Path, environment: &Environment) -> Reply {
+fn within_reach(
+    mut reply: Reply,
+    host: HostId,
+    home: &Utf8Path,
+    environment: &Environment,
+) -> Reply {
     let is_lost = || environment.find("pota", None).is_none();
     let respell =
         |text: &mut String| *text = pota_text::respelled(text, &installed_cli(home, environment));
@@ -105,14 +110,14 @@ fn within_reach(mut reply: Reply, host: Host, home: &Utf8Path, environment: &Env
 
 /// An event in the session that owns the goal.
 struct Scene<'a> {
-    host: Host,
+    host: HostId,
     event: &'a Event,
     process: &'a Process,
     store: Store,
     state: State,
 }
 
-fn decide(host: Host, event: &Event, process: &Process) -> Result<Reply, Fault> {
+fn decide(host: HostId, event: &Event, process: &Process) -> Result<Reply, Fault> {
     let Some((store, cwd)) = find_store(event, process)? else { return Ok(Reply::default()) };
     let guard = || Guard::at(&store, &cwd, &process.environment);
     let call = Call { host, event, process, store: &store, guard: LazyCell::new(&guard) };
@@ -191,7 +196,7 @@ fn after_edit(call: &Call, paths: &[Utf8PathBuf]) -> Result<Reply, Fault> {
 }
 
 fn decide_by_goal(
-    host: Host,
+    host: HostId,
     event: &Event,
     process: &Process,
     store: Store,

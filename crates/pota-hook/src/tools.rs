@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use pota_core::FailedCommand;
 use pota_goal::Store;
 use pota_guard::{Activity, FailureSignature, ParsedCommand, Rule, RuleMatch, excerpt};
-use pota_hosts::{Completion, Effect, Event, Host, Reply};
+use pota_hosts::{Completion, Effect, Event, HostId, Reply};
 use pota_text::{clip, quoted};
 
 use crate::guard::{Guard, Outcome};
@@ -16,7 +16,7 @@ use crate::{Fault, Process};
 
 /// An event in a worktree, whoever owns its goal.
 pub(crate) struct Call<'a> {
-    pub(crate) host: Host,
+    pub(crate) host: HostId,
     pub(crate) event: &'a Event,
     pub(crate) process: &'a Process,
     pub(crate) store: &'a Store,

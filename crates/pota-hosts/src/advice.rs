@@ -2,7 +2,7 @@
 
 use camino::Utf8PathBuf;
 
-use crate::Host;
+use crate::HostId;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Advice {
@@ -26,7 +26,7 @@ pub enum Advice {
     Grant,
     /// Pota's grant is there, and the host's sandbox does not go by it.
     GrantByHand {
-        host: Host,
+        host: HostId,
         folder: Utf8PathBuf,
     },
     RemoveLines {
@@ -34,7 +34,7 @@ pub enum Advice {
         lines: String,
     },
     Moved {
-        host: Host,
+        host: HostId,
         from: Utf8PathBuf,
     },
     /// Files of Pota Harness 1.0 that the user edited.
@@ -49,14 +49,14 @@ pub enum Advice {
         folder: Utf8PathBuf,
     },
     InstallClient {
-        host: Host,
+        host: HostId,
     },
     /// The client's own message says what is wrong with it.
     FixClient {
-        host: Host,
+        host: HostId,
     },
     StartSession {
-        host: Host,
+        host: HostId,
     },
     Restart,
     NoGate,

@@ -3,10 +3,10 @@
 use pota_lifecycle::File;
 
 use crate::setup::Setup;
-use crate::{Advice, DoctorCheck, Host, assets};
+use crate::{Advice, DoctorCheck, HostId, assets};
 
 pub(crate) fn furnish(setup: &mut Setup) {
-    let (ide, cli) = (setup.places.home(Host::Antigravity), setup.places.antigravity_cli());
+    let (ide, cli) = (setup.places.home(HostId::Antigravity), setup.places.antigravity_cli());
     let skills = assets::skills();
     let workflows = skills.iter().copied().chain(assets::commands()).flat_map(|asset| {
         [&ide, &cli].map(|home| (home.join(format!("workflows/{}.md", asset.name)), asset))

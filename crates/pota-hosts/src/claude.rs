@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::places::Places;
 use crate::plugin::{self, DESCRIPTION, Group, Hooks, ID, MAKER, Maker, Manifest, NAME};
 use crate::setup::{Setup, Sight};
-use crate::{Advice, DoctorCheck, Error, EventName, Host, assets};
+use crate::{Advice, DoctorCheck, Error, EventName, HostId, assets};
 use registration::{Marketplace, Registration};
 
 const MARKETPLACES: &str = "extraKnownMarketplaces";
@@ -65,7 +65,7 @@ pub(crate) fn furnish(setup: &mut Setup) -> Result<(), Error> {
     setup.landmarks.push(("Claude Code plugin", root.clone()));
     let mut wish = SettingsPatch::nothing(Format::Json);
     wish.host_tables = vec![keys(&[MARKETPLACES]), keys(&[PLUGINS])];
-    let client = setup.places.client(Host::Claude, setup.environment);
+    let client = setup.places.client(HostId::Claude, setup.environment);
     let found = look(setup, &setup.places, client.as_ref())?;
     match (&found.marketplace, client) {
         (Marketplace::Foreign(source), _) => {
@@ -95,7 +95,7 @@ pub(crate) fn withdraw(setup: &mut Setup, places: &Places) -> Result<(), Error> 
     if !user_files::is_replaceable(&user_files::resolve(&path)?) {
         return Ok(());
     }
-    let client = places.client(Host::Claude, setup.environment);
+    let client = places.client(HostId::Claude, setup.environment);
     let found = look(setup, places, client.as_ref())?;
     match client {
         Some(client) => setup.blueprint.calls_before = found.unregister(&client, &root),
@@ -219,5 +219,5 @@ fn root(places: &Places) -> Utf8PathBuf {
 }
 
 fn settings_path(places: &Places) -> Utf8PathBuf {
-    places.home(Host::Claude).join("settings.json")
+    places.home(HostId::Claude).join("settings.json")
 }

@@ -12,7 +12,7 @@ use crate::assets::{self, quoted};
 use crate::places::Places;
 use crate::plugin::{self, DESCRIPTION, Group, Hooks, ID, Manifest, NAME};
 use crate::setup::Setup;
-use crate::{Advice, Error, EventName, Host};
+use crate::{Advice, Error, EventName, HostId};
 pub(crate) use probe::examine;
 
 const HOOKS: Manifest = Manifest {
@@ -75,7 +75,7 @@ struct HookSettings {
 
 pub(crate) fn furnish(setup: &mut Setup) -> Result<(), Error> {
     let (places, version) = (&setup.places, setup.version.to_string());
-    let (root, home) = (places.install("codex"), places.home(Host::Codex));
+    let (root, home) = (places.install("codex"), places.home(HostId::Codex));
     let cache = home.join("plugins/cache").join(NAME);
     let (source, loaded) = (root.join("plugins").join(NAME), cache.join(NAME).join(&version));
     let plugins = [NAME, HOOKS.name].map(|name| Listing {

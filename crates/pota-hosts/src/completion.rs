@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::Host;
+use crate::HostId;
 use crate::tool::{Lossy, parsed};
 
 /// How much of a transcript's end is searched, in turn. The line is nearly always the last.
@@ -53,24 +53,24 @@ struct ItemWire {
 }
 
 impl Signs<'_> {
-    pub(crate) fn completion(&self, host: Host) -> Option<Completion> {
+    pub(crate) fn completion(&self, host: HostId) -> Option<Completion> {
         let (exit_code, output) = match (host, self.error) {
-            (Host::Claude, Some(error)) => {
+            (HostId::Claude, Some(error)) => {
                 let rest = error.strip_prefix("Exit code ")?;
                 let (code, output) = rest.split_once('\n').unwrap_or((rest, ""));
                 (code.trim().parse().ok()?, output.to_owned())
             }
-            (Host::Claude, None) => {
+            (HostId::Claude, None) => {
                 let response: ResponseWire = parsed(self.response)?;
                 let is_plain = !response.interrupted
                     && response.exit_meaning.or(response.background_task_id).is_none();
                 is_plain.then_some((0, response.stdout.0))?
             }
-            (Host::OpenCode, None) => {
+            (HostId::OpenCode, None) => {
                 let response: ResponseWire = parsed(self.response)?;
                 (response.exit?, response.stdout.0)
             }
-            (Host::Codex, None) => {
+            (HostId::Codex, None) => {
                 let (transcript, call) = self.transcript.zip(self.call)?;
                 (
                     REACHES.into_iter().find_map(|reach| recorded(transcript, call, reach))?,

@@ -9,12 +9,12 @@ use serde::Serialize;
 use crate::assets::quoted;
 use crate::installer::hosts_of;
 use crate::places::Places;
-use crate::{Advice, Error, Host, Installer, antigravity, claude, codex, heartbeat, opencode};
+use crate::{Advice, Error, HostId, Installer, antigravity, claude, codex, heartbeat, opencode};
 
 #[derive(Debug)]
 pub struct DoctorReport {
     /// All of them, if pota is not installed.
-    pub hosts: Vec<Host>,
+    pub hosts: Vec<HostId>,
     pub installed: Option<Version>,
     pub findings: Vec<DoctorCheck>,
 }
@@ -38,7 +38,7 @@ pub enum Status {
 impl Installer<'_> {
     pub fn examine(&self) -> Result<DoctorReport, Error> {
         let mut checkup =
-            DoctorReport { hosts: Host::ALL.into(), installed: None, findings: Vec::new() };
+            DoctorReport { hosts: HostId::ALL.into(), installed: None, findings: Vec::new() };
         if self.site.interrupted().is_some() {
             let detail = "an install, upgrade or uninstall is running, or was cut off";
             checkup.findings.push(DoctorCheck::fail("transaction", detail, Advice::Repair));
@@ -83,7 +83,7 @@ impl Installer<'_> {
         let environment = self.environment;
         std::thread::scope(|scope| {
             let places = &places;
-            let probe = |&host: &Host| {
+            let probe = |&host: &HostId| {
                 scope.spawn(move || examine_host(host, places, environment, version))
             };
             for thread in checkup.hosts.iter().map(probe).collect::<Vec<_>>() {
@@ -163,22 +163,22 @@ impl Installer<'_> {
 }
 
 fn examine_host(
-    host: Host,
+    host: HostId,
     places: &Places,
     environment: &pota_exec::Environment,
     version: &Version,
 ) -> Vec<DoctorCheck> {
     let name = format!("{} client", host.title());
     let probed = match (host, &places.client(host, environment)) {
-        (Host::Antigravity, _) => return vec![antigravity::examine()],
+        (HostId::Antigravity, _) => return vec![antigravity::examine()],
         (_, None) => {
             let detail =
                 format!("`{}` is not on the PATH, so it could not be asked", host.program());
             Ok(vec![DoctorCheck::warn(&name, detail, Advice::InstallClient { host })])
         }
-        (Host::Codex, Some(client)) => codex::examine(places, client, environment, version),
-        (Host::Claude, Some(client)) => claude::examine(places, client, environment, version),
-        (Host::OpenCode, Some(client)) => opencode::examine(places, client, environment),
+        (HostId::Codex, Some(client)) => codex::examine(places, client, environment, version),
+        (HostId::Claude, Some(client)) => claude::examine(places, client, environment, version),
+        (HostId::OpenCode, Some(client)) => opencode::examine(places, client, environment),
     };
     let mut findings = probed.unwrap_or_else(|error| {
         vec![DoctorCheck::fail(&name, error.to_string(), Advice::FixClient { host })]
@@ -217,7 +217,7 @@ impl DoctorCheck {
         if holds { Self::ok(name, "") } else { Self::fail(name, detail, fix) }
     }
 
-    pub(crate) fn of_version(name: &str, host: Host, found: &str, installed: &Version) -> Self {
+    pub(crate) fn of_version(name: &str, host: HostId, found: &str, installed: &Version) -> Self {
         let detail =
             format!("{} has {}, and pota {installed} is installed", host.title(), clip(found, 40));
         Self::unless(found == installed.to_string(), name, detail, Advice::Repair)

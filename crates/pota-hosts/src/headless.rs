@@ -8,7 +8,7 @@ use serde::Serialize;
 
 pub use account::{AgentOutput, ClientError, OutputReader};
 
-use crate::Host;
+use crate::HostId;
 
 pub struct HeadlessOptions<'a> {
     pub model: Option<&'a str>,
@@ -33,7 +33,7 @@ struct PermissionWire<'a> {
     webfetch: &'static str,
 }
 
-impl Host {
+impl HostId {
     /// Nothing here bypasses a sandbox or an approval. `None` for a host with no such mode.
     pub fn headless(self, errand: &HeadlessOptions) -> Option<HeadlessCommand> {
         // In a rule these would be a pattern, or end it.

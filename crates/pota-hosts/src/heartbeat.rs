@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_fs::{Dir, Durability};
 
-use crate::Host;
+use crate::HostId;
 
 const FOLDER: &str = "install";
 /// Most calls then write nothing.
@@ -18,7 +18,7 @@ pub(crate) struct Beat {
 }
 
 /// Creates nothing once pota is uninstalled. A failure costs only a warning from `pota doctor`.
-pub fn record(home: &Utf8Path, host: Host, version: &str, now: SystemTime) {
+pub fn record(home: &Utf8Path, host: HostId, version: &str, now: SystemTime) {
     let Ok(Some(dir)) = Dir::open(home, FOLDER.into()) else { return };
     let is_recent = |beat: Beat| {
         beat.version == version && now.duration_since(beat.at).is_ok_and(|age| age < INTERVAL)
@@ -28,19 +28,19 @@ pub fn record(home: &Utf8Path, host: Host, version: &str, now: SystemTime) {
     }
 }
 
-pub(crate) fn last(home: &Utf8Path, host: Host) -> Option<Beat> {
+pub(crate) fn last(home: &Utf8Path, host: HostId) -> Option<Beat> {
     read(&Dir::open(home, FOLDER.into()).ok()??, host)
 }
 
-pub(crate) fn path(home: &Utf8Path, host: Host) -> Utf8PathBuf {
+pub(crate) fn path(home: &Utf8Path, host: HostId) -> Utf8PathBuf {
     home.join(FOLDER).join(name(host))
 }
 
-fn read(dir: &Dir, host: Host) -> Option<Beat> {
+fn read(dir: &Dir, host: HostId) -> Option<Beat> {
     let version = String::from_utf8(dir.read(&name(host), 200).ok()??).ok()?;
     Some(Beat { at: dir.modified(&name(host))?, version })
 }
 
-fn name(host: Host) -> String {
+fn name(host: HostId) -> String {
     format!("fired-{}", host.name())
 }

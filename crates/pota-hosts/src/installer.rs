@@ -12,7 +12,7 @@ use pota_lifecycle::{
 
 use crate::places::Places;
 use crate::setup::{Setup, Sight};
-use crate::{Advice, Error, Host, claude, codex, heartbeat};
+use crate::{Advice, Error, HostId, claude, codex, heartbeat};
 
 /// The pota that is running.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ pub struct Release {
 pub enum InstallRequest {
     /// With no `hosts`, for those that are recorded, or else for all.
     Install {
-        hosts: Option<Vec<Host>>,
+        hosts: Option<Vec<HostId>>,
         grant: Grant,
         allows_downgrade: bool,
     },
@@ -57,7 +57,7 @@ pub struct InstallOutcome {
     pub recovery: Option<Recovery>,
     pub previous: Option<Version>,
     pub version: Option<Version>,
-    pub hosts: Vec<Host>,
+    pub hosts: Vec<HostId>,
     pub changes: Vec<Change>,
     pub landmarks: Vec<(&'static str, Utf8PathBuf)>,
     pub advice: Vec<Advice>,
@@ -85,28 +85,28 @@ impl<'a> Installer<'a> {
     }
 
     /// The hosts that pota is installed for.
-    pub fn hosts(&self) -> Option<Vec<Host>> {
+    pub fn hosts(&self) -> Option<Vec<HostId>> {
         self.manifest().ok().flatten().as_ref().map(hosts_of)
     }
 
     /// The hosts whose program or folder is on this machine.
-    pub fn hosts_found(&self) -> Result<Vec<Host>, Error> {
-        let places = self.places(None)?.updated(self.environment, &Host::ALL)?;
-        let is_found = |&host: &Host| {
+    pub fn hosts_found(&self) -> Result<Vec<HostId>, Error> {
+        let places = self.places(None)?.updated(self.environment, &HostId::ALL)?;
+        let is_found = |&host: &HostId| {
             places.home(host).exists() || places.client(host, self.environment).is_some()
         };
-        Ok(Host::ALL.into_iter().filter(is_found).collect())
+        Ok(HostId::ALL.into_iter().filter(is_found).collect())
     }
 
     /// Those of `hosts` whose sandbox has not been told that it may write pota's state.
-    pub fn hosts_without_grant(&self, hosts: &[Host]) -> Result<Vec<Host>, Error> {
+    pub fn hosts_without_grant(&self, hosts: &[HostId]) -> Result<Vec<HostId>, Error> {
         let manifest = self.manifest().ok().flatten();
         let places = self.places(manifest.as_ref())?.updated(self.environment, hosts)?;
         let lacking = hosts.iter().map(|&host| {
             let lacks = match host {
-                Host::Codex => codex::lacks_grant(&places)?,
-                Host::Claude => claude::lacks_grant(&places)?,
-                Host::Antigravity | Host::OpenCode => false,
+                HostId::Codex => codex::lacks_grant(&places)?,
+                HostId::Claude => claude::lacks_grant(&places)?,
+                HostId::Antigravity | HostId::OpenCode => false,
             };
             Ok(lacks.then_some(host))
         });
@@ -181,7 +181,7 @@ impl<'a> Installer<'a> {
                 return Err(pota_lifecycle::Error::Downgrade { installed, offered }.into());
             }
             (InstallRequest::Install { hosts, grant, .. }, _) => {
-                (hosts.clone().or(had.clone()).unwrap_or(Host::ALL.into()), *grant)
+                (hosts.clone().or(had.clone()).unwrap_or(HostId::ALL.into()), *grant)
             }
             (InstallRequest::Uninstall, None) => {
                 return Err(Error::NotInstalled(self.home.clone()));
@@ -246,8 +246,8 @@ impl<'a> Installer<'a> {
         &self,
         setup: &mut Setup,
         before: &Places,
-        had: &[Host],
-        hosts: &[Host],
+        had: &[HostId],
+        hosts: &[HostId],
     ) -> Result<(), Error> {
         let real = |places: &Places, host| user_files::resolve(&places.home(host));
         for &host in had {
@@ -258,14 +258,14 @@ impl<'a> Installer<'a> {
                 setup.advice.push(Advice::Moved { host, from: before.home(host) });
             }
             setup.blueprint.litter.push(user_files::resolve(&heartbeat::path(&self.home, host))?);
-            if host == Host::Claude {
+            if host == HostId::Claude {
                 claude::withdraw(setup, before)?;
             }
         }
         Ok(())
     }
 
-    fn enter(&self, setup: &mut Setup, hosts: &[Host]) -> Result<(), Error> {
+    fn enter(&self, setup: &mut Setup, hosts: &[HostId]) -> Result<(), Error> {
         setup.add_runtime(&self.release)?;
         hosts.iter().try_for_each(|&host| setup.add_host(host))?;
         setup.landmarks.push(("Ownership manifest", self.home.join(MANIFEST)));
@@ -293,6 +293,6 @@ impl<'a> Installer<'a> {
     }
 }
 
-pub(crate) fn hosts_of(manifest: &Manifest) -> Vec<Host> {
-    manifest.identity.hosts.iter().filter_map(|name| Host::named(name)).collect()
+pub(crate) fn hosts_of(manifest: &Manifest) -> Vec<HostId> {
+    manifest.identity.hosts.iter().filter_map(|name| HostId::named(name)).collect()
 }

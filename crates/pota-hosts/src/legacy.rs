@@ -144,7 +144,7 @@ impl Installer<'_> {
     fn places_of(&self, record: &Record) -> Result<Places, Error> {
         let mut places = Places::recorded(&self.home, self.environment, BTreeMap::new())?;
         for (id, variable, depth) in ANCHORS {
-            let usual = [crate::Host::Codex, crate::Host::Claude, crate::Host::Antigravity]
+            let usual = [crate::HostId::Codex, crate::HostId::Claude, crate::HostId::Antigravity]
                 .map(|host| places.home(host));
             let usual = BTreeSet::from_iter(
                 usual.into_iter().chain([places.codex_config(), places.antigravity_cli()]),
@@ -171,7 +171,7 @@ impl Places {
         let pota = path
             .ancestors()
             .find(|folder| folder.ends_with("install") && real(folder) == real(&self.install("")));
-        let hosts = [crate::Host::Codex, crate::Host::Claude, crate::Host::Antigravity]
+        let hosts = [crate::HostId::Codex, crate::HostId::Claude, crate::HostId::Antigravity]
             .map(|host| self.home(host));
         let holds = |home: &Utf8PathBuf| {
             path.strip_prefix(home)

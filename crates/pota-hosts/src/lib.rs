@@ -24,6 +24,7 @@ mod tool;
 mod wire;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use pota_exec::Environment;
 
 pub use advice::Advice;
 pub use completion::Completion;
@@ -34,22 +35,51 @@ pub use installer::{Grant, InstallOptions, InstallOutcome, InstallRequest, Insta
 pub use legacy::{Holder, LegacyLock};
 pub use places::{installed_cli, spell};
 pub use tool::{Dispatch, Tool};
-pub use wire::WireError;
+pub use wire::{WireError, encode_default};
 
 /// A coding client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Host {
+pub enum HostId {
     Codex,
     Claude,
     Antigravity,
     OpenCode,
 }
 
-impl Host {
+impl HostId {
     pub const ALL: [Self; 4] = [Self::Codex, Self::Claude, Self::Antigravity, Self::OpenCode];
     /// Those that call `pota-hook`.
     pub const GATED: [Self; 3] = [Self::Codex, Self::Claude, Self::OpenCode];
+
+    /// Every host, in the order in which pota lists them.
+    pub fn all() -> Vec<Self> {
+        Self::ALL.to_vec()
+    }
+
+    /// The hosts that call `pota-hook`.
+    pub fn gated() -> Vec<Self> {
+        Self::GATED.to_vec()
+    }
+
+    /// The hosts that `pota run` can start, in order of preference. The first is the default.
+    pub fn headless_hosts() -> Vec<Self> {
+        vec![Self::Claude, Self::Codex, Self::OpenCode]
+    }
+
+    /// Returns a reader for the output of a headless run of this host.
+    pub fn output_reader(self) -> OutputReader {
+        OutputReader::default()
+    }
+
+    /// The name of this host in pota's catalogue of models, if it is listed there.
+    pub fn model_catalogue(self) -> Option<&'static str> {
+        match self {
+            Self::Claude => Some("claude-code"),
+            Self::Codex => Some("codex"),
+            Self::Antigravity | Self::OpenCode => None,
+        }
+    }
 
     /// As it is typed on a command line.
     pub fn name(self) -> &'static str {
@@ -100,6 +130,28 @@ pub const TASK_VARIABLE: &str = "POTA_TASK_ID";
 /// The variables by which a command learns its session, in the order in which they count.
 pub const SESSION_VARIABLES: [&str; 3] =
     ["CODEX_SESSION_ID", "CLAUDE_CODE_SESSION_ID", "POTA_SESSION_ID"];
+
+/// The agent session that a command was started from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Session {
+    pub id: String,
+    /// `None` if the id came from `POTA_SESSION_ID`, which any client may set.
+    pub host: Option<HostId>,
+}
+
+/// Returns the session that the environment names, if any.
+pub fn current_session(environment: &Environment) -> Option<Session> {
+    let hosts = [Some(HostId::Codex), Some(HostId::Claude), None];
+    SESSION_VARIABLES
+        .into_iter()
+        .zip(hosts)
+        .find_map(|(name, host)| Some(Session { id: environment.get(name)?.to_owned(), host }))
+}
+
+/// Every variable that ties a process to a session. A worker must not inherit any of them.
+pub fn session_variables() -> Vec<&'static str> {
+    SESSION_VARIABLES.into_iter().chain(["CLAUDECODE"]).collect()
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

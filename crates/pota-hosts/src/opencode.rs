@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::places::Places;
 use crate::setup::{Setup, ask};
-use crate::{Advice, DoctorCheck, Error, Host, SESSION_VARIABLES, assets};
+use crate::{Advice, DoctorCheck, Error, HostId, SESSION_VARIABLES, assets};
 
 const SCRIPT: &str = include_str!("../../../assets/opencode/pota.js");
 const PLACEHOLDER: &str = "/* setup */ {}";
@@ -74,7 +74,7 @@ pub(crate) fn furnish(setup: &mut Setup) {
         commands: commands.collect(),
     };
     let json = serde_json::to_string_pretty(&given).expect("every key is a string");
-    let script = places.home(Host::OpenCode).join("plugins/pota.js");
+    let script = places.home(HostId::OpenCode).join("plugins/pota.js");
     setup.blueprint.files.extend(assets::skills().iter().map(|skill| {
         File::text(given.skills.join(skill.name).join("SKILL.md"), skill.page(skill.name, ""))
     }));

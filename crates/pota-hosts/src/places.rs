@@ -6,17 +6,17 @@ use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
 use pota_lifecycle::Client;
 
-use crate::{Error, Host};
+use crate::{Error, HostId};
 
 /// The variables that move a host's files.
-const VARIABLES: [(&str, Host); 7] = [
-    ("CODEX_HOME", Host::Codex),
-    ("CODEX_CONFIG_PATH", Host::Codex),
-    ("CLAUDE_HOME", Host::Claude),
-    ("CLAUDE_CONFIG_DIR", Host::Claude),
-    ("ANTIGRAVITY_HOME", Host::Antigravity),
-    ("ANTIGRAVITY_CLI_HOME", Host::Antigravity),
-    ("XDG_CONFIG_HOME", Host::OpenCode),
+const VARIABLES: [(&str, HostId); 7] = [
+    ("CODEX_HOME", HostId::Codex),
+    ("CODEX_CONFIG_PATH", HostId::Codex),
+    ("CLAUDE_HOME", HostId::Claude),
+    ("CLAUDE_CONFIG_DIR", HostId::Claude),
+    ("ANTIGRAVITY_HOME", HostId::Antigravity),
+    ("ANTIGRAVITY_CLI_HOME", HostId::Antigravity),
+    ("XDG_CONFIG_HOME", HostId::OpenCode),
 ];
 
 #[derive(Clone, Debug)]
@@ -54,7 +54,11 @@ impl Places {
     }
 
     /// A variable that is set now wins. One that is not may only be missing from this shell.
-    pub(crate) fn updated(&self, environment: &Environment, hosts: &[Host]) -> Result<Self, Error> {
+    pub(crate) fn updated(
+        &self,
+        environment: &Environment,
+        hosts: &[HostId],
+    ) -> Result<Self, Error> {
         let mut places = self.clone();
         if environment.get("CLAUDE_CONFIG_DIR").is_some() {
             places.variables.remove("CLAUDE_HOME");
@@ -90,17 +94,17 @@ impl Places {
         self.pota.join("projects")
     }
 
-    pub(crate) fn home(&self, host: Host) -> Utf8PathBuf {
+    pub(crate) fn home(&self, host: HostId) -> Utf8PathBuf {
         match host {
-            Host::Codex => self.or(&["CODEX_HOME"], ".codex"),
-            Host::Claude => self.or(&["CLAUDE_HOME", "CLAUDE_CONFIG_DIR"], ".claude"),
-            Host::Antigravity => self.or(&["ANTIGRAVITY_HOME"], ".gemini/config"),
-            Host::OpenCode => self.or(&["XDG_CONFIG_HOME"], ".config").join("opencode"),
+            HostId::Codex => self.or(&["CODEX_HOME"], ".codex"),
+            HostId::Claude => self.or(&["CLAUDE_HOME", "CLAUDE_CONFIG_DIR"], ".claude"),
+            HostId::Antigravity => self.or(&["ANTIGRAVITY_HOME"], ".gemini/config"),
+            HostId::OpenCode => self.or(&["XDG_CONFIG_HOME"], ".config").join("opencode"),
         }
     }
 
     pub(crate) fn codex_config(&self) -> Utf8PathBuf {
-        let default = || self.home(Host::Codex).join("config.toml");
+        let default = || self.home(HostId::Codex).join("config.toml");
         self.variables.get("CODEX_CONFIG_PATH").map_or_else(default, Into::into)
     }
 
@@ -120,8 +124,8 @@ impl Places {
     }
 
     /// The host's program, if it is there, set to use these places.
-    pub(crate) fn client(&self, host: Host, environment: &Environment) -> Option<Client> {
-        let replacement = environment.get("POTA_CLAUDE_CLI").filter(|_| host == Host::Claude);
+    pub(crate) fn client(&self, host: HostId, environment: &Environment) -> Option<Client> {
+        let replacement = environment.get("POTA_CLAUDE_CLI").filter(|_| host == HostId::Claude);
         let find = |name: &str| {
             let path = match name {
                 "none" => None,
@@ -135,10 +139,10 @@ impl Places {
             program.insert(0, find("node")?);
         }
         let (name, sources): (_, &[_]) = match host {
-            Host::Codex => ("CODEX_HOME", &["CODEX_HOME"]),
-            Host::Claude => ("CLAUDE_CONFIG_DIR", &["CLAUDE_HOME", "CLAUDE_CONFIG_DIR"]),
-            Host::Antigravity => ("ANTIGRAVITY_HOME", &["ANTIGRAVITY_HOME"]),
-            Host::OpenCode => ("XDG_CONFIG_HOME", &["XDG_CONFIG_HOME"]),
+            HostId::Codex => ("CODEX_HOME", &["CODEX_HOME"]),
+            HostId::Claude => ("CLAUDE_CONFIG_DIR", &["CLAUDE_HOME", "CLAUDE_CONFIG_DIR"]),
+            HostId::Antigravity => ("ANTIGRAVITY_HOME", &["ANTIGRAVITY_HOME"]),
+            HostId::OpenCode => ("XDG_CONFIG_HOME", &["XDG_CONFIG_HOME"]),
         };
         let variables = [(name.to_owned(), self.first_of(sources).cloned())];
         Some(Client { program, variables: variables.into() })

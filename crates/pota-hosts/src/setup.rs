@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::assets::Asset;
 use crate::places::Places;
-use crate::{Advice, Error, Grant, Host, Release, antigravity, claude, codex, opencode};
+use crate::{Advice, Error, Grant, HostId, Release, antigravity, claude, codex, opencode};
 
 const PROGRAMS: [&str; 2] = ["pota", "pota-hook"];
 
@@ -56,12 +56,12 @@ impl Setup<'_> {
         Ok(())
     }
 
-    pub(crate) fn add_host(&mut self, host: Host) -> Result<(), Error> {
+    pub(crate) fn add_host(&mut self, host: HostId) -> Result<(), Error> {
         match host {
-            Host::Codex => codex::furnish(self)?,
-            Host::Claude => claude::furnish(self)?,
-            Host::Antigravity => antigravity::furnish(self),
-            Host::OpenCode => opencode::furnish(self),
+            HostId::Codex => codex::furnish(self)?,
+            HostId::Claude => claude::furnish(self)?,
+            HostId::Antigravity => antigravity::furnish(self),
+            HostId::OpenCode => opencode::furnish(self),
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::completion::Signs;
 use crate::tool::Lossy;
-use crate::{Author, Background, BackgroundKind, Effect, Event, EventName, Host, Reply, Tool};
+use crate::{Author, Background, BackgroundKind, Effect, Event, EventName, HostId, Reply, Tool};
 
 #[derive(Debug, thiserror::Error)]
 #[error("the host's message could not be read ({0})")]
@@ -68,7 +68,22 @@ enum SpecificWire<'a> {
     },
 }
 
-impl Host {
+/// Encodes a reply when the host is unknown, as after a wrong command line.
+pub fn encode_default(reply: &Reply, event: EventName) -> String {
+    reply.to_json(event)
+}
+
+impl HostId {
+    /// Reads one hook payload. It does not wait for the end of `input`.
+    pub fn decode(self, name: EventName, input: impl BufRead) -> Result<Event, WireError> {
+        self.read(name, input)
+    }
+
+    /// Encodes a reply as the one line of JSON that this host expects.
+    pub fn encode(self, reply: &Reply, event: EventName) -> String {
+        reply.to_json(event)
+    }
+
     /// Reads one JSON object. It does not wait for the end of `input`, which a host may leave open.
     pub fn read(self, name: EventName, input: impl BufRead) -> Result<Event, WireError> {
         let wire = InputWire::deserialize(&mut serde_json::Deserializer::from_reader(input))?;

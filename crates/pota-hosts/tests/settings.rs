@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use pota_exec::Environment;
 use pota_fs::user_files::Writer;
-use pota_hosts::{Grant, Host, InstallOptions, InstallRequest, Installer, Release};
+use pota_hosts::{Grant, HostId, InstallOptions, InstallRequest, Installer, Release};
 use pota_lifecycle::Origin;
 use pota_lifecycle::settings::{Format, read};
 use pota_testkit::{DirSnapshot, Scratch, seeded};
@@ -32,9 +32,9 @@ fn carry_out(scratch: &Scratch, version: &str, order: &InstallRequest) {
 }
 
 /// Installs twice, has the user `edit` the file, upgrades and uninstalls.
-fn comes_and_goes(host: Host, text: &str, mode: &str, edit: impl Fn(&str) -> String) {
+fn comes_and_goes(host: HostId, text: &str, mode: &str, edit: impl Fn(&str) -> String) {
     let (file, format, roots) = match host {
-        Host::Codex => {
+        HostId::Codex => {
             (".codex/config.toml", Format::Toml, "/sandbox_workspace_write/writable_roots")
         }
         _ => (".claude/settings.json", Format::Json, "/sandbox/filesystem/allowWrite"),
@@ -58,7 +58,7 @@ fn comes_and_goes(host: Host, text: &str, mode: &str, edit: impl Fn(&str) -> Str
     let meaning: Value = read(&path, format).unwrap();
     let state = scratch.pota_home().join("projects");
     assert!(meaning.pointer(roots).unwrap().as_array().unwrap().contains(&state.as_str().into()));
-    assert!(host != Host::Codex || meaning["plugins"]["pota-hooks@pota"]["enabled"] == true);
+    assert!(host != HostId::Codex || meaning["plugins"]["pota-hooks@pota"]["enabled"] == true);
 
     carry_out(&scratch, "2.1.0", &InstallRequest::Uninstall);
     assert_eq!(scratch.read(&path), edit(text), "by way of:\n{installed}");
@@ -175,7 +175,7 @@ proptest! {
 
     #[test]
     fn config_toml_ends_as_it_was_plus_the_users_key(text in config(), mode in select(&["600", "644", "664"][..]), adds: bool) {
-        comes_and_goes(Host::Codex, &text, mode, |text| {
+        comes_and_goes(HostId::Codex, &text, mode, |text| {
             let at = if text.starts_with('\u{feff}') { 3 } else { 0 };
             format!("{}{}{}", &text[..at], if adds { "added = 1\n" } else { "" }, &text[at..])
         });
@@ -183,13 +183,13 @@ proptest! {
 
     #[test]
     fn settings_json_ends_as_it_was(text in settings()) {
-        comes_and_goes(Host::Claude, &text, "600", |text| text.replace("1.50", "2.50"));
+        comes_and_goes(HostId::Claude, &text, "600", |text| text.replace("1.50", "2.50"));
     }
 }
 
 #[test]
 fn what_the_user_appends_stays() {
     for added in ["[mine]\nkey = 1\n", "\n# why\n[mine]\nkey = 1\n", "key = 1\n"] {
-        comes_and_goes(Host::Codex, "model = 'x'\n", "600", |text| format!("{text}{added}"));
+        comes_and_goes(HostId::Codex, "model = 'x'\n", "600", |text| format!("{text}{added}"));
     }
 }

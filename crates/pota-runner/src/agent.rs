@@ -2,14 +2,14 @@
 
 use pota_core::{Routing, command_for};
 use pota_goal::{Assignment, Effort, ModelHost, State, Step, Task};
-use pota_hosts::{HeadlessCommand, HeadlessOptions, Host};
+use pota_hosts::{HeadlessCommand, HeadlessOptions, HostId};
 
 use crate::{Run, SESSION};
 
 #[derive(Clone, Debug)]
 pub enum Agent {
     /// With more arguments, which the user gave.
-    Client(Host, Vec<String>),
+    Client(HostId, Vec<String>),
     /// Any other agent's command line.
     Program(Vec<String>),
 }
@@ -32,8 +32,8 @@ impl Agent {
 
     pub(crate) fn model_host(&self) -> Option<ModelHost> {
         match self {
-            Self::Client(Host::Claude, _) => Some(ModelHost::ClaudeCode),
-            Self::Client(Host::Codex, _) => Some(ModelHost::Codex),
+            Self::Client(HostId::Claude, _) => Some(ModelHost::ClaudeCode),
+            Self::Client(HostId::Codex, _) => Some(ModelHost::Codex),
             _ => None,
         }
     }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::time::{Instant, SystemTime};
 
 use pota_hook::{DEADLINE, Process, answer, give_up};
-use pota_hosts::{EventName, Host, Reply};
+use pota_hosts::{EventName, HostId, Reply};
 
 fn main() {
     let started = Instant::now();
@@ -14,13 +14,13 @@ fn main() {
         std::env::args_os().skip(1).map(|text| text.to_string_lossy().into_owned()).collect();
     let call = match arguments.as_slice() {
         [flag] if flag == "--version" => say(concat!("pota-hook ", env!("CARGO_PKG_VERSION"))),
-        [host, event, ..] => {
-            Host::named(host).filter(|host| Host::GATED.contains(host)).zip(EventName::named(event))
-        }
+        [host, event, ..] => HostId::named(host)
+            .filter(|host| HostId::GATED.contains(host))
+            .zip(EventName::named(event)),
         _ => None,
     };
     let Some((host, event)) = call else {
-        let hosts = Host::GATED.map(Host::name).join("|");
+        let hosts = HostId::GATED.map(HostId::name).join("|");
         let events = EventName::ALL.map(EventName::argument).join("|");
         fail(&format!("the usage is pota-hook {hosts} {events}"));
     };

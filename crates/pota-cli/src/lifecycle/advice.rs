@@ -1,7 +1,7 @@
 //! What the person still has to do, in words.
 
 use pota_fs::Cause;
-use pota_hosts::{Advice, Error, Host};
+use pota_hosts::{Advice, Error, HostId};
 use pota_lifecycle::Error as Lifecycle;
 use pota_text::{clip, shell_quote};
 
@@ -55,7 +55,7 @@ pub(super) fn words(advice: &Advice) -> String {
         Advice::FixClient { host } => {
             format!("Put right what `{}` reports, then run `pota doctor` again.", host.program())
         }
-        Advice::StartSession { host: Host::Codex } => say!("advice-codex-session"),
+        Advice::StartSession { host: HostId::Codex } => say!("advice-codex-session"),
         Advice::StartSession { host } => say!("advice-session", program = host.program()),
         Advice::Restart => say!("advice-restart"),
         Advice::NoGate => say!("advice-no-gate"),

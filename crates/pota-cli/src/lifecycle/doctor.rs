@@ -1,6 +1,6 @@
 //! `pota doctor`.
 
-use pota_hosts::{Host, Status};
+use pota_hosts::{HostId, Status};
 use pota_lifecycle::Version;
 use serde::Serialize;
 
@@ -16,7 +16,7 @@ use crate::style::{BAD, DOUBTFUL, GOOD, paint};
 struct Report {
     schema_version: u32,
     ok: bool,
-    hosts: Vec<Host>,
+    hosts: Vec<HostId>,
     version: &'static str,
     installed_version: Option<Version>,
     checks: Vec<Check>,

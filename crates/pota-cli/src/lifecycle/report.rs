@@ -1,7 +1,7 @@
 //! What a change to the installation did, for a person or for a script.
 
 use camino::Utf8PathBuf;
-use pota_hosts::{Advice, Host, InstallOutcome};
+use pota_hosts::{Advice, HostId, InstallOutcome};
 use pota_lifecycle::{Action, Change, Recovery, Version};
 use pota_text::{block, line};
 use serde::Serialize;
@@ -28,7 +28,7 @@ pub(super) struct Report {
     recovery: Option<Recovery>,
     previous_version: Option<Version>,
     version: Option<Version>,
-    hosts: Vec<Host>,
+    hosts: Vec<HostId>,
     changes: Vec<Change>,
     pub(super) set_aside: Vec<Utf8PathBuf>,
     #[serde(skip)]

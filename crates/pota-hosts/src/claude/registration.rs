@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use super::Settings;
 use crate::plugin::{ID, NAME};
 use crate::setup::ask;
-use crate::{Advice, DoctorCheck, Error, Host};
+use crate::{Advice, DoctorCheck, Error, HostId};
 
 const NEEDLESS: [&str; 3] = ["not_configured", "not_installed", "already_in_goal_state"];
 const INSTALL: [&str; 4] = ["install", ID, "--scope", "user"];
@@ -161,7 +161,7 @@ impl Registration {
             ),
             DoctorCheck::of_version(
                 "Claude plugin cache version",
-                Host::Claude,
+                HostId::Claude,
                 &plugin.version,
                 version,
             ),

@@ -12,7 +12,7 @@ use crate::assets::quoted;
 use crate::places::Places;
 use crate::plugin::ID;
 use crate::setup::ask;
-use crate::{Advice, DoctorCheck, Error, Host};
+use crate::{Advice, DoctorCheck, Error, HostId};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const HOOKS_REQUEST: u32 = 2;
@@ -82,7 +82,7 @@ pub(crate) fn examine(
             "it is disabled",
             enable.clone(),
         ),
-        DoctorCheck::of_version("Codex plugin version", Host::Codex, loaded, version),
+        DoctorCheck::of_version("Codex plugin version", HostId::Codex, loaded, version),
         trust(&list_hooks(client, environment, folder.path())?, enable),
         sandbox(places, client, environment, folder.path())?,
     ])
@@ -170,11 +170,11 @@ fn sandbox(
         (Termination::Exited(0), b"no") => DoctorCheck::fail(
             name,
             detail,
-            Advice::GrantByHand { host: Host::Codex, folder: state },
+            Advice::GrantByHand { host: HostId::Codex, folder: state },
         ),
         _ => {
             let detail = format!("it did not start here: {}", pota_text::clip(&ran.stderr, 300));
-            DoctorCheck::warn(name, detail, Advice::FixClient { host: Host::Codex })
+            DoctorCheck::warn(name, detail, Advice::FixClient { host: HostId::Codex })
         }
     })
 }
