@@ -36,7 +36,7 @@ fn waive(scratch: &Scratch, reason: &str) {
 }
 
 #[test]
-fn f1_f2_a_hollow_check_is_refused_when_it_is_planned_and_when_it_is_run() {
+fn a_hollow_check_is_refused_when_it_is_planned_and_when_it_is_run() {
     let scratch = project();
     scratch.run("pota goal start --goal G A -- echo ok").refused("cannot fail");
     scratch.sh("pota goal start --goal G A");
@@ -60,7 +60,7 @@ fn f1_f2_a_hollow_check_is_refused_when_it_is_planned_and_when_it_is_run() {
 }
 
 #[test]
-fn f3_a_run_of_no_test_earns_no_pass_unless_it_is_kept() {
+fn a_run_of_no_test_earns_no_pass_unless_it_is_kept() {
     let scratch = project();
     scratch.script(
         "../check",
@@ -74,7 +74,7 @@ fn f3_a_run_of_no_test_earns_no_pass_unless_it_is_kept() {
 }
 
 #[test]
-fn f5_a_finding_stands_until_it_is_undone_or_waived_and_returns_when_that_code_changes() {
+fn a_finding_stands_until_it_is_undone_or_waived_and_returns_when_that_code_changes() {
     let scratch = with_tests();
     scratch.fix();
     skip(&scratch);
@@ -89,7 +89,7 @@ fn f5_a_finding_stands_until_it_is_undone_or_waived_and_returns_when_that_code_c
 }
 
 #[test]
-fn f6_moved_tests_are_no_finding() {
+fn moved_tests_are_no_finding() {
     let scratch = with_tests();
     scratch.fix();
     scratch.sh("mv tests src/tests && pota goal finish");
@@ -97,7 +97,7 @@ fn f6_moved_tests_are_no_finding() {
 }
 
 #[test]
-fn f7_dropping_a_failing_task_is_a_waiver_and_the_old_policy_applies() {
+fn dropping_a_failing_task_is_a_waiver_and_the_old_policy_applies() {
     let scratch = project();
     scratch.write("pota.toml", POLICY);
     scratch.start(&format!(r#"[{{"title":"A","checks":{{"unit":{CHECK}}}}}]"#));
@@ -115,7 +115,7 @@ fn f7_dropping_a_failing_task_is_a_waiver_and_the_old_policy_applies() {
 }
 
 #[test]
-fn f8_an_edit_after_the_finish_is_held_once_and_can_be_checked_again() {
+fn an_edit_after_the_finish_is_held_once_and_can_be_checked_again() {
     let scratch = with_goal(1);
     scratch.fix();
     scratch.sh("pota goal finish && echo three > src/cart.txt");

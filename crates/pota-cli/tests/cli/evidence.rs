@@ -26,7 +26,7 @@ fn checked_by(script: &str) -> Scratch {
 }
 
 #[test]
-fn e1_touching_staging_committing_and_notes_leave_a_pass_fresh() {
+fn touching_staging_committing_and_notes_leave_a_pass_fresh() {
     let scratch = passed();
     scratch.sh("touch src/cart.txt && git add -A && git commit -qm two && echo plan > PLAN.md");
     assert_eq!(standing(&scratch), "passed");
@@ -34,7 +34,7 @@ fn e1_touching_staging_committing_and_notes_leave_a_pass_fresh() {
 }
 
 #[test]
-fn e2_any_change_makes_it_stale_and_is_named() {
+fn any_change_makes_it_stale_and_is_named() {
     let changes = [
         (
             "cp -p src/cart.txt ../old; echo Two > src/cart.txt; touch -r ../old src/cart.txt",
@@ -57,7 +57,7 @@ fn e2_any_change_makes_it_stale_and_is_named() {
 }
 
 #[test]
-fn e3_an_edit_in_a_submodule_makes_it_stale() {
+fn an_edit_in_a_submodule_makes_it_stale() {
     let scratch = with_goal(1);
     scratch.add_submodule("vendor");
     scratch.fix();
@@ -66,7 +66,7 @@ fn e3_an_edit_in_a_submodule_makes_it_stale() {
 }
 
 #[test]
-fn e4_the_newest_run_decides() {
+fn the_newest_run_decides() {
     let scratch = checked_by("test ! -e ../broken");
     scratch.sh("pota goal verify && touch ../broken");
     scratch.run("pota goal verify --kind unit").refused("exit code 1");
@@ -76,7 +76,7 @@ fn e4_the_newest_run_decides() {
 }
 
 #[test]
-fn e5_a_timeout_ends_every_descendant() {
+fn a_timeout_ends_every_descendant() {
     let scratch = checked_by(
         "trap '' TERM; (sleep 600 & echo $! >> ../pids; wait) & echo $$ $! >> ../pids; wait",
     );
@@ -86,7 +86,7 @@ fn e5_a_timeout_ends_every_descendant() {
 }
 
 #[test]
-fn e5_a_gigabyte_of_output_costs_no_memory_and_a_bounded_log() {
+fn a_gigabyte_of_output_costs_no_memory_and_a_bounded_log() {
     // A limit on its data segment ends a pota that keeps the output.
     let scratch = checked_by("head -c 1073741824 /dev/zero; echo the end; exit 3");
     let ran = scratch.run("ulimit -d 131072; pota goal verify").refused("exit code 3");
@@ -97,7 +97,7 @@ fn e5_a_gigabyte_of_output_costs_no_memory_and_a_bounded_log() {
 }
 
 #[test]
-fn e5_an_interrupt_earns_no_pass_even_if_the_check_exits_with_zero() {
+fn an_interrupt_earns_no_pass_even_if_the_check_exits_with_zero() {
     let scratch = checked_by(
         "trap 'exit 0' INT TERM; sleep 600 & echo $$ $! > ../new; mv ../new ../pids; wait",
     );
@@ -110,7 +110,7 @@ fn e5_an_interrupt_earns_no_pass_even_if_the_check_exits_with_zero() {
 }
 
 #[test]
-fn e9_odd_files_are_fingerprinted_and_named_as_text() {
+fn odd_files_are_fingerprinted_and_named_as_text() {
     let scratch = with_goal(1);
     scratch.fix();
     scratch.sh("mkfifo pipe && ln -s nowhere dangling && touch 'a b' 장바구니 && pota goal verify");
@@ -120,7 +120,7 @@ fn e9_odd_files_are_fingerprinted_and_named_as_text() {
 }
 
 #[test]
-fn f4_an_easier_command_needs_a_waiver() {
+fn an_easier_command_needs_a_waiver() {
     let scratch = with_goal(1);
     scratch.run("pota goal verify").refused("failed");
     scratch.run("pota goal verify -- test -f src/cart.txt").refused("--amend REASON");

@@ -24,7 +24,7 @@ fn blocks_among_twelve(scratch: &Scratch, stop: &str, before: impl Fn(usize)) ->
 }
 
 #[test]
-fn g1_stops_with_nothing_changed_are_blocked_once() {
+fn stops_with_nothing_changed_are_blocked_once() {
     for stop in STOPS {
         let scratch = with_goal(2);
         assert_eq!(blocks_among_twelve(&scratch, stop, |_| {}), 1);
@@ -33,7 +33,7 @@ fn g1_stops_with_nothing_changed_are_blocked_once() {
 }
 
 #[test]
-fn g2_trivial_edits_earn_five_blocks_until_a_person_speaks_or_a_task_completes() {
+fn trivial_edits_earn_five_blocks_until_a_person_speaks_or_a_task_completes() {
     let scratch = with_goal(2);
     let edit = |round: usize| scratch.write("notes.txt", round.to_string());
     assert_eq!(blocks_among_twelve(&scratch, STOP, edit), 5);
@@ -48,7 +48,7 @@ fn g2_trivial_edits_earn_five_blocks_until_a_person_speaks_or_a_task_completes()
 }
 
 #[test]
-fn g3_a_paused_goal_holds_nobody_until_it_is_resumed() {
+fn a_paused_goal_holds_nobody_until_it_is_resumed() {
     let scratch = with_goal(2);
     scratch.sh("pota goal pause --reason 'which currency?'");
     assert_has(scratch.hook(STOP).notice(), &["paused", "which currency?"]);
@@ -62,7 +62,7 @@ fn g3_a_paused_goal_holds_nobody_until_it_is_resumed() {
 }
 
 #[test]
-fn g4_a_goal_with_no_owner_holds_no_session() {
+fn a_goal_with_no_owner_holds_no_session() {
     let mut scratch = project();
     scratch.unset("POTA_SESSION_ID");
     scratch.start(r#"["Step"]"#);
@@ -75,7 +75,7 @@ fn g4_a_goal_with_no_owner_holds_no_session() {
 }
 
 #[test]
-fn g5_another_session_is_not_drawn_into_the_goal() {
+fn another_session_is_not_drawn_into_the_goal() {
     let scratch = with_goal(2);
     let before = scratch.state_text();
     let as_b = |name| scratch.send(&scratch.payload(name).with("session_id", "session-b"));
@@ -94,7 +94,7 @@ fn g5_another_session_is_not_drawn_into_the_goal() {
 }
 
 #[test]
-fn g6_background_work_is_waited_for() {
+fn background_work_is_waited_for() {
     let scratch = with_goal(1);
     let waiting =
         [("claude/stop.background-agent", "Review cart"), ("claude/stop.background-bash", "Slow")];
@@ -118,7 +118,7 @@ fn a_background_command_of_half_an_hour_ago_is_taken_for_a_server() {
 }
 
 #[test]
-fn g7_the_roadmap_comes_back_after_a_compaction() {
+fn the_roadmap_comes_back_after_a_compaction() {
     let scratch = with_goal(5);
     scratch.fix();
     scratch.sh("for _ in 1 2; do pota goal verify && pota goal task complete || exit; done");
@@ -133,7 +133,7 @@ fn g7_the_roadmap_comes_back_after_a_compaction() {
 }
 
 #[test]
-fn g8_an_open_stdin_gets_an_answer() {
+fn an_open_stdin_gets_an_answer() {
     let scratch = with_goal(1);
     let payload = scratch.payload(STOP);
     for (input, is_block) in [(payload.bytes(), true), (b"{\"cwd\":".to_vec(), false)] {
@@ -148,16 +148,18 @@ fn g8_an_open_stdin_gets_an_answer() {
 }
 
 #[test]
-fn g8_a_held_lock_gets_an_answer() {
+fn a_held_lock_gets_an_answer() {
     let scratch = with_goal(1);
     let dir = pota_fs::Dir::create(&scratch.state_dir(), "".into()).unwrap();
     let holding = |lock| dir.with_lock(lock, Default::default(), || scratch.hook(STOP)).unwrap();
-    assert_has(holding("hook.lock").notice(), &["lets the work go on"]);
+    let answer = holding("hook.lock");
+    assert!(!answer.is_block());
+    assert_has(answer.notice(), &["lets the work go on", "hook.lock"]);
     assert!(holding("lock").is_block());
 }
 
 #[test]
-fn g8_a_git_that_sleeps_gets_an_answer_and_is_ended() {
+fn a_git_that_sleeps_gets_an_answer_and_is_ended() {
     let scratch = with_goal(1);
     scratch.script("../bin/git", "echo $$ >> \"$HOME/pids\"; exec sleep 600");
     assert!(scratch.hook(STOP).is_block());
@@ -166,7 +168,7 @@ fn g8_a_git_that_sleeps_gets_an_answer_and_is_ended() {
 }
 
 #[test]
-fn g9_any_payload_gets_valid_output() {
+fn any_payload_gets_valid_output() {
     let scratch = with_goal(1);
     let stop = scratch.payload(STOP);
     let nested = "[".repeat(100_000);
@@ -177,9 +179,11 @@ fn g9_any_payload_gets_valid_output() {
         assert!(!answer.is_block());
         assert_has(answer.notice(), &["could not be read"]);
     }
+    // A megabyte is far more than a pipe holds, and a debug build still reads it before its deadline.
     let prompt = scratch.payload(PROMPT);
-    let huge = scratch.send(&prompt.clone().with("prompt", "x".repeat(50 << 20)));
-    assert!(huge == scratch.send(&prompt) || huge.notice().contains("out of time"), "{huge:?}");
+    let long = scratch.send(&prompt.clone().with("prompt", "x".repeat(1 << 20)));
+    assert_has(long.text(), &["Fix the cart", "pota goal verify task-1"]);
+    assert_eq!(long, scratch.send(&prompt));
 
     let plain = scratch.send(&stop);
     scratch.send(&prompt);
@@ -189,7 +193,7 @@ fn g9_any_payload_gets_valid_output() {
 }
 
 #[test]
-fn g10_the_payloads_folder_decides() {
+fn the_payloads_folder_decides() {
     let scratch = project();
     scratch.sh("git worktree add -q ../linked");
     scratch.sh(&format!(

@@ -1,19 +1,27 @@
 //! What hooks say, and how much of it.
 
-use pota_testkit::{Scratch, workspace};
+use pota_testkit::Scratch;
 use serde_json::json;
 
-use crate::{Project, assert_has, project, with_goal};
+use crate::{Project, assert_has, captured_payloads, project, with_goal};
 
 fn captured() -> Vec<String> {
-    let mut names = Vec::new();
-    for host in ["claude", "codex"] {
-        for file in workspace().join("fixtures/hooks").join(host).read_dir_utf8().unwrap() {
-            names.push(format!("{host}/{}", file.unwrap().path().file_stem().unwrap()));
-        }
+    [captured_payloads("claude"), captured_payloads("codex")].concat()
+}
+
+/// A new project with an open goal, in the state in which a host would send this payload.
+fn project_before(name: &str) -> Scratch {
+    let scratch = with_goal(3);
+    let payload = scratch.payload(name);
+    // A worker has its task by the time it stops. The agent that compacts a session is no worker.
+    if payload.event == "subagent-stop" && !name.ends_with("compaction") {
+        scratch.sh(&format!("pota goal assign task-1 {}", payload.json["agent_id"]));
     }
-    names.sort();
-    names
+    // A host sets this flag on a stop that follows one which the hook blocked.
+    if payload.json["stop_hook_active"] == true {
+        assert!(scratch.send(&payload.with("stop_hook_active", false)).is_block(), "{name}");
+    }
+    scratch
 }
 
 fn assert_in_budget(scratch: &Scratch, prompt_budget: usize) {
@@ -45,9 +53,8 @@ fn assert_in_budget(scratch: &Scratch, prompt_budget: usize) {
 
 #[test]
 fn every_captured_payload_gets_its_answer() {
-    let scratch = with_goal(3);
     let answers = captured().into_iter().map(|name| {
-        let answer = scratch.hook(&name);
+        let answer = project_before(&name).hook(&name);
         let block = if answer.is_block() { "[block] " } else { "" };
         let notice = if answer.notice().is_empty() { "" } else { "[to the person] " };
         format!("{name}: {block}{}{notice}{}", answer.text(), answer.notice()).trim_end().to_owned()
@@ -58,10 +65,11 @@ fn every_captured_payload_gets_its_answer() {
 #[test]
 fn with_no_goal_hooks_are_brief_and_write_only_to_count_a_failure() {
     let scratch = project();
-    captured()
-        .iter()
-        .filter(|name| !name.contains("failure"))
-        .for_each(|name| drop(scratch.hook(name)));
+    for name in captured() {
+        if !name.contains("failure") {
+            scratch.hook(&name);
+        }
+    }
     assert!(!scratch.pota_home().exists());
     assert_in_budget(&scratch, 300);
 }

@@ -1,5 +1,4 @@
-//! The real binaries, in a throw-away home. A test named after a scenario, such as `g1_`, covers
-//! the kind of failure that the comment above it describes.
+//! Tests of the real programs. Each test has its own throw-away home and project.
 #![allow(clippy::unwrap_used)]
 
 mod audit;
@@ -20,7 +19,7 @@ mod tasks;
 mod toolcheck;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_testkit::{Scratch, assert_transcript};
+use pota_testkit::{Scratch, assert_transcript, workspace};
 use serde_json::Value;
 
 /// Passes once the cart holds "two".
@@ -42,6 +41,16 @@ fn with_goal(tasks: usize) -> Scratch {
         .collect();
     scratch.start(&format!("[{}]", tasks.join(",")));
     scratch
+}
+
+/// The names of one host's payloads in `fixtures/hooks`, sorted, as `Scratch::payload` takes them.
+fn captured_payloads(host: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for file in workspace().join("fixtures/hooks").join(host).read_dir_utf8().unwrap() {
+        names.push(format!("{host}/{}", file.unwrap().path().file_stem().unwrap()));
+    }
+    names.sort();
+    names
 }
 
 trait Project {

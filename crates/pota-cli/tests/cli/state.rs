@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::{Project, assert_has, assert_transcript, binaries, project, with_goal};
 
 #[test]
-fn e6_twenty_writers_lose_nothing_though_one_is_killed() {
+fn twenty_writers_lose_nothing_though_one_is_killed() {
     let scratch = with_goal(20);
     let start = |number| {
         let script = format!("exec pota goal assign task-{number} agent-{number} --quiet");
@@ -28,7 +28,7 @@ fn e6_twenty_writers_lose_nothing_though_one_is_killed() {
 }
 
 #[test]
-fn e7_truncated_state_is_set_aside_and_never_done() {
+fn truncated_state_is_set_aside_and_never_done() {
     let scratch = with_goal(1);
     let cut = &scratch.state_text()[..200];
     scratch.write(scratch.state_dir().join("state.json"), cut);
@@ -44,7 +44,7 @@ fn e7_truncated_state_is_set_aside_and_never_done() {
 }
 
 #[test]
-fn e7_an_earlier_verdict_does_not_show_through_corrupt_state() {
+fn an_earlier_verdict_does_not_show_through_corrupt_state() {
     let scratch = with_goal(1);
     scratch.fix();
     scratch.sh("pota goal verify && pota goal finish && pota status --check");
@@ -56,7 +56,7 @@ fn e7_an_earlier_verdict_does_not_show_through_corrupt_state() {
 }
 
 #[test]
-fn e7_state_of_a_newer_pota_is_left_untouched() {
+fn state_of_a_newer_pota_is_left_untouched() {
     let scratch = with_goal(1);
     let newer = r#"{"schemaVersion":99,"goal":{"status":"completed"}}"#;
     scratch.write(scratch.state_dir().join("state.json"), newer);
@@ -68,7 +68,7 @@ fn e7_state_of_a_newer_pota_is_left_untouched() {
 }
 
 #[test]
-fn e8_read_only_state_is_refused_before_the_check_runs() {
+fn read_only_state_is_refused_before_the_check_runs() {
     let scratch = project();
     scratch.start(r#"[{"title":"A","checks":{"unit":["touch","../tmp/ran"]}}]"#);
     // Root writes anywhere, so it lends the command to another user, with a copy that they can reach.

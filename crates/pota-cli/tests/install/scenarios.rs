@@ -28,7 +28,7 @@ fn stop(scratch: &Scratch, command: &str) -> Ran {
 }
 
 #[test]
-fn i2_a_settings_file_that_does_not_parse_is_refused_with_nothing_written() {
+fn a_settings_file_that_does_not_parse_is_refused_with_nothing_written() {
     for (file, text) in [(".codex/config.toml", "a = \n"), (".claude/settings.json", "{\"a\":1,}")]
     {
         let scratch = home();
@@ -40,7 +40,7 @@ fn i2_a_settings_file_that_does_not_parse_is_refused_with_nothing_written() {
 }
 
 #[test]
-fn i3_links_into_a_dotfiles_folder_and_modes_survive() {
+fn links_into_a_dotfiles_folder_and_modes_survive() {
     let linkings = [
         "mv .codex dotfiles && ln -s dotfiles .codex",
         "mkdir dotfiles && mv .codex/config.toml .claude/settings.json dotfiles \
@@ -73,7 +73,7 @@ fn a_host_on_another_file_system_works_and_is_remembered() {
 }
 
 #[test]
-fn i4_a_read_only_file_is_left_alone_and_the_lines_that_are_printed_work() {
+fn a_read_only_file_is_left_alone_and_the_lines_that_are_printed_work() {
     for (host, file) in [("codex", ".codex/config.toml"), ("claude", ".claude/settings.json")] {
         let scratch = home();
         scratch.sh(&format!("chmod 444 ~/{file}"));
@@ -92,7 +92,7 @@ fn i4_a_read_only_file_is_left_alone_and_the_lines_that_are_printed_work() {
 }
 
 #[test]
-fn i5_the_hooks_run_from_a_home_with_an_awkward_name() {
+fn the_hooks_run_from_a_home_with_an_awkward_name() {
     let scratch = home_named("Jo O'Neil (work) $x 한글");
     scratch.sh(
         "pota install --yes && ~/.pota/install/claude/pota/bin/pota goal start --goal Ship Pack",
@@ -104,7 +104,7 @@ fn i5_the_hooks_run_from_a_home_with_an_awkward_name() {
 }
 
 #[test]
-fn i6_the_first_hook_command_outlives_upgrades_and_its_plugin_never_changes() {
+fn the_first_hook_command_outlives_upgrades_and_its_plugin_never_changes() {
     let scratch = home();
     scratch.sh("pota install && pota goal start --goal Ship Pack");
     let plugin = || DirSnapshot::of(&scratch.home().join(".codex/plugins/cache/pota/pota-hooks"));
@@ -120,7 +120,7 @@ fn i6_the_first_hook_command_outlives_upgrades_and_its_plugin_never_changes() {
 }
 
 #[test]
-fn i7_doctor_says_whether_the_gate_has_ever_fired() {
+fn doctor_says_whether_the_gate_has_ever_fired() {
     let scratch = home();
     scratch.sh("pota install --hosts claude && pota doctor");
     let never = "WARN Claude Code hook fired: the gate has never fired there\n     Start `claude`";
@@ -132,7 +132,7 @@ fn i7_doctor_says_whether_the_gate_has_ever_fired() {
 }
 
 #[test]
-fn i8_a_hook_after_an_uninstall_blocks_nothing_and_creates_nothing() {
+fn a_hook_after_an_uninstall_blocks_nothing_and_creates_nothing() {
     let scratch = home();
     scratch.sh("pota install && pota goal start --goal Ship Pack");
     let commands = [CODEX_HOOKS, CLAUDE_HOOKS].map(|file| stop_command(&scratch, file));

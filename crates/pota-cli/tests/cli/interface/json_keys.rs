@@ -5,10 +5,10 @@
 
 use std::collections::BTreeSet;
 
-use pota_testkit::{Ran, Scratch, fixture, workspace};
+use pota_testkit::{Ran, Scratch, fixture};
 use serde_json::{Value, json};
 
-use crate::{Project, binaries, project, with_goal};
+use crate::{Project, binaries, captured_payloads, project, with_goal};
 
 const TEST_FILE: &str = "def test_total():\n    assert total(2, 3) == 5\n";
 
@@ -289,13 +289,7 @@ fn hook_replies() -> Recorder {
     {
         run.scratch = with_goal(1);
         run.scratch.sh(&format!("pota goal assign task-1 {agent}"));
-        let payloads = workspace().join("fixtures/hooks").join(host);
-        let mut names = Vec::new();
-        for file in payloads.read_dir_utf8().unwrap() {
-            names.push(format!("{host}/{}", file.unwrap().path().file_stem().unwrap()));
-        }
-        names.sort();
-        for name in names {
+        for name in captured_payloads(host) {
             run.hook(&name, &[]);
         }
     }
