@@ -13,12 +13,12 @@ use pota_goal::{
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let now = SystemTime::now().into();
     let facts = |code: &str| Facts::default().with(Coverage::default(), Fingerprint::new(code));
-    // A real caller starts `order.argv` here, and fingerprints `order.coverage`.
-    let run = |orders: Vec<PlannedRun>, code: &str| -> Vec<Run> {
+    // A real caller starts `planned.argv` here, and fingerprints `planned.coverage`.
+    let run = |planned_runs: Vec<PlannedRun>, code: &str| -> Vec<Run> {
         let outcome = if code.contains("a + b") { RunOutcome::Passed } else { RunOutcome::Failed };
-        orders
+        planned_runs
             .into_iter()
-            .map(|order| Run::new(order, outcome, Fingerprint::new(code), now))
+            .map(|planned| Run::new(planned, outcome, Fingerprint::new(code), now))
             .collect()
     };
 
@@ -30,12 +30,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let task = state.tasks()[0].id.clone();
 
     for code in ["a - b", "a + b"] {
-        let orders = state.orders_for_task(&task, &RunRequest::default(), &facts(code))?;
-        state.record(&run(orders, code), now)?;
+        let planned_runs = state.orders_for_task(&task, &RunRequest::default(), &facts(code))?;
+        state.record(&run(planned_runs, code), now)?;
         match state.orders_to_finish(&RunRequest::default(), &facts(code)) {
             Err(refusal) => println!("{code}: refused, {refusal}"),
-            Ok(orders) => {
-                state.record(&run(orders, code), now)?;
+            Ok(planned_runs) => {
+                state.record(&run(planned_runs, code), now)?;
                 state.finish(&facts(code), now)?;
                 println!("{code}: {}", state.verdict(&facts(code)));
             }

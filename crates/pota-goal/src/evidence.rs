@@ -1,31 +1,12 @@
 //! Judges the record of runs against the tree as it is now. The newest run of a check decides.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
-use crate::plan::distinct;
+use crate::input::distinct;
 use crate::{
-    CheckKind, EvidencePolicy, Fingerprint, GoalStatus, ModelHost, Receipt, Refusal, Source, State,
-    Target, Task, TaskId, TreePath,
+    CheckKind, CheckStatus, Coverage, EvidencePolicy, Fingerprint, GoalStatus, ModelHost, Receipt,
+    Refusal, Source, State, Target, Task, TaskId,
 };
-
-/// The files that a run speaks for. The default is the whole tree.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Coverage {
-    /// If set, only the tree's files at or below these paths count.
-    pub scope: Option<Vec<TreePath>>,
-    /// Files and folders that count besides, even if git ignores them.
-    pub watch: BTreeSet<TreePath>,
-}
-
-impl Coverage {
-    pub(crate) fn new(
-        scope: Option<Vec<TreePath>>,
-        watch: impl IntoIterator<Item = TreePath>,
-    ) -> Self {
-        Self { scope, watch: watch.into_iter().collect() }
-    }
-}
 
 /// What is true outside the goal, as the caller found it.
 ///
@@ -34,11 +15,11 @@ impl Coverage {
 pub struct Facts {
     fingerprints: HashMap<Coverage, Fingerprint>,
     design_models: Vec<(ModelHost, String)>,
-    pub(crate) review: Option<crate::AuditResult>,
+    pub(crate) audit: Option<crate::AuditResult>,
 }
 
 impl Facts {
-    /// Says what the files of `coverage` are like now.
+    /// Gives the current fingerprint of the files in `coverage`.
     #[must_use]
     pub fn with(mut self, coverage: Coverage, fingerprint: Fingerprint) -> Self {
         self.fingerprints.insert(coverage, fingerprint);
@@ -52,10 +33,11 @@ impl Facts {
         self
     }
 
-    /// Says what an audit of the tree found. Without this, nothing is refused for a finding.
+    /// Gives the [`AuditResult`](crate::AuditResult) for the tree. Without one, nothing is refused
+    /// for a finding.
     #[must_use]
-    pub fn with_review(self, review: crate::AuditResult) -> Self {
-        Self { review: Some(review), ..self }
+    pub fn with_review(self, audit: crate::AuditResult) -> Self {
+        Self { audit: Some(audit), ..self }
     }
 
     pub(crate) fn fingerprint(&self, coverage: &Coverage) -> Option<&Fingerprint> {
@@ -69,58 +51,44 @@ impl Facts {
     }
 }
 
-words! {
-    /// Where one check stands.
-    CheckStatus {
-        /// No run of it counts.
-        NotRun = "not-run",
-        /// Its newest run was no pass.
-        Failed = "failed",
-        /// Its newest run passed, on files that have changed since.
-        Stale = "stale",
-        /// Its newest run passed, on the files as they are.
-        Passed = "passed",
-    }
-}
-
-words! {
+string_enum! {
     /// The answer to "is it done?".
     Verdict {
         /// There is no goal, or it was cancelled.
         None = "none",
-        /// Being worked on.
+        /// The goal is being worked on.
         Open = "open",
-        /// Set down on purpose.
+        /// The goal was paused on purpose.
         Paused = "paused",
-        /// Waiting for something that the agent cannot bring about.
+        /// The goal waits for something that is outside the agent's control.
         Blocked = "blocked",
-        /// Finished, on the tree as it is now.
+        /// The goal was completed on the tree as it is now.
         Verified = "verified",
-        /// The same, with waivers.
+        /// The goal was completed on the tree as it is now, but with waivers.
         Waived = "waived",
-        /// Finished, but the tree has changed since.
+        /// The goal was completed, but the tree has changed since.
         Stale = "stale",
     }
 }
 
-/// A required check, and where it stands.
+/// A required check and its status.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Check<'a> {
-    /// `None` for a final check.
+    /// The task that the check belongs to, or `None` for a final check.
     pub task: Option<&'a TaskId>,
-    /// Which check.
+    /// The name of the check.
     pub kind: &'a CheckKind,
     /// The pinned command, or else the one that Pota Harness 1.0 last ran for it.
     pub argv: Option<&'a [String]>,
-    /// The run that decides.
+    /// The newest run that counts as evidence.
     pub receipt: Option<&'a Receipt>,
-    /// Where it stands.
+    /// The status of the check.
     pub standing: CheckStatus,
 }
 
-/// The deciding receipt of each check.
-pub(crate) type Ledger<'a> = HashMap<(Option<&'a TaskId>, &'a CheckKind), &'a Receipt>;
+/// The newest receipt that counts as evidence, for each check of each task and of the goal.
+pub(crate) type LatestReceipts<'a> = HashMap<(Option<&'a TaskId>, &'a CheckKind), &'a Receipt>;
 
 impl State {
     /// The coverages whose fingerprints decide this goal's evidence. The whole tree is first.
@@ -134,12 +102,12 @@ impl State {
 
     /// Every required check: those of each task in turn, then the final ones.
     pub fn checks(&self, facts: &Facts) -> Vec<Check<'_>> {
-        let ledger = self.ledger();
+        let latest = self.latest_receipts();
         let owners = self.tasks.iter().map(Some).chain([None]);
-        owners.flat_map(|task| self.required_checks(task, &ledger, facts)).collect()
+        owners.flat_map(|task| self.required_checks(task, &latest, facts)).collect()
     }
 
-    /// Whether the goal is done, and still is.
+    /// Says whether the goal is done, and whether its evidence is still fresh.
     pub fn verdict(&self, facts: &Facts) -> Verdict {
         let is_same_tree = || {
             let now = facts.fingerprint(&Coverage::default());
@@ -158,7 +126,7 @@ impl State {
         }
     }
 
-    /// How many runs for this task earned no pass. One run counts once, however many kinds it was for.
+    /// How many runs for this task did not pass. A run counts once, however many checks it was for.
     pub fn failed_runs(&self, task: &TaskId) -> usize {
         let failures = self.receipts.iter().filter(|run| {
             run.task_id.as_ref() == Some(task) && !run.is_pass() && !run.expected_to_fail
@@ -166,41 +134,49 @@ impl State {
         distinct(failures.map(|run| (run.timestamp, &run.command, &run.log))).len()
     }
 
-    pub(crate) fn ledger(&self) -> Ledger<'_> {
+    pub(crate) fn latest_receipts(&self) -> LatestReceipts<'_> {
         let counts = |receipt: &&Receipt| receipt.source == Source::Tool || self.is_declared();
         self.receipts.iter().filter(counts).map(|receipt| (receipt.key(), receipt)).collect()
     }
 
-    /// The required kinds and the pins of a task, or of the goal.
-    pub(crate) fn terms<'a>(
+    /// The checks that a task requires, or the final checks if `task` is `None`.
+    pub(crate) fn required_kinds<'a>(&'a self, task: Option<&'a Task>) -> &'a [CheckKind] {
+        match task {
+            Some(task) => &task.required_evidence,
+            None => &self.goal.required_evidence,
+        }
+    }
+
+    /// The commands that are pinned for a task, or for the final checks if `task` is `None`.
+    pub(crate) fn pinned_commands<'a>(
         &'a self,
         task: Option<&'a Task>,
-    ) -> (&'a [CheckKind], &'a BTreeMap<CheckKind, Vec<String>>) {
+    ) -> &'a BTreeMap<CheckKind, Vec<String>> {
         match task {
-            Some(task) => (&task.required_evidence, &task.checks),
-            None => (&self.goal.required_evidence, &self.goal.checks),
+            Some(task) => &task.checks,
+            None => &self.goal.checks,
         }
     }
 
     pub(crate) fn required_checks<'a>(
         &'a self,
         task: Option<&'a Task>,
-        ledger: &Ledger<'a>,
+        latest: &LatestReceipts<'a>,
         facts: &Facts,
     ) -> Vec<Check<'a>> {
-        self.terms(task).0.iter().map(|kind| self.check(task, kind, ledger, facts)).collect()
+        self.required_kinds(task).iter().map(|kind| self.check(task, kind, latest, facts)).collect()
     }
 
     pub(crate) fn check<'a>(
         &'a self,
         task: Option<&'a Task>,
         kind: &'a CheckKind,
-        ledger: &Ledger<'a>,
+        latest: &LatestReceipts<'a>,
         facts: &Facts,
     ) -> Check<'a> {
         let id = task.map(|task| &task.id);
-        let receipt = ledger.get(&(id, kind)).copied();
-        let pinned = self.terms(task).1.get(kind);
+        let receipt = latest.get(&(id, kind)).copied();
+        let pinned = self.pinned_commands(task).get(kind);
         let is_fresh = |receipt: &Receipt| {
             let now = facts.fingerprint(&receipt.coverage());
             now.is_some()
@@ -217,19 +193,20 @@ impl State {
         Check { task: id, kind, argv, receipt, standing }
     }
 
-    /// A pass on a task's own files will do for that task. The goal needs one on the whole tree.
-    pub(crate) fn holds_for_goal(&self, check: &Check) -> bool {
+    /// Whether a check's pass counts for the goal. A pass on a task's write scope is enough to
+    /// complete that task, but the goal needs a pass on the whole tree.
+    pub(crate) fn passed_on_whole_tree(&self, check: &Check) -> bool {
         let is_whole = check.receipt.is_some_and(|receipt| receipt.scope_paths.is_none());
         check.standing == CheckStatus::Passed && (is_whole || self.is_declared())
     }
 
     pub(crate) fn ensure_task_proven(&self, task: &Task, facts: &Facts) -> Result<(), Refusal> {
-        let checks = self.required_checks(Some(task), &self.ledger(), facts);
+        let checks = self.required_checks(Some(task), &self.latest_receipts(), facts);
         refuse_any(checks.iter().filter(|check| check.standing != CheckStatus::Passed))
     }
 
     pub(crate) fn ensure_goal_proven(&self, facts: &Facts) -> Result<(), Refusal> {
-        refuse_any(self.checks(facts).iter().filter(|check| !self.holds_for_goal(check)))
+        refuse_any(self.checks(facts).iter().filter(|check| !self.passed_on_whole_tree(check)))
     }
 
     fn is_declared(&self) -> bool {

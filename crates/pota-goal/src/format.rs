@@ -6,25 +6,23 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 
+use crate::unknown_fields::UnknownFields;
 use crate::{Goal, Receipt, Scope, Source, State, Task, Waiver, graph};
 
 pub(crate) const SCHEMA: u64 = 4;
 
-/// Fields that another program added. They are written back as they came.
-pub(crate) type Unknown = serde_json::Map<String, serde_json::Value>;
-
-/// Why bytes are not a goal.
+/// Why stored bytes could not be read as a goal.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum FormatError {
-    /// A later version of pota wrote them. They may be perfectly good.
+    /// A later version of pota wrote the goal, which may well be valid.
     #[error("it has schema {schema}, from a newer pota; this one reads up to {SCHEMA}")]
     #[non_exhaustive]
     Newer {
         /// The version found.
         schema: u64,
     },
-    /// They are not JSON, or break a rule of the format.
+    /// The bytes are not JSON, or they break a rule of the format.
     #[error("{0}")]
     Corrupt(String),
 }
@@ -35,7 +33,8 @@ struct Header {
     schema_version: u64,
 }
 
-/// Apart from [`State`], so that no state is deserialised without being checked.
+/// The fields of a [`State`] as they are stored. It is a separate type so that a `State` cannot be
+/// deserialised without being validated.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Stored {
@@ -53,7 +52,7 @@ struct Stored {
     #[serde(default)]
     dispatches: Vec<crate::AgentRun>,
     #[serde(flatten)]
-    unknown: Unknown,
+    unknown: UnknownFields,
 }
 
 impl State {
@@ -68,39 +67,32 @@ impl State {
     }
 }
 
-/// Also returns the schema that the bytes had.
+/// Reads a stored goal, and also returns the schema version that it was stored in.
 pub(crate) fn parse(bytes: &[u8]) -> Result<(State, u64), FormatError> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let stored: Stored =
-        serde_json::from_slice(bytes).map_err(|error| match serde_json::from_slice(bytes) {
-            Ok(Header { schema_version: schema }) if schema > SCHEMA => {
-                FormatError::Newer { schema }
+    let bytes = without_bom(bytes);
+    let stored: Stored = match serde_json::from_slice(bytes) {
+        Ok(stored) => stored,
+        Err(error) => {
+            if let Ok(Header { schema_version: schema }) = serde_json::from_slice(bytes)
+                && schema > SCHEMA
+            {
+                return Err(FormatError::Newer { schema });
             }
-            _ => FormatError::Corrupt(pota_text::clip(&error.to_string(), 300)),
-        })?;
-    let Stored {
-        schema_version: schema,
-        revision,
-        goal,
-        tasks,
-        receipts,
-        retired_receipts,
-        waivers,
-        review,
-        dispatches,
-        unknown,
-    } = stored;
+            return Err(FormatError::Corrupt(pota_text::clip(&error.to_string(), 300)));
+        }
+    };
+    let schema = stored.schema_version;
     let mut state = State {
         schema_version: SCHEMA,
-        revision,
-        goal,
-        tasks,
-        receipts,
-        retired_receipts,
-        waivers,
-        review,
-        dispatches,
-        unknown,
+        revision: stored.revision,
+        goal: stored.goal,
+        tasks: stored.tasks,
+        receipts: stored.receipts,
+        retired_receipts: stored.retired_receipts,
+        waivers: stored.waivers,
+        audit: stored.review,
+        agent_runs: stored.dispatches,
+        unknown: stored.unknown,
     };
     match schema {
         0 => return Err(FormatError::Corrupt("there is no schema 0".to_owned())),
@@ -111,14 +103,24 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(State, u64), FormatError> {
     Ok((state, schema))
 }
 
+/// Drops a byte order mark. Stored records are not decoded as text, because that would replace
+/// damaged bytes, and the damage would then be written back as if it were valid.
+pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
 fn migrate(state: &mut State, schema: u64) {
     if schema == 1 {
-        state.receipts.iter_mut().for_each(|receipt| receipt.source = Source::Declared);
+        for receipt in &mut state.receipts {
+            receipt.source = Source::Declared;
+        }
     }
     if schema <= 2 {
         let mut previous = None;
         for task in &mut state.tasks {
-            task.depends_on = previous.replace(task.id.clone()).into_iter().collect();
+            // Before schema 3, tasks ran one after another.
+            task.depends_on = Vec::from_iter(previous);
+            previous = Some(task.id.clone());
             task.write_scope = None;
         }
     }

@@ -1,22 +1,24 @@
+//! A goal without its tasks and evidence.
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::format::Unknown;
+use crate::unknown_fields::UnknownFields;
 use crate::{CheckKind, Fingerprint, GoalId, Timestamp};
 
-words! {
-    /// Where a goal stands.
+string_enum! {
+    /// The status of a goal.
     GoalStatus {
-        /// Being worked on.
+        /// The goal is being worked on.
         Active = "active",
-        /// Set down on purpose.
+        /// The goal was paused on purpose.
         Paused = "paused",
-        /// Waiting for something that the agent cannot bring about.
+        /// The goal waits for something that is outside the agent's control.
         Blocked = "blocked",
-        /// Given up. Final.
+        /// The goal was abandoned, and can no longer change.
         Cancelled = "cancelled",
-        /// Done, with evidence. Final.
+        /// The goal was completed with evidence, and can no longer change.
         Completed = "completed",
     }
 }
@@ -28,33 +30,34 @@ impl GoalStatus {
     }
 }
 
-words! {
+string_enum! {
     /// What counts as evidence for a goal.
     #[derive(Default)]
     EvidencePolicy {
-        /// Only a run that pota saw, on the tree as it is now.
+        /// Only a check that pota ran on the current tree counts.
         #[default]
         ToolBound = "tool-bound",
-        /// Any pass, however old, and the agent's word for one. This is itself a waiver.
+        /// Any pass counts, however old, and so does a pass that the agent only reports. This
+        /// policy is itself a waiver.
         Declared = "declared",
     }
 }
 
-/// What is to be achieved, and on what terms.
+/// What is to be achieved, and which checks have to pass for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Goal {
-    /// Unique among all goals.
+    /// An id that is unique among all goals.
     pub id: GoalId,
     /// The goal in the user's words.
     pub title: String,
-    /// Names the plan, usually by its path from the root.
+    /// The name of the plan, usually its path from the root of the worktree.
     pub plan_id: Option<String>,
-    /// Where it stands.
+    /// The status of the goal.
     pub status: GoalStatus,
-    /// Prose for a reviewer. Never checked.
+    /// Criteria in prose, for a reviewer. Pota does not check them.
     #[serde(default)]
     pub completion_criteria: Vec<String>,
     /// The kinds of the final checks.
@@ -62,12 +65,12 @@ pub struct Goal {
     /// What counts as evidence.
     #[serde(default)]
     pub evidence_policy: EvidencePolicy,
-    /// The worktree that stores it.
+    /// The id of the worktree that the goal belongs to.
     pub worktree_id: Option<String>,
     /// Where that worktree was when the goal last changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worktree_root: Option<String>,
-    /// The only session that hooks hold to it.
+    /// The only session that the hooks keep working on this goal.
     pub owner_session_id: Option<String>,
     /// Why it is blocked.
     pub blocker: Option<String>,
@@ -82,14 +85,14 @@ pub struct Goal {
     pub reason: Option<String>,
     /// When [`Goal::status`] last changed.
     pub status_since: Option<Timestamp>,
-    /// The whole tree at the moment of completion.
+    /// The fingerprint of the whole tree when the goal was completed.
     pub final_fingerprint: Option<Fingerprint>,
-    /// Names the snapshot of the tree that it started on.
+    /// The id of the snapshot of the tree that the goal started on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Fingerprint>,
     /// The text of the `pota.toml` that it started with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy: Option<String>,
     #[serde(flatten)]
-    pub(crate) unknown: Unknown,
+    pub(crate) unknown: UnknownFields,
 }

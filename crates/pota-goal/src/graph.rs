@@ -1,34 +1,34 @@
-//! Which tasks may run: dependencies, and room beside the tasks that are active.
+//! Decides which tasks may start, from their dependencies and from the tasks that are active.
 
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
+use crate::task::MAX_ACTIVE;
 use crate::{PlanProblem, Refusal, State, Task, TaskId, TaskStatus};
 
-pub(crate) const MAX_ACTIVE: usize = 4;
-
-/// The open tasks, less those that wait for another.
+/// The open tasks, except those that wait for a dependency.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Queue<'a> {
-    /// Being worked on.
+    /// The tasks that are being worked on.
     pub active: Vec<&'a TaskId>,
-    /// Pending, with every dependency completed.
+    /// The pending tasks whose dependencies are all completed.
     pub ready: Vec<&'a TaskId>,
-    /// Blocked.
+    /// The tasks that are blocked.
     pub blocked: Vec<&'a TaskId>,
 }
 
 impl State {
-    /// What runs, what could, and what cannot.
+    /// Lists the tasks that are active, ready and blocked.
     pub fn queue(&self) -> Queue<'_> {
         let ids = |status| self.tasks_with(status).map(|task| &task.id).collect();
         let ready = self.ready().map(|task| &task.id).collect();
         Queue { active: ids(TaskStatus::Active), ready, blocked: ids(TaskStatus::Blocked) }
     }
 
-    /// The first active task, else the first that is ready, else blocked, else pending.
+    /// The first active task. If there is none, it is the first that is ready, blocked or pending,
+    /// in that order.
     pub fn current_task(&self) -> Option<&Task> {
         let first = |status| self.tasks_with(status).next();
         let waiting = || first(TaskStatus::Blocked).or_else(|| first(TaskStatus::Pending));
@@ -61,6 +61,10 @@ impl State {
     }
 }
 
+/// Refuses unless both tasks have a write scope and the two do not overlap.
+///
+/// Scopes can be long, so each folder above a path is looked up in a set instead of comparing every
+/// pair of paths.
 fn ensure_disjoint(task: &Task, other: &Task) -> Result<(), Refusal> {
     for (outer, inner) in [(task, other), (other, task)] {
         let scope = outer
@@ -91,31 +95,32 @@ pub(crate) fn validate(tasks: &[Task]) -> Result<(), (usize, PlanProblem)> {
             return Err((index, PlanProblem::DuplicateId(task.id.clone())));
         }
     }
-    // Depth first, on a stack of our own, since a chain can be as long as the plan.
-    let mut marks = vec![Mark::New; tasks.len()];
+    // The depth-first search keeps its own stack, because a chain of dependencies can be as long as
+    // the plan.
+    let mut visits = vec![Visit::New; tasks.len()];
     for root in 0..tasks.len() {
         let mut path = vec![(root, tasks[root].depends_on.iter())];
         while let Some((index, rest)) = path.last_mut() {
             let index = *index;
             let Some(id) = rest.next() else {
-                marks[index] = Mark::Done;
+                visits[index] = Visit::Done;
                 path.pop();
                 continue;
             };
-            marks[index] = Mark::OnPath;
+            visits[index] = Visit::OnPath;
             let &next = positions
                 .get(id)
                 .ok_or_else(|| (index, PlanProblem::UnknownDependency(id.clone())))?;
-            match marks[next] {
-                Mark::New => path.push((next, tasks[next].depends_on.iter())),
-                Mark::OnPath => {
+            match visits[next] {
+                Visit::New => path.push((next, tasks[next].depends_on.iter())),
+                Visit::OnPath => {
                     let cycle = path
                         .iter()
                         .map(|(index, _)| &tasks[*index].id)
                         .skip_while(|step| *step != id);
                     return Err((next, PlanProblem::Cycle(cycle.cloned().collect())));
                 }
-                Mark::Done => {}
+                Visit::Done => {}
             }
         }
     }
@@ -123,7 +128,7 @@ pub(crate) fn validate(tasks: &[Task]) -> Result<(), (usize, PlanProblem)> {
 }
 
 #[derive(Clone, Copy)]
-enum Mark {
+enum Visit {
     New,
     OnPath,
     Done,

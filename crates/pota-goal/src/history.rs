@@ -1,4 +1,4 @@
-//! What is remembered of a goal after its end. The format is that of Pota Harness 1.0.
+//! The statistics that are kept of a goal after it ends, in the format of Pota Harness 1.0.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -9,41 +9,41 @@ use crate::{
     TaskStatus, Timestamp,
 };
 
-words! {
+string_enum! {
     /// What wrote a history record.
     #[derive(Default)]
     RecordedBy {
         /// The command that ended the goal.
         #[default]
         Transition = "transition",
-        /// The next start, which found the ended goal left behind.
+        /// The start of the next goal, which found that the ended goal had not been archived.
         Start = "start",
     }
 }
 
-/// One ended goal, in figures.
+/// The statistics of one goal that has ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct HistoryRecord {
     pub(crate) schema_version: u64,
-    /// Which goal.
+    /// The id of the goal.
     pub goal_id: String,
-    /// Its plan.
+    /// The name of its plan.
     pub plan_id: Option<String>,
     /// The first 120 characters of its title.
     #[serde(default)]
     pub title: String,
-    /// Completed or cancelled.
+    /// Whether it was completed or cancelled.
     pub status: GoalStatus,
-    /// Where it was worked on.
+    /// The id of the worktree that it belonged to.
     pub worktree_id: Option<String>,
     /// When it started.
     pub created_at: Option<Timestamp>,
     /// When it ended.
     pub ended_at: Timestamp,
-    /// The time between.
+    /// The milliseconds from its start to its end.
     pub duration_ms: Option<u64>,
     /// How often it changed.
     #[serde(default)]
@@ -51,19 +51,19 @@ pub struct HistoryRecord {
     /// What counted as evidence.
     #[serde(default)]
     pub evidence_policy: EvidencePolicy,
-    /// Its tasks.
+    /// How many tasks it had.
     #[serde(default)]
     pub tasks: TaskCounts,
-    /// Its runs.
+    /// How many runs of checks it had.
     #[serde(default)]
     pub receipts: ReceiptCounts,
-    /// Its shortcuts.
+    /// How many waivers it had.
     #[serde(default)]
     pub waivers: WaiverCounts,
-    /// Tasks by the model asked for.
+    /// The number of tasks for each model that was requested.
     #[serde(default)]
     pub models: BTreeMap<String, u64>,
-    /// Tasks by the effort asked for.
+    /// The number of tasks for each effort that was requested.
     #[serde(default)]
     pub efforts: BTreeMap<String, u64>,
     /// What its plan said should be remembered.
@@ -80,17 +80,17 @@ pub struct HistoryRecord {
 #[serde(default)]
 #[non_exhaustive]
 pub struct TaskCounts {
-    /// All of them.
+    /// The number of tasks.
     pub total: u64,
-    /// Those completed.
+    /// The number of completed tasks.
     pub completed: u64,
-    /// Those on the heavy route.
+    /// The number of tasks on the heavy route.
     pub heavy: u64,
-    /// Those on the light route.
+    /// The number of tasks on the light route.
     pub light: u64,
-    /// Those with an agent.
+    /// The number of tasks that were assigned to an agent.
     pub delegated: u64,
-    /// Design tasks.
+    /// The number of design tasks.
     pub design: u64,
 }
 
@@ -100,13 +100,13 @@ pub struct TaskCounts {
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ReceiptCounts {
-    /// All of them.
+    /// The number of receipts.
     pub total: u64,
-    /// Those that pota ran.
+    /// The number of receipts for commands that pota ran.
     pub tool: u64,
-    /// Those that were not the first for their check.
+    /// The number of receipts that were not the first for their check.
     pub reruns: u64,
-    /// All of them, by kind.
+    /// The number of receipts for each kind of check.
     pub by_kind: BTreeMap<String, u64>,
 }
 
@@ -116,21 +116,23 @@ pub struct ReceiptCounts {
 #[serde(default)]
 #[non_exhaustive]
 pub struct WaiverCounts {
-    /// Of the effort gate.
+    /// The number of waivers of the effort gate.
     pub effort: u64,
-    /// Of the design gate.
+    /// The number of waivers of the design gate.
     pub design: u64,
-    /// Of every kind. Pota Harness 1.0 did not count this.
+    /// The number of waivers of every kind. Pota Harness 1.0 did not count this.
     pub total: Option<u64>,
 }
 
 impl State {
-    /// The goal's figures so far.
+    /// The goal's statistics so far.
     pub fn history_record(&self, memory_promotion: MemoryPromotion) -> HistoryRecord {
         let goal = &self.goal;
         let count =
             |holds: fn(&Task) -> bool| self.tasks.iter().filter(|task| holds(task)).count() as u64;
         let total = self.receipts.len() as u64;
+        let run_by_pota = self.receipts.iter().filter(|receipt| receipt.source == Source::Tool);
+        let distinct_checks: HashSet<_> = self.receipts.iter().map(Receipt::key).collect();
         HistoryRecord {
             schema_version: 1,
             goal_id: goal.id.as_str().to_owned(),
@@ -153,11 +155,9 @@ impl State {
             },
             receipts: ReceiptCounts {
                 total,
-                tool: self.receipts.iter().filter(|receipt| receipt.source == Source::Tool).count()
-                    as u64,
-                reruns: total
-                    - self.receipts.iter().map(Receipt::key).collect::<HashSet<_>>().len() as u64,
-                by_kind: tally(
+                tool: run_by_pota.count() as u64,
+                reruns: total - distinct_checks.len() as u64,
+                by_kind: count_by_name(
                     self.receipts.iter().map(|receipt| receipt.kind.as_str().to_owned()),
                 ),
             },
@@ -166,16 +166,20 @@ impl State {
                 design: count(|task| task.design_waiver.is_some()),
                 total: Some(self.waivers().len() as u64),
             },
-            models: tally(self.tasks.iter().filter_map(|task| task.model.clone())),
-            efforts: tally(self.tasks.iter().filter_map(|task| Some(task.effort?.to_string()))),
+            models: count_by_name(self.tasks.iter().filter_map(|task| task.model.clone())),
+            efforts: count_by_name(
+                self.tasks.iter().filter_map(|task| Some(task.effort?.to_string())),
+            ),
             memory_promotion,
             recorded_by: RecordedBy::Transition,
         }
     }
 }
 
-fn tally(names: impl Iterator<Item = String>) -> BTreeMap<String, u64> {
+fn count_by_name(names: impl Iterator<Item = String>) -> BTreeMap<String, u64> {
     let mut counts = BTreeMap::new();
-    names.for_each(|name| *counts.entry(name).or_default() += 1);
+    for name in names {
+        *counts.entry(name).or_default() += 1;
+    }
     counts
 }

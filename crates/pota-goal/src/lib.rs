@@ -22,16 +22,16 @@
 //! let mut state = State::start(spec, now)?;
 //!
 //! // The check passes on the tree "a".
-//! let pass = |order| Run::new(order, RunOutcome::Passed, Fingerprint::new("a"), now);
-//! let orders = state.orders_for_task(&"task-1".parse()?, &RunRequest::default(), &tree("a"))?;
-//! state.record(&orders.into_iter().map(pass).collect::<Vec<_>>(), now)?;
+//! let pass = |planned| Run::new(planned, RunOutcome::Passed, Fingerprint::new("a"), now);
+//! let planned = state.orders_for_task(&"task-1".parse()?, &RunRequest::default(), &tree("a"))?;
+//! state.record(&planned.into_iter().map(pass).collect::<Vec<_>>(), now)?;
 //!
-//! // That says nothing about the tree "b".
-//! let (task, waivers) = ("task-1".parse()?, Default::default());
-//! assert!(state.complete_task(&task, &waivers, &tree("b"), now).is_err());
+//! // That pass says nothing about the tree "b".
+//! let task = "task-1".parse()?;
+//! assert!(state.complete_task(&task, &Default::default(), &tree("b"), now).is_err());
 //!
-//! let orders = state.orders_to_finish(&RunRequest::default(), &tree("a"))?;
-//! state.record(&orders.into_iter().map(pass).collect::<Vec<_>>(), now)?;
+//! let planned = state.orders_to_finish(&RunRequest::default(), &tree("a"))?;
+//! state.record(&planned.into_iter().map(pass).collect::<Vec<_>>(), now)?;
 //! state.finish(&tree("a"), now)?;
 //! assert_eq!(state.verdict(&tree("a")), Verdict::Verified);
 //! assert_eq!(state.verdict(&tree("b")), Verdict::Stale);
@@ -40,25 +40,28 @@
 #![deny(missing_docs)]
 
 #[macro_use]
-mod word;
+mod string_enum;
 
+mod agent_run;
+mod assignment;
+mod audit;
+mod check_status;
 mod compat;
-mod dispatch;
-mod errand;
+mod coverage;
 mod evidence;
 mod format;
 mod goal;
 mod graph;
 mod history;
+mod input;
+mod memory_promotion;
 mod name;
-mod order;
 mod plan;
-mod promotion;
+mod planned_run;
 mod receipt;
 mod record;
 mod refusal;
 mod replan;
-mod review;
 mod state;
 mod step;
 #[cfg(feature = "store")]
@@ -66,25 +69,29 @@ mod store;
 mod task;
 mod time;
 mod transition;
+mod unknown_fields;
+mod waive;
 mod waiver;
 
+pub use agent_run::AgentRun;
+pub use assignment::{Assignment, DispatchWarning, GateWaivers};
+pub use audit::{AuditFinding, AuditResult, ChangedFile, FileChange};
+pub use check_status::CheckStatus;
 #[allow(deprecated)]
 pub use compat::{Dispatch, Finding, Kind, Order, Outcome, Request, Review, Standing};
-pub use dispatch::{Assignment, DispatchWarning, GateWaivers};
-pub use errand::AgentRun;
-pub use evidence::{Check, CheckStatus, Coverage, Facts, Verdict};
+pub use coverage::Coverage;
+pub use evidence::{Check, Facts, Verdict};
 pub use format::FormatError;
 pub use goal::{EvidencePolicy, Goal, GoalStatus};
 pub use graph::Queue;
 pub use history::{HistoryRecord, ReceiptCounts, RecordedBy, TaskCounts, WaiverCounts};
+pub use memory_promotion::MemoryPromotion;
 pub use name::{CheckKind, Fingerprint, GoalId, InvalidValue, TaskId, TreePath};
-pub use order::{PlannedRun, RunRequest};
 pub use plan::{GoalSpec, TaskSpec};
-pub use promotion::MemoryPromotion;
+pub use planned_run::{PlannedRun, RunRequest};
 pub use receipt::{Receipt, RunOutcome, Scope, Source};
 pub use record::{Declaration, Run};
 pub use refusal::{PlanProblem, Refusal, Target};
-pub use review::{AuditFinding, AuditResult, ChangedFile, FileChange};
 pub use state::State;
 pub use step::Step;
 #[cfg(feature = "store")]

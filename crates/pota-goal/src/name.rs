@@ -1,4 +1,4 @@
-//! Names and paths, checked once on every way in.
+//! Ids, names and paths. Each is validated whenever it is parsed or deserialised.
 
 use std::fmt;
 use std::str::FromStr;
@@ -56,7 +56,7 @@ macro_rules! name {
             }
         }
 
-        /// Safe to show: clipped, and quoted unless it is plainly one word.
+        /// The text is safe to show: it is clipped, and quoted unless it is a single plain word.
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.pad(&pota_text::name(&self.0, 200))
@@ -88,7 +88,7 @@ impl CheckKind {
     }
 
     /// Whether it is a check from `pota.toml`.
-    pub(crate) fn is_the_repositorys(&self) -> bool {
+    pub(crate) fn is_from_repository(&self) -> bool {
         self.0.starts_with("repo:")
     }
 }
@@ -96,18 +96,17 @@ impl CheckKind {
 impl TreePath {
     /// Whether `other` is this path or lies below it, ignoring case as some file systems do.
     pub fn contains(&self, other: &Self) -> bool {
-        let (outer, inner) = (self.0.to_lowercase(), other.0.to_lowercase());
-        inner.strip_prefix(&outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        pota_text::is_within(other.0.as_bytes(), self.0.as_bytes(), pota_text::LetterCase::Ignored)
     }
 }
 
-/// Stands for the contents of a working tree. Evidence is fresh while this stays equal.
+/// Identifies the contents of a working tree. Evidence is fresh as long as it stays the same.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fingerprint(String);
 
 impl Fingerprint {
-    /// Any text will do that changes whenever the contents change.
+    /// Wraps any text that changes whenever the contents of the tree change.
     pub fn new(text: impl Into<String>) -> Self {
         Self(text.into())
     }
@@ -118,15 +117,15 @@ impl Fingerprint {
     }
 }
 
-type Checked = Result<String, &'static str>;
+type Validated = Result<String, &'static str>;
 
-fn goal_id(text: &str) -> Checked {
+fn goal_id(text: &str) -> Validated {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
     let is_valid = (1..=128).contains(&text.len()) && text.bytes().all(is_allowed);
-    is_valid.then(|| text.to_owned()).ok_or("is not a goal id")
+    if is_valid { Ok(text.to_owned()) } else { Err("is not a goal id") }
 }
 
-fn task_id(text: &str) -> Checked {
+fn task_id(text: &str) -> Validated {
     match text.chars().count() {
         0 => Err("is an empty task id"),
         65.. => Err("is longer than the 64 characters that a task id may have"),
@@ -135,7 +134,7 @@ fn task_id(text: &str) -> Checked {
     }
 }
 
-fn kind(text: &str) -> Checked {
+fn kind(text: &str) -> Validated {
     if text.trim().is_empty() {
         Err("is an empty kind of check")
     } else {
@@ -143,7 +142,7 @@ fn kind(text: &str) -> Checked {
     }
 }
 
-fn tree_path(text: &str) -> Checked {
+fn tree_path(text: &str) -> Validated {
     let text = text.trim().replace('\\', "/");
     let has_drive = matches!(text.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
     if text.starts_with('/') || has_drive {

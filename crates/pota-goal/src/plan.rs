@@ -1,16 +1,17 @@
 //! Turns what an agent planned into a goal and its tasks.
 
 use std::collections::{BTreeMap, HashSet};
-use std::hash::Hash;
 
-use crate::format::{SCHEMA, Unknown};
-use crate::state::{stated, stated_if_given};
+use crate::format::SCHEMA;
+use crate::input::{distinct, is_blank, non_empty, non_empty_if_given};
+use crate::task::MAX_TASKS;
+use crate::unknown_fields::UnknownFields;
 use crate::{
     CheckKind, EvidencePolicy, Goal, GoalId, GoalStatus, PlanProblem, Refusal, Route, State, Task,
     TaskId, TaskKind, TaskStatus, Timestamp, TreePath, graph,
 };
 
-pub(crate) const MAX_TASKS: usize = 10_000;
+/// The name of the final check of a goal that names none.
 pub(crate) static FINAL_REVIEW: std::sync::LazyLock<CheckKind> =
     std::sync::LazyLock::new(|| CheckKind("finalReview".to_owned()));
 
@@ -18,15 +19,15 @@ pub(crate) static FINAL_REVIEW: std::sync::LazyLock<CheckKind> =
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct GoalSpec {
-    /// Has to be unique; pota uses `goal-` and a random UUID.
+    /// A unique id. Pota uses `goal-` and a random UUID.
     pub id: GoalId,
     /// The goal in the user's words.
     pub title: String,
-    /// At least one, and at most 10,000.
+    /// The tasks, of which there must be between 1 and 10,000.
     pub tasks: Vec<TaskSpec>,
-    /// Names the plan, in at most 128 characters.
+    /// The name of the plan, in at most 128 characters.
     pub plan_id: Option<String>,
-    /// Prose for a reviewer.
+    /// Completion criteria in prose, for a reviewer.
     pub criteria: Vec<String>,
     /// The kinds of the final checks. Empty means `finalReview`.
     pub required_evidence: Vec<CheckKind>,
@@ -34,13 +35,14 @@ pub struct GoalSpec {
     pub final_check: Option<Vec<String>>,
     /// What counts as evidence.
     pub evidence_policy: EvidencePolicy,
-    /// The session that hooks hold to the goal.
+    /// The session that the hooks keep working on the goal.
     pub owner: Option<String>,
-    /// Further final checks, by name. With no final check of the goal's own, they are all it has.
+    /// Further final checks, each with its name. If the goal has no final check of its own, these
+    /// are its only ones.
     pub repository_checks: Vec<(String, Vec<String>)>,
-    /// The text that those came from.
+    /// The text of the `pota.toml` that those checks came from.
     pub policy: Option<String>,
-    /// Names the snapshot of the tree as it is.
+    /// The id of a snapshot of the tree as it is now.
     pub baseline: Option<crate::Fingerprint>,
 }
 
@@ -68,28 +70,29 @@ impl GoalSpec {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct TaskSpec {
-    /// One line.
+    /// A summary in one line.
     pub title: String,
-    /// `None` means `task-<n>`, by position.
+    /// The id. With `None`, the task is named `task-<n>` after its position.
     pub id: Option<TaskId>,
-    /// What the title leaves out.
+    /// Details that do not fit in the title.
     pub description: Option<String>,
     /// Kinds to require besides those of `checks`. With neither, `moduleAcceptance` and
     /// `surfaceIntegration` are required.
     pub required_evidence: Option<Vec<CheckKind>>,
     /// Kinds to require, each with the command to pin.
     pub checks: Vec<(CheckKind, Vec<String>)>,
-    /// `None` means the task before this one.
+    /// The tasks to complete first. With `None`, it depends on the task before it.
     pub depends_on: Option<Vec<TaskId>>,
-    /// Literal paths, not patterns.
+    /// The paths that the task writes to. They are literal paths, not patterns.
     pub write_scope: Option<Vec<TreePath>>,
     /// How much care it calls for.
     pub route: Option<Route>,
-    /// The part it plays.
+    /// The task's special role, if it has one.
     pub kind: Option<TaskKind>,
     /// The subagent that works on it.
     pub assigned_agent_id: Option<String>,
-    /// Honoured at the start and ignored by a replan. Starting as completed spares no check.
+    /// The status to start with, which a replan ignores. A task that starts as completed still has
+    /// to pass its checks.
     pub status: TaskStatus,
 }
 
@@ -108,9 +111,9 @@ impl TaskSpec {
 }
 
 impl State {
-    /// A new, active goal, with its first ready task active.
+    /// Creates an active goal, and activates its first ready task.
     pub fn start(spec: GoalSpec, now: Timestamp) -> Result<Self, Refusal> {
-        let plan_id = stated_if_given("the plan's name", spec.plan_id.as_deref())?;
+        let plan_id = non_empty_if_given("the plan's name", spec.plan_id.as_deref())?;
         if plan_id.as_ref().is_some_and(|plan| plan.chars().count() > 128) {
             return Err(Refusal::Invalid {
                 problem: "the plan's name is longer than 128 characters",
@@ -133,7 +136,7 @@ impl State {
         }
         let goal = Goal {
             id: spec.id,
-            title: stated("the goal's title", &spec.title)?,
+            title: non_empty("the goal's title", &spec.title)?,
             plan_id,
             status: GoalStatus::Active,
             completion_criteria: spec.criteria,
@@ -142,7 +145,7 @@ impl State {
             evidence_policy: spec.evidence_policy,
             worktree_id: None,
             worktree_root: None,
-            owner_session_id: stated_if_given("the session's id", spec.owner.as_deref())?,
+            owner_session_id: non_empty_if_given("the session's id", spec.owner.as_deref())?,
             blocker: None,
             created_at: now,
             updated_at: now,
@@ -151,35 +154,36 @@ impl State {
             final_fingerprint: None,
             baseline: spec.baseline,
             policy: spec.policy,
-            unknown: Unknown::new(),
+            unknown: UnknownFields::new(),
         };
         let mut state = Self {
             schema_version: SCHEMA,
             revision: 1,
             goal,
-            tasks: extend(Vec::new(), &spec.tasks, now)?,
+            tasks: append_tasks(Vec::new(), &spec.tasks, now)?,
             receipts: Vec::new(),
             retired_receipts: Vec::new(),
             waivers: Vec::new(),
-            review: None,
-            dispatches: Vec::new(),
-            unknown: Unknown::new(),
+            audit: None,
+            agent_runs: Vec::new(),
+            unknown: UnknownFields::new(),
         };
         for (task, spec) in state.tasks.iter_mut().zip(&spec.tasks) {
             task.status = spec.status;
-            task.blocker = (spec.status == TaskStatus::Blocked)
-                .then(|| "It was planned as blocked.".to_owned());
+            if spec.status == TaskStatus::Blocked {
+                task.blocker = Some("It was planned as blocked.".to_owned());
+            }
         }
-        state
-            .tasks_with(TaskStatus::Active)
-            .try_for_each(|task| state.ensure_may_activate(task))?;
-        state.advance(None, now);
+        for task in state.tasks_with(TaskStatus::Active) {
+            state.ensure_may_activate(task)?;
+        }
+        state.activate_next_or_block(None, now);
         Ok(state)
     }
 }
 
 /// Appends `specs` to `tasks`, as pending.
-pub(crate) fn extend(
+pub(crate) fn append_tasks(
     mut tasks: Vec<Task>,
     specs: &[TaskSpec],
     now: Timestamp,
@@ -189,13 +193,16 @@ pub(crate) fn extend(
     }
     let refuse =
         |index: usize, problem| Refusal::Plan { index, title: specs[index].title.clone(), problem };
-    let (kept, offset) = (tasks.len(), id_offset(&tasks, specs));
+    let kept = tasks.len();
+    let offset = id_offset(&tasks, specs);
     for (index, spec) in specs.iter().enumerate() {
         if tasks.len() >= MAX_TASKS {
             return Err(refuse(index, PlanProblem::TooMany));
         }
         let id = spec.id.clone().unwrap_or_else(|| default_id(offset + index));
-        tasks.push(build(spec, id, tasks.last(), now).map_err(|problem| refuse(index, problem))?);
+        tasks.push(
+            build_task(spec, id, tasks.last(), now).map_err(|problem| refuse(index, problem))?,
+        );
     }
     graph::validate(&tasks)
         .map_err(|(index, problem)| refuse(index.saturating_sub(kept), problem))?;
@@ -217,7 +224,7 @@ fn id_offset(kept: &[Task], specs: &[TaskSpec]) -> usize {
     if collides { kept.iter().filter_map(number).max().unwrap_or_default() as usize } else { 0 }
 }
 
-fn build(
+fn build_task(
     spec: &TaskSpec,
     id: TaskId,
     previous: Option<&Task>,
@@ -231,23 +238,23 @@ fn build(
             distinct(kinds.iter().flatten().chain(checks.iter().map(|(kind, _)| kind)).cloned())
         }
     };
-    let emptiness = [
+    let fields = [
         ("title", spec.title.trim().is_empty()),
         ("requiredEvidence", required_evidence.is_empty()),
         ("writeScope", spec.write_scope.as_ref().is_some_and(Vec::is_empty)),
         ("a command in checks", spec.checks.iter().any(|(_, argv)| is_blank(argv))),
     ];
-    if let Some((what, _)) = emptiness.into_iter().find(|(_, is_empty)| *is_empty) {
+    if let Some((what, _)) = fields.into_iter().find(|(_, is_empty)| *is_empty) {
         return Err(PlanProblem::Empty(what));
     }
-    let is_awkward =
+    let is_hard_to_type =
         |name: &&str| name.starts_with('-') || name.contains(|c: char| c.is_control() || c == '|');
     if let Some(name) =
-        required_evidence.iter().map(CheckKind::as_str).chain([id.as_str()]).find(is_awkward)
+        required_evidence.iter().map(CheckKind::as_str).chain([id.as_str()]).find(is_hard_to_type)
     {
         return Err(PlanProblem::AwkwardName(name.to_owned()));
     }
-    // Brackets are left to be literal: web frameworks name folders `[id]`.
+    // Brackets do not make a pattern, because web frameworks name folders `[id]`.
     if let Some(path) =
         spec.write_scope.iter().flatten().find(|path| path.as_str().contains(['*', '?', '{', '}']))
     {
@@ -256,16 +263,18 @@ fn build(
     let text = |text: &Option<String>| {
         text.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(Into::into)
     };
+    let depends_on = match (&spec.depends_on, previous) {
+        (Some(ids), _) => distinct(ids.clone()),
+        (None, Some(previous)) => vec![previous.id.clone()],
+        (None, None) => Vec::new(),
+    };
     Ok(Task {
         id,
         title: spec.title.trim().to_owned(),
         status: TaskStatus::Pending,
         assigned_agent_id: text(&spec.assigned_agent_id),
         required_evidence,
-        depends_on: spec
-            .depends_on
-            .clone()
-            .map_or_else(|| distinct(previous.map(|task| task.id.clone())), distinct),
+        depends_on,
         write_scope: spec.write_scope.clone().map(distinct),
         route: spec.route,
         effort: None,
@@ -283,16 +292,6 @@ fn build(
         description: text(&spec.description),
         checks: BTreeMap::from_iter(spec.checks.clone()),
         dispatch_observed: false,
-        unknown: Unknown::new(),
+        unknown: UnknownFields::new(),
     })
-}
-
-pub(crate) fn is_blank(argv: &[String]) -> bool {
-    argv.first().is_none_or(|program| program.trim().is_empty())
-}
-
-/// The first of each, in their order.
-pub(crate) fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = HashSet::new();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
 }

@@ -1,9 +1,11 @@
+//! The stored record of one run of a check.
+
 use serde::{Deserialize, Serialize};
 
-use crate::format::Unknown;
+use crate::unknown_fields::UnknownFields;
 use crate::{CheckKind, Coverage, Fingerprint, GoalId, TaskId, Timestamp, TreePath};
 
-words! {
+string_enum! {
     /// What a receipt is evidence for.
     Scope {
         /// One task.
@@ -13,19 +15,19 @@ words! {
     }
 }
 
-words! {
-    /// Who vouches for a receipt.
+string_enum! {
+    /// Whether pota ran a check itself, or the agent reported it.
     #[derive(Default)]
     Source {
         /// Pota ran the command.
         Tool = "tool",
-        /// The agent says that it did.
+        /// The agent says that it ran the command.
         #[default]
         Declared = "declared",
     }
 }
 
-words! {
+string_enum! {
     /// How a run ended. Only one of these is a pass.
     #[derive(Default)]
     RunOutcome {
@@ -47,19 +49,19 @@ words! {
     }
 }
 
-/// One run of one check, whatever came of it.
+/// The record of one run of one check, whether it passed or not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Receipt {
-    /// Unique among all receipts.
+    /// An id that is unique among all receipts.
     pub id: String,
     /// What it is evidence for.
     pub scope: Scope,
-    /// Which check.
+    /// The check that was run.
     pub kind: CheckKind,
-    /// Absent at goal scope.
+    /// The task that the check belongs to. It is absent for a final check.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task_id: Option<TaskId>,
     /// The goal that it belongs to.
@@ -68,11 +70,11 @@ pub struct Receipt {
     pub plan_id: Option<String>,
     /// Each argument as a JSON string, or for a declared receipt the agent's text.
     pub command: String,
-    /// `None` if the command did not exit by itself.
+    /// The exit code, or `None` if the command did not exit by itself.
     pub exit_code: Option<i32>,
     /// When it ended.
     pub timestamp: Timestamp,
-    /// Who vouches for it.
+    /// Whether pota ran the command, or the agent reported it.
     #[serde(default)]
     pub source: Source,
     /// The command that pota ran.
@@ -84,10 +86,10 @@ pub struct Receipt {
     /// The size of its output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub summary: Option<String>,
-    /// The files of [`Receipt::coverage`] when it started.
+    /// The fingerprint of the files in [`Receipt::coverage`] when the command started.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workspace_fingerprint: Option<Fingerprint>,
-    // Plain text, because Pota Harness 1.0 also let `.` be watched.
+    // These are plain strings, because Pota Harness 1.0 also let `.` be watched.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) watch_paths: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -105,13 +107,21 @@ pub struct Receipt {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub expected_to_fail: bool,
     #[serde(flatten)]
-    pub(crate) unknown: Unknown,
+    pub(crate) unknown: UnknownFields,
 }
 
 impl Receipt {
-    /// The files that this run speaks for.
+    /// The files that this run is evidence for.
     pub fn coverage(&self) -> Coverage {
-        let watch = self.watch_paths.iter().flatten().filter_map(|path| path.parse().ok());
+        let mut watch = Vec::new();
+        for text in self.watch_paths.iter().flatten() {
+            match text.parse() {
+                Ok(path) => watch.push(path),
+                Err(error) => log::debug!(
+                    "ignoring a watched path that only Pota Harness 1.0 accepted: {error}"
+                ),
+            }
+        }
         Coverage::new(self.scope_paths.clone(), watch)
     }
 
@@ -119,6 +129,7 @@ impl Receipt {
         self.outcome == RunOutcome::Passed && self.exit_code == Some(0)
     }
 
+    /// Identifies the check that was run.
     pub(crate) fn key(&self) -> (Option<&TaskId>, &CheckKind) {
         (self.task_id.as_ref(), &self.kind)
     }

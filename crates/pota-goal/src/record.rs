@@ -1,16 +1,16 @@
-//! Writes runs, and the agent's word for runs, into the record.
+//! Turns runs of checks, and passes that the agent reports, into receipts.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
-use crate::format::Unknown;
-use crate::state::stated;
+use crate::input::non_empty;
+use crate::unknown_fields::UnknownFields;
 use crate::{
     CheckKind, Fingerprint, PlannedRun, Receipt, Refusal, RunOutcome, Scope, Source, State, Target,
     TaskId, Timestamp, Waiver, WaiverKind,
 };
 
-/// What came of an [`PlannedRun`].
+/// The result of a [`PlannedRun`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Run {
@@ -18,11 +18,11 @@ pub struct Run {
     pub order: PlannedRun,
     /// How it ended.
     pub outcome: RunOutcome,
-    /// The order's coverage, taken before the command started.
+    /// The fingerprint of the planned run's coverage, taken before the command started.
     pub fingerprint: Fingerprint,
     /// When it ended.
     pub ended_at: Timestamp,
-    /// `None` if the command did not exit by itself.
+    /// The exit code, or `None` if the command did not exit by itself.
     pub exit_code: Option<i32>,
     /// How long it ran.
     pub duration: Option<Duration>,
@@ -37,7 +37,7 @@ pub struct Run {
 }
 
 impl Run {
-    /// A run with nothing known of its output. A pass has exit code 0.
+    /// Creates a run without any details of its output. A pass gets exit code 0.
     pub fn new(
         order: PlannedRun,
         outcome: RunOutcome,
@@ -60,22 +60,23 @@ impl Run {
     }
 }
 
-/// The agent's word that a check passed. It counts only under [`crate::EvidencePolicy::Declared`].
+/// The agent's report that a check passed. It counts only under
+/// [`crate::EvidencePolicy::Declared`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Declaration {
-    /// `None` for a final check.
+    /// The task that the check belongs to, or `None` for a final check.
     pub task: Option<TaskId>,
-    /// Which check.
+    /// The name of the check.
     pub kind: CheckKind,
     /// What the agent says it ran.
     pub command: String,
-    /// When. `None` means now.
+    /// When the check ran. `None` means now.
     pub timestamp: Option<Timestamp>,
 }
 
 impl Declaration {
-    /// A pass, just now.
+    /// Declares that a check has just passed.
     pub fn new(task: Option<TaskId>, kind: CheckKind, command: impl Into<String>) -> Self {
         Self { task, kind, command: command.into(), timestamp: None }
     }
@@ -84,39 +85,37 @@ impl Declaration {
 impl State {
     /// Adds a receipt for each target of each run, and pins the commands.
     ///
-    /// Refuses if, since the order was made, the goal was replaced or the check removed or pinned
-    /// otherwise. A pass is also refused if its task's status, agent or scope has changed.
+    /// It refuses if the goal was replaced, or the check was removed or pinned to another command,
+    /// after the run was planned. A pass is also refused if its task's status, agent or scope changed.
     pub fn record(&mut self, runs: &[Run], now: Timestamp) -> Result<(), Refusal> {
         let positions: HashMap<_, _> =
             self.tasks.iter().enumerate().map(|(index, task)| (task.id.clone(), index)).collect();
         self.change(now, |state| {
             for run in runs {
-                let order = &run.order;
-                if order.goal != state.goal.id || order.targets.len() != order.premises.len() {
+                let planned = &run.order;
+                if planned.goal != state.goal.id
+                    || planned.targets.len() != planned.target_states.len()
+                {
                     return Err(Refusal::Superseded);
                 }
-                for (target, then) in order.targets.iter().zip(&order.premises) {
-                    let index = target
-                        .task
-                        .as_ref()
-                        .map(|id| positions.get(id).ok_or(Refusal::Superseded))
-                        .transpose()?;
-                    let present =
-                        state.premise(index.map(|&index| &state.tasks[index]), &target.kind);
-                    let was_repinned = present.pinned != then.pinned
-                        && present.pinned.as_ref() != Some(&order.argv);
-                    if was_repinned
-                        || (run.outcome == RunOutcome::Passed && present.task != then.task)
-                    {
+                for (target, before) in planned.targets.iter().zip(&planned.target_states) {
+                    let index = match &target.task {
+                        Some(id) => Some(*positions.get(id).ok_or(Refusal::Superseded)?),
+                        None => None,
+                    };
+                    let task = index.map(|index| &state.tasks[index]);
+                    let current = state.target_state(task, &target.kind);
+                    let ran_pinned_command = current.pinned.as_ref() == Some(&planned.argv);
+                    let was_repinned = current.pinned != before.pinned && !ran_pinned_command;
+                    let has_task_changed = current.task != before.task;
+                    if was_repinned || (run.outcome == RunOutcome::Passed && has_task_changed) {
                         return Err(Refusal::Superseded);
                     }
                     // A mistyped program must not become the pinned check.
-                    if run.outcome == RunOutcome::NotStarted
-                        && present.pinned.as_ref() != Some(&order.argv)
-                    {
+                    if run.outcome == RunOutcome::NotStarted && !ran_pinned_command {
                         continue;
                     }
-                    state.pin(index.copied(), target, order, now)?;
+                    state.pin(index, target, planned, now)?;
                     state.receipts.push(state.receipt_of(run, target));
                 }
             }
@@ -124,13 +123,15 @@ impl State {
         })
     }
 
-    /// Adds a receipt on the agent's word.
+    /// Adds a receipt for a pass that the agent reports and pota did not see.
     pub fn declare(&mut self, declaration: &Declaration, now: Timestamp) -> Result<(), Refusal> {
-        let command = stated("the command", &declaration.command)?;
-        if let Some(word) = placeholder(&command) {
+        let command = non_empty("the command", &declaration.command)?;
+        if let Some(word) = find_placeholder(&command) {
             return Err(Refusal::Placeholder { word: word.to_owned() });
         }
-        declaration.task.iter().try_for_each(|id| self.started_task(id).map(drop))?;
+        if let Some(id) = &declaration.task {
+            self.started_task(id)?;
+        }
         let target = Target::new(declaration.task.as_ref(), &declaration.kind);
         self.change(now, |state| {
             state.receipts.push(state.declared_receipt(
@@ -142,11 +143,12 @@ impl State {
         })
     }
 
+    /// Pins the command that was run. Replacing another command needs a reason, and adds a waiver.
     fn pin(
         &mut self,
         task: Option<usize>,
         target: &Target,
-        order: &PlannedRun,
+        planned: &PlannedRun,
         now: Timestamp,
     ) -> Result<(), Refusal> {
         let pins = match task {
@@ -156,22 +158,19 @@ impl State {
             }
             None => &mut self.goal.checks,
         };
-        let Some(pinned) = pins
-            .insert(target.kind.clone(), order.argv.clone())
-            .filter(|pinned| *pinned != order.argv)
-        else {
-            return Ok(());
+        let replaced = pins.insert(target.kind.clone(), planned.argv.clone());
+        let Some(pinned) = replaced.filter(|pinned| *pinned != planned.argv) else { return Ok(()) };
+        let Some(reason) = planned.amend.clone() else {
+            return Err(Refusal::Pinned { target: target.clone(), pinned });
         };
-        let (from, to) = (pota_text::command_line(&pinned), pota_text::command_line(&order.argv));
+        let from = pota_text::command_line(&pinned);
+        let to = pota_text::command_line(&planned.argv);
         self.waivers.push(Waiver {
             kind: WaiverKind::Amend,
             subject: None,
             task_id: target.task.clone(),
             detail: format!("{} changed from `{from}` to `{to}`", target.kind),
-            reason: order
-                .amend
-                .clone()
-                .ok_or_else(|| Refusal::Pinned { target: target.clone(), pinned })?,
+            reason,
             at: now,
         });
         Ok(())
@@ -201,7 +200,7 @@ impl State {
     }
 
     fn declared_receipt(&self, target: &Target, command: String, timestamp: Timestamp) -> Receipt {
-        // Derived, so that the crate needs no source of randomness.
+        // The id is derived from the state, so that the crate needs no source of randomness.
         let seed = format!("{}/{}/{}", self.goal.id, self.revision, self.receipts.len());
         let mut bytes = [0; 16];
         blake3::Hasher::new().update(seed.as_bytes()).finalize_xof().fill(&mut bytes);
@@ -226,13 +225,14 @@ impl State {
             duration_ms: None,
             log: None,
             expected_to_fail: false,
-            unknown: Unknown::new(),
+            unknown: UnknownFields::new(),
         }
     }
 }
 
-/// A word by which the text admits that nothing was run. Flags and file names do not count.
-fn placeholder(command: &str) -> Option<&'static str> {
+/// Finds a word, such as "skipped", which admits that nothing was run. Flags and file names do not
+/// count.
+fn find_placeholder(command: &str) -> Option<&'static str> {
     const WORDS: [&str; 13] = [
         "skip",
         "skipped",

@@ -1,18 +1,19 @@
+//! The reasons for which a goal refuses a change.
+
 use std::fmt;
 
 use pota_text::{command_line, names, quoted};
 
-use crate::graph::MAX_ACTIVE;
-use crate::plan::MAX_TASKS;
+use crate::task::{MAX_ACTIVE, MAX_TASKS};
 use crate::{CheckKind, CheckStatus, GoalStatus, TaskId, TaskStatus, TreePath};
 
 /// One check of one task, or of the goal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Target {
-    /// `None` for a final check.
+    /// The task that the check belongs to, or `None` for a final check.
     pub task: Option<TaskId>,
-    /// Which check.
+    /// The name of the check.
     pub kind: CheckKind,
 }
 
@@ -31,7 +32,7 @@ impl fmt::Display for Target {
     }
 }
 
-/// Why a goal was left as it was. The message of each variant says what its fields are.
+/// Why a change to a goal was refused. The message of each variant explains its fields.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -62,10 +63,13 @@ pub enum Refusal {
     #[error("these tasks are not completed: {}", names(tasks, 8, 64))]
     #[non_exhaustive]
     TasksOpen { tasks: Vec<TaskId> },
-    #[error("{}", unproven(checks))]
+    #[error("{}", describe_unproven(checks))]
     #[non_exhaustive]
     Unproven { checks: Vec<(Target, CheckStatus)> },
-    #[error("the audit found changes that make the checks easier to pass:{}", listed(findings))]
+    #[error(
+        "the audit found changes that make the checks easier to pass:{}",
+        list_findings(findings)
+    )]
     #[non_exhaustive]
     Findings { findings: Vec<crate::AuditFinding> },
     #[error("no command is pinned for {target}")]
@@ -132,26 +136,36 @@ pub enum PlanProblem {
     Pattern(TreePath),
 }
 
-fn unproven(checks: &[(Target, CheckStatus)]) -> String {
-    let describe = |(target, standing): &(Target, CheckStatus)| match standing {
+fn describe_unproven(checks: &[(Target, CheckStatus)]) -> String {
+    let describe = |(target, status): &(Target, CheckStatus)| match status {
         CheckStatus::NotRun => format!("{target} has not run"),
         CheckStatus::Failed => format!("{target} failed its last run"),
         CheckStatus::Stale => format!("{target} is stale"),
         CheckStatus::Passed => format!("{target} passed on part of the tree only"),
     };
     let mut parts: Vec<_> = checks.iter().take(4).map(describe).collect();
-    parts.extend((checks.len() > 4).then(|| format!("and {} more", checks.len() - 4)));
+    if checks.len() > 4 {
+        parts.push(format!("and {} more", checks.len() - 4));
+    }
     parts.join("; ")
 }
 
-fn listed(findings: &[crate::AuditFinding]) -> String {
-    let rest = (findings.len() > 20).then(|| format!("\n  and {} more", findings.len() - 20));
-    findings.iter().take(20).map(|finding| format!("\n  {finding}")).chain(rest).collect()
+fn list_findings(findings: &[crate::AuditFinding]) -> String {
+    let mut lines: Vec<_> =
+        findings.iter().take(20).map(|finding| format!("\n  {finding}")).collect();
+    if findings.len() > 20 {
+        lines.push(format!("\n  and {} more", findings.len() - 20));
+    }
+    lines.concat()
 }
 
 fn cycle(tasks: &[TaskId]) -> String {
     let mut shown: Vec<_> = tasks.iter().take(8).map(ToString::to_string).collect();
-    shown.extend((tasks.len() > 8).then(|| "…".to_owned()));
-    shown.extend(tasks.first().map(ToString::to_string));
+    if tasks.len() > 8 {
+        shown.push("…".to_owned());
+    }
+    if let Some(first) = tasks.first() {
+        shown.push(first.to_string());
+    }
     shown.join(" -> ")
 }

@@ -1,6 +1,8 @@
+//! Replaces the open tasks of a goal, and keeps the evidence that still applies.
+
 use std::collections::{HashMap, HashSet};
 
-use crate::state::stated_if_given;
+use crate::input::non_empty_if_given;
 use crate::{
     Refusal, State, Target, Task, TaskSpec, TaskStatus, Timestamp, Waiver, WaiverKind, plan,
 };
@@ -17,21 +19,24 @@ impl State {
         now: Timestamp,
     ) -> Result<(), Refusal> {
         self.ensure_active()?;
-        let reason = stated_if_given("the reason", reason)?;
+        let reason = non_empty_if_given("the reason", reason)?;
         let completed: Vec<_> = self.tasks_with(TaskStatus::Completed).cloned().collect();
         let first_new = completed.len();
-        let mut tasks = plan::extend(completed, specs, now)?;
+        let mut tasks = plan::append_tasks(completed, specs, now)?;
 
         let old: HashMap<_, _> = self.open_tasks().map(|task| (&task.id, task)).collect();
         let mut kept = HashSet::new();
         let mut rescoped = HashSet::new();
         for (task, spec) in tasks[first_new..].iter_mut().zip(specs) {
-            // A default id is only a position, so it takes the same title to be the same task.
+            // A default id only gives the position, so the title must match too for this to be the
+            // same task.
             if let Some(old) =
                 old.get(&task.id).filter(|old| spec.id.is_some() || old.title == task.title)
             {
                 kept.extend(inherit_checks(task, old));
-                rescoped.extend((task.write_scope != old.write_scope).then_some(&old.id));
+                if task.write_scope != old.write_scope {
+                    rescoped.insert(&old.id);
+                }
             }
         }
         let is_dropped = |target: &Target| {
@@ -39,13 +44,13 @@ impl State {
                 && !kept.contains(target)
         };
 
-        let ledger = self.ledger();
+        let latest = self.latest_receipts();
         let mut waivers = Vec::new();
         for task in self.open_tasks() {
             for kind in &task.required_evidence {
                 let target = Target::new(Some(&task.id), kind);
                 let Some(failure) =
-                    ledger.get(&(Some(&task.id), kind)).filter(|receipt| !receipt.is_pass())
+                    latest.get(&(Some(&task.id), kind)).filter(|receipt| !receipt.is_pass())
                 else {
                     continue;
                 };
@@ -64,22 +69,24 @@ impl State {
         }
 
         let (retired, receipts): (Vec<_>, _) = self.receipts.iter().cloned().partition(|receipt| {
-            // A pass on the old scope does not speak for a new one.
+            // A pass on the old write scope is no evidence for the new one.
             let was_rescoped = receipt.task_id.as_ref().is_some_and(|task| rescoped.contains(task));
             is_dropped(&Target::new(receipt.task_id.as_ref(), &receipt.kind))
                 || (was_rescoped && receipt.scope_paths.is_some() && receipt.is_pass())
         });
         self.change(now, |state| {
-            (state.tasks, state.receipts) = (tasks, receipts);
+            state.tasks = tasks;
+            state.receipts = receipts;
             state.retired_receipts.extend(retired);
             state.waivers.extend(waivers);
-            state.advance(None, now);
+            state.activate_next_or_block(None, now);
             Ok(())
         })
     }
 }
 
-/// Carries over the pins that `task` does not declare anew, and returns the checks that stay the same.
+/// Copies the pinned commands that `task` does not set itself from `old`, and returns the checks
+/// whose command stays the same.
 fn inherit_checks(task: &mut Task, old: &Task) -> Vec<Target> {
     let mut unchanged = Vec::new();
     for kind in &task.required_evidence {
@@ -89,7 +96,9 @@ fn inherit_checks(task: &mut Task, old: &Task) -> Vec<Target> {
             }
             None => !task.checks.contains_key(kind),
         };
-        unchanged.extend(is_same.then(|| Target::new(Some(&task.id), kind)));
+        if is_same {
+            unchanged.push(Target::new(Some(&task.id), kind));
+        }
     }
     unchanged
 }

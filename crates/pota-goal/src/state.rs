@@ -1,6 +1,8 @@
+//! The stored state of one goal. The files that change it each add their own `impl State`.
+
 use serde::Serialize;
 
-use crate::format::Unknown;
+use crate::unknown_fields::UnknownFields;
 use crate::{Goal, Receipt, Refusal, Task, TaskId, TaskStatus, Timestamp, Waiver};
 
 /// A goal, its tasks and its evidence.
@@ -15,19 +17,21 @@ pub struct State {
     pub(crate) goal: Goal,
     pub(crate) tasks: Vec<Task>,
     pub(crate) receipts: Vec<Receipt>,
-    /// Runs of checks that a replan removed. They decide nothing.
+    /// Runs of checks that a replan removed. They no longer count as evidence.
     pub(crate) retired_receipts: Vec<Receipt>,
     pub(crate) waivers: Vec<Waiver>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) review: Option<crate::AuditResult>,
+    #[serde(rename = "review")]
+    pub(crate) audit: Option<crate::AuditResult>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) dispatches: Vec<crate::AgentRun>,
+    #[serde(rename = "dispatches")]
+    pub(crate) agent_runs: Vec<crate::AgentRun>,
     #[serde(flatten)]
-    pub(crate) unknown: Unknown,
+    pub(crate) unknown: UnknownFields,
 }
 
 impl State {
-    /// Grows by one with every change.
+    /// A number that grows by one with every change.
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -73,7 +77,7 @@ impl State {
         if status.has_ended() { Err(Refusal::GoalNotActive { status }) } else { Ok(()) }
     }
 
-    /// Works on a copy, so that a refusal halfway leaves nothing behind.
+    /// Applies `work` to a copy of the state, so that a refusal halfway through changes nothing.
     pub(crate) fn change<T>(
         &mut self,
         now: Timestamp,
@@ -87,19 +91,4 @@ impl State {
         *self = next;
         Ok(value)
     }
-}
-
-/// Trimmed text that has to say something.
-pub(crate) fn stated(what: &'static str, text: &str) -> Result<String, Refusal> {
-    match text.trim() {
-        "" => Err(Refusal::Empty { what }),
-        text => Ok(text.to_owned()),
-    }
-}
-
-pub(crate) fn stated_if_given(
-    what: &'static str,
-    text: Option<&str>,
-) -> Result<Option<String>, Refusal> {
-    text.map(|text| stated(what, text)).transpose()
 }

@@ -1,6 +1,8 @@
+//! Works out what the agent should do next.
+
 use crate::{CheckKind, CheckStatus, Facts, GoalStatus, State, Task, TaskId, TaskStatus};
 
-/// The one thing that moves a goal on.
+/// The next action that moves a goal forward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Step<'a> {
@@ -21,7 +23,7 @@ pub enum Step<'a> {
 }
 
 impl State {
-    /// What to do next. `None` once the goal has ended.
+    /// What to do next, or `None` if the goal has ended.
     pub fn next_step(&self, facts: &Facts) -> Option<Step<'_>> {
         match self.goal.status {
             GoalStatus::Cancelled | GoalStatus::Completed => return None,
@@ -36,14 +38,13 @@ impl State {
         }
         let checks = self.checks(facts);
         let unpinned = checks.iter().find(|check| {
-            check.argv.is_none() && (check.task.is_none() || !self.holds_for_goal(check))
+            check.argv.is_none() && (check.task.is_none() || !self.passed_on_whole_tree(check))
         });
-        Some(match unpinned {
-            None => Step::Finish,
-            Some(check) => {
-                check.task.map_or(Step::PinAndFinish, |task| Step::Pin(task, check.kind))
-            }
-        })
+        let Some(check) = unpinned else { return Some(Step::Finish) };
+        match check.task {
+            Some(task) => Some(Step::Pin(task, check.kind)),
+            None => Some(Step::PinAndFinish),
+        }
     }
 
     /// What to do next for one open task.
@@ -51,7 +52,7 @@ impl State {
         if task.status != TaskStatus::Active {
             return Step::Activate(&task.id);
         }
-        let mut due = self.required_checks(Some(task), &self.ledger(), facts);
+        let mut due = self.required_checks(Some(task), &self.latest_receipts(), facts);
         due.retain(|check| check.standing != CheckStatus::Passed);
         match due.iter().find(|check| check.argv.is_none()) {
             Some(check) => Step::Pin(&task.id, check.kind),

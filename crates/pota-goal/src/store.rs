@@ -6,24 +6,20 @@
 mod archive;
 mod corrupt;
 mod error;
+mod files;
 mod revise;
 
-use std::time::Duration;
-
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_fs::{Cause, Dir, Durability, Worktree};
+use pota_fs::{Dir, Durability, Worktree};
 
 pub use archive::History;
 pub use error::StoreError;
+use files::{LAST_FILE, Loaded, READ_LIMIT, STATE_FILE, back_up_old_schema, locked, read};
 
-use crate::format::{self, FormatError, SCHEMA};
-use crate::{MemoryPromotion, RecordedBy, Refusal, State};
+use crate::{GoalId, MemoryPromotion, RecordedBy, Refusal, State, TreePath};
 
-const STATE: &str = "state.json";
-const LAST: &str = "last.json";
-const TIMEOUT: Duration = Duration::from_secs(15);
-const READ_LIMIT: u64 = 64 << 20;
-/// Lower, so that a goal that can no longer grow can still be ended.
+const PLAN_LIMIT: u64 = 512 << 10;
+/// This is lower than [`READ_LIMIT`], so that a goal that can no longer grow can still be ended.
 const GROWTH_LIMIT: usize = 60 << 20;
 
 /// The goal and the history of one worktree.
@@ -53,14 +49,8 @@ pub struct Updated<T> {
     pub value: T,
     /// What the plan says should be remembered, if the goal has ended.
     pub memory_promotion: Option<MemoryPromotion>,
-    /// Trouble that did not stop the change, such as a history that could not be written.
+    /// Errors that did not stop the change, such as a history that could not be written.
     pub warnings: Vec<StoreError>,
-}
-
-struct Loaded {
-    state: State,
-    /// The file's bytes, if they are in an older schema.
-    original: Option<Vec<u8>>,
 }
 
 impl Store {
@@ -77,22 +67,29 @@ impl Store {
         })
     }
 
-    /// The store whose goal counts in `folder`. That is [`Store::around`], except that a submodule
-    /// or a folder outside git that has no goal takes the goal of what it is a part of.
+    /// The store whose goal applies in `folder`.
+    ///
+    /// That is [`Store::around`], with two exceptions. A submodule without a goal uses the goal of its
+    /// superproject, and a folder outside git without a goal uses that of a folder above it.
     pub fn find(home: &Utf8Path, folder: &Utf8Path) -> Result<Self, StoreError> {
         let nearest = Self::around(home, folder)?;
-        let enclosing = |store: &Self| {
-            Some(Self { home: home.to_owned(), worktree: store.worktree.enclosing()? })
-        };
-        let mut ended = None;
-        for store in std::iter::successors(Some(nearest.clone()), enclosing) {
-            match store.dir()? {
-                Some(dir) if dir.contains(STATE) => return Ok(store),
-                Some(dir) if dir.contains(LAST) => ended = ended.or(Some(store)),
-                _ => {}
+        let mut with_ended_goal = None;
+        for worktree in std::iter::successors(Some(nearest.worktree.clone()), Worktree::enclosing) {
+            let store = Self { home: home.to_owned(), worktree };
+            let Some(dir) = store.dir()? else { continue };
+            if dir.contains(STATE_FILE) {
+                return Ok(store.log_choice("it is the nearest with a goal file"));
+            }
+            if dir.contains(LAST_FILE) && with_ended_goal.is_none() {
+                with_ended_goal = Some(store);
             }
         }
-        Ok(ended.unwrap_or(nearest))
+        Ok(match with_ended_goal {
+            Some(store) => {
+                store.log_choice("no goal is open, and it is the nearest with an ended one")
+            }
+            None => nearest.log_choice("neither it nor a worktree around it has a goal"),
+        })
     }
 
     /// Pota's home.
@@ -110,33 +107,42 @@ impl Store {
         self.home.join(self.worktree.state_path())
     }
 
-    /// The open goal.
+    /// The open goal, if there is one.
     pub fn load(&self) -> Result<Option<State>, StoreError> {
         let Some(dir) = self.dir()? else { return Ok(None) };
-        Ok(read(&dir, STATE)?
-            .map(|loaded| loaded.state)
-            .filter(|state| !state.goal.status.has_ended()))
+        Ok(read(&dir, STATE_FILE)?.filter(Loaded::is_open).map(|loaded| loaded.state))
     }
 
     /// The open goal, or else the one that ended last.
     pub fn latest(&self) -> Result<Option<State>, StoreError> {
         let Some(dir) = self.dir()? else { return Ok(None) };
-        let loaded = match read(&dir, STATE)? {
-            None => read(&dir, LAST)?,
+        let loaded = match read(&dir, STATE_FILE)? {
+            None => read(&dir, LAST_FILE)?,
             open => open,
         };
         Ok(loaded.map(|loaded| loaded.state))
     }
 
-    /// The open goals of every worktree under `home`, less any that cannot be read.
+    /// The open goals of every worktree under `home`, except those that cannot be read.
     pub fn all_open(home: &Utf8Path) -> Result<Vec<State>, StoreError> {
-        corrupt::visit(home, |dir| {
-            Ok(read(dir, STATE)
-                .ok()
-                .flatten()
-                .map(|loaded| loaded.state)
-                .filter(|state| !state.goal.status.has_ended()))
+        files::collect_from_worktrees(home, |dir| match read(dir, STATE_FILE) {
+            Ok(loaded) => Ok(loaded.filter(Loaded::is_open).map(|loaded| loaded.state)),
+            Err(error) => {
+                log::debug!("skipping a goal, so that it does not hide the others: {error}");
+                Ok(None)
+            }
         })
+    }
+
+    /// The last 200 goals of each worktree of this repository.
+    pub fn history(&self) -> Result<History, StoreError> {
+        archive::read_history(&self.home, &self.worktree).map_err(StoreError::other)
+    }
+
+    /// One of this worktree's last 200 completed goals, with every run and waiver.
+    pub fn proof(&self, id: &GoalId) -> Result<Option<State>, StoreError> {
+        let Some(dir) = self.dir()? else { return Ok(None) };
+        archive::read_proof(&dir, id)
     }
 
     /// Stores a new goal, unless one is open.
@@ -145,26 +151,24 @@ impl Store {
             Dir::create(&self.home, &self.worktree.state_path()).map_err(StoreError::writing)?;
         locked(&dir, || {
             let mut warnings = Vec::new();
-            match read(&dir, STATE)? {
+            match read(&dir, STATE_FILE)? {
                 Some(Loaded { state, .. }) if !state.goal.status.has_ended() => {
                     return Err(StoreError::GoalExists {
                         title: state.goal.title,
                         status: state.goal.status,
                     });
                 }
-                Some(left) => {
-                    keep_original(&dir, &left)?;
-                    warnings = archive::file(
-                        &dir,
-                        &left.state,
-                        self.memory_promotion(&left.state),
-                        RecordedBy::Start,
-                    );
+                Some(ended) => {
+                    back_up_old_schema(&dir, &ended)?;
+                    let promotion = self.memory_promotion(&ended.state);
+                    warnings = archive::add(&dir, &ended.state, promotion, RecordedBy::Start);
                 }
                 None => {}
             }
             self.write(&dir, &mut state)?;
-            warnings.extend(dir.remove(LAST).err().map(StoreError::writing));
+            if let Err(error) = dir.remove(LAST_FILE) {
+                warnings.push(StoreError::writing(error));
+            }
             Ok(Updated { state, value: (), memory_promotion: None, warnings })
         })
     }
@@ -176,19 +180,23 @@ impl Store {
         &self,
         change: impl FnOnce(&mut State) -> Result<T, Refusal>,
     ) -> Result<Updated<T>, StoreError> {
-        let dir = self.dir()?.filter(|dir| dir.contains(STATE)).ok_or(StoreError::NoGoal)?;
+        let dir = self.dir()?.filter(|dir| dir.contains(STATE_FILE)).ok_or(StoreError::NoGoal)?;
         locked(&dir, || {
-            let open = read(&dir, STATE)?.filter(|loaded| !loaded.state.goal.status.has_ended());
+            let open = read(&dir, STATE_FILE)?.filter(Loaded::is_open);
             let mut loaded = open.ok_or(StoreError::NoGoal)?;
             let value = change(&mut loaded.state)?;
-            keep_original(&dir, &loaded)?;
+            back_up_old_schema(&dir, &loaded)?;
             let mut state = loaded.state;
             self.write(&dir, &mut state)?;
-            // The write above is what ends the goal. If we die before it is filed, the next start files it.
-            let memory_promotion =
-                state.goal.status.has_ended().then(|| self.memory_promotion(&state));
-            let file = |promotion| archive::file(&dir, &state, promotion, RecordedBy::Transition);
-            let warnings = memory_promotion.map(file).unwrap_or_default();
+            let mut memory_promotion = None;
+            let mut warnings = Vec::new();
+            // The write above is what ends the goal. If the process dies before the goal is
+            // archived, the start of the next goal archives it.
+            if state.goal.status.has_ended() {
+                let promotion = self.memory_promotion(&state);
+                warnings = archive::add(&dir, &state, promotion, RecordedBy::Transition);
+                memory_promotion = Some(promotion);
+            }
             Ok(Updated { state, value, memory_promotion, warnings })
         })
     }
@@ -198,8 +206,22 @@ impl Store {
         self.dir()?.ok_or(StoreError::NoGoal)?.probe_write().map_err(StoreError::writing)
     }
 
+    fn log_choice(self, reason: &str) -> Self {
+        log::debug!(
+            "using worktree {:?}, with its state in {:?}: {reason}",
+            self.root(),
+            self.path()
+        );
+        self
+    }
+
+    /// Opens the state folder, if it exists.
     fn dir(&self) -> Result<Option<Dir>, StoreError> {
-        Dir::open(&self.home, &self.worktree.state_path()).map_err(StoreError::other)
+        let dir = Dir::open(&self.home, &self.worktree.state_path()).map_err(StoreError::other)?;
+        if dir.is_none() {
+            log::debug!("worktree {:?} has no state folder at {:?}", self.root(), self.path());
+        }
+        Ok(dir)
     }
 
     fn write(&self, dir: &Dir, state: &mut State) -> Result<(), StoreError> {
@@ -210,49 +232,26 @@ impl Store {
         if json.len() > limit {
             return Err(StoreError::TooLarge { limit });
         }
-        dir.replace(STATE, json.as_bytes(), Durability::Synced).map_err(StoreError::writing)
+        dir.replace(STATE_FILE, json.as_bytes(), Durability::Synced).map_err(StoreError::writing)
     }
 
     fn memory_promotion(&self, state: &State) -> MemoryPromotion {
-        let read = || {
-            let plan = Utf8PathBuf::from(
-                state.goal.plan_id.as_ref()?.parse::<crate::TreePath>().ok()?.as_str(),
-            );
-            Dir::open(self.root(), plan.parent()?).ok()??.read(plan.file_name()?, 512 << 10).ok()?
-        };
-        read()
-            .map(|bytes| MemoryPromotion::of_plan(&encoding_rs::UTF_8.decode(&bytes).0))
-            .unwrap_or_default()
+        let Some(plan_id) = &state.goal.plan_id else { return MemoryPromotion::Unknown };
+        match self.read_plan(plan_id) {
+            Ok(Some(bytes)) => MemoryPromotion::of_plan(&pota_text::decode(&bytes)),
+            Ok(None) => MemoryPromotion::Unknown,
+            Err(error) => {
+                log::debug!("the memory promotion is recorded as unknown: {error}");
+                MemoryPromotion::Unknown
+            }
+        }
     }
-}
 
-fn locked<T>(dir: &Dir, work: impl FnOnce() -> Result<T, StoreError>) -> Result<T, StoreError> {
-    dir.with_lock("lock", TIMEOUT, work).map_err(StoreError::writing)?
-}
-
-fn read(dir: &Dir, name: &str) -> Result<Option<Loaded>, StoreError> {
-    let path = || dir.path().join(name);
-    let bytes = match dir.read(name, READ_LIMIT) {
-        Ok(Some(bytes)) => bytes,
-        Ok(None) => return Ok(None),
-        Err(error @ pota_fs::Error { cause: Cause::Io(_), .. }) => {
-            return Err(StoreError::other(error));
-        }
-        Err(error) => {
-            return Err(StoreError::Corrupt { path: path(), problem: error.cause.to_string() });
-        }
-    };
-    match format::parse(&bytes) {
-        Ok((state, schema)) => {
-            Ok(Some(Loaded { state, original: (schema < SCHEMA).then_some(bytes) }))
-        }
-        Err(FormatError::Newer { schema }) => Err(StoreError::Newer { path: path(), schema }),
-        Err(FormatError::Corrupt(problem)) => Err(StoreError::Corrupt { path: path(), problem }),
+    /// Reads the plan file. A plan's name does not have to be a path, and then there is no file.
+    fn read_plan(&self, plan_id: &str) -> Result<Option<Vec<u8>>, pota_fs::Error> {
+        let Ok(path) = plan_id.parse::<TreePath>() else { return Ok(None) };
+        let (folder, name) = path.as_str().rsplit_once('/').unwrap_or(("", path.as_str()));
+        let Some(dir) = Dir::open(self.root(), folder.into())? else { return Ok(None) };
+        dir.read(name, PLAN_LIMIT)
     }
-}
-
-fn keep_original(dir: &Dir, loaded: &Loaded) -> Result<(), StoreError> {
-    let Some(bytes) = &loaded.original else { return Ok(()) };
-    let name = format!("{STATE}.{}.original", loaded.state.goal.id);
-    dir.replace(&name, bytes, Durability::Synced).map_err(StoreError::writing)
 }

@@ -1,27 +1,35 @@
+//! A task, and the settings of the agent that works on it.
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::format::Unknown;
+use crate::unknown_fields::UnknownFields;
 use crate::{CheckKind, TaskId, Timestamp, TreePath};
 
-words! {
-    /// Where a task stands.
+/// The most tasks that a goal can have.
+pub(crate) const MAX_TASKS: usize = 10_000;
+/// The most tasks that can be active at the same time.
+pub(crate) const MAX_ACTIVE: usize = 4;
+
+string_enum! {
+    /// The status of a task.
     #[derive(Default)]
     TaskStatus {
-        /// Not begun, or put back.
+        /// The task has not been started, or was released again.
         #[default]
         Pending = "pending",
-        /// Being worked on.
+        /// The task is being worked on.
         Active = "active",
-        /// Waiting for something that the agent cannot bring about.
+        /// The task waits for something that is outside the agent's control.
         Blocked = "blocked",
-        /// Done. Final, though its checks have to pass again before the goal completes.
+        /// The task is done and cannot be reopened. Its checks have to pass again before the goal
+        /// completes.
         Completed = "completed",
     }
 }
 
-words! {
+string_enum! {
     /// How much care a task calls for.
     Route {
         /// A narrow change inside existing layers.
@@ -31,45 +39,45 @@ words! {
     }
 }
 
-words! {
-    /// A part that a task plays in its goal.
+string_enum! {
+    /// A special role that a task has in its goal.
     TaskKind {
-        /// Designs the heavy work, on the host's strongest model.
+        /// The task designs the heavy work, on the host's strongest model.
         Design = "design",
     }
 }
 
-words! {
+string_enum! {
     /// The reasoning effort asked of a task's agent.
     Effort {
-        /// The least.
+        /// The lowest effort.
         Low = "low",
-        /// For light work.
+        /// The effort for light work.
         Medium = "medium",
-        /// For heavy work.
+        /// The effort for heavy work.
         High = "high",
-        /// For final review.
+        /// The effort for the final review.
         ExtraHigh = "xhigh",
-        /// The most.
+        /// The highest effort.
         Max = "max",
-        /// Whatever the parent session has.
+        /// The same effort as the parent session.
         Inherited = "inherited",
     }
 }
 
-words! {
+string_enum! {
     /// How a model or effort reached the agent.
     SettingSource {
-        /// Passed in the dispatch.
+        /// It was passed as an option when the agent was started.
         HostOption = "host-option",
-        /// Taken over from the parent session.
+        /// It was inherited from the parent session.
         Inherited = "inherited",
-        /// Asked for, without effect.
+        /// It was requested, but had no effect.
         NotApplied = "not-applied",
     }
 }
 
-words! {
+string_enum! {
     /// The client whose catalogue a model's name is from.
     ModelHost {
         /// Claude Code.
@@ -87,11 +95,11 @@ words! {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Task {
-    /// Unique within the goal.
+    /// An id that is unique within the goal.
     pub id: TaskId,
-    /// One line.
+    /// A summary in one line.
     pub title: String,
-    /// Where it stands.
+    /// The status of the task.
     pub status: TaskStatus,
     /// The subagent that works on it.
     pub assigned_agent_id: Option<String>,
@@ -100,7 +108,7 @@ pub struct Task {
     /// Tasks that have to be completed before this one starts.
     #[serde(default)]
     pub depends_on: Vec<TaskId>,
-    /// Where it writes. Needed to run beside another task.
+    /// The paths that the task writes to. It needs them to be active beside another task.
     pub write_scope: Option<Vec<TreePath>>,
     /// How much care it calls for.
     pub route: Option<Route>,
@@ -110,7 +118,7 @@ pub struct Task {
     pub effort_source: Option<SettingSource>,
     /// Why a heavy task may complete on inherited effort.
     pub effort_waiver: Option<String>,
-    /// The part it plays.
+    /// The task's special role, if it has one.
     pub kind: Option<TaskKind>,
     /// The model asked for.
     pub model: Option<String>,
@@ -118,7 +126,7 @@ pub struct Task {
     pub model_source: Option<SettingSource>,
     /// Why it may complete without a design on the strongest model.
     pub design_waiver: Option<String>,
-    /// Whose name [`Task::model`] is.
+    /// The host whose catalogue [`Task::model`] is from.
     pub model_host: Option<ModelHost>,
     /// The model that the host says answered.
     pub effective_model: Option<String>,
@@ -128,14 +136,15 @@ pub struct Task {
     pub created_at: Timestamp,
     /// When it last changed.
     pub updated_at: Timestamp,
-    /// What the title leaves out.
+    /// Details that do not fit in the title.
     pub description: Option<String>,
     /// The command pinned for each kind.
     #[serde(default)]
     pub checks: BTreeMap<CheckKind, Vec<String>>,
-    /// Whether a hook or `pota run` saw the model and effort being passed. Otherwise an agent said so.
+    /// Whether a hook or `pota run` saw the model and effort being passed. If not, an agent
+    /// reported them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub dispatch_observed: bool,
     #[serde(flatten)]
-    pub(crate) unknown: Unknown,
+    pub(crate) unknown: UnknownFields,
 }

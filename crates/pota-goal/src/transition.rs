@@ -1,38 +1,38 @@
 //! Changes of status, for the goal and for its tasks.
 
-use crate::state::{stated, stated_if_given};
+use crate::input::{non_empty, non_empty_if_given};
 use crate::{
     Coverage, Facts, GateWaivers, GoalStatus, Refusal, State, Task, TaskId, TaskStatus, Timestamp,
 };
 
 impl State {
-    /// Makes `session` the one that hooks hold to the goal.
+    /// Makes `session` the one that the hooks keep working on the goal.
     pub fn claim(&mut self, session: &str, now: Timestamp) -> Result<(), Refusal> {
         self.change(now, |state| {
-            state.goal.owner_session_id = Some(stated("the session's id", session)?);
+            state.goal.owner_session_id = Some(non_empty("the session's id", session)?);
             Ok(())
         })
     }
 
-    /// Sets the goal down, so that no session is held to it.
+    /// Pauses the goal, so that the hooks let every session stop.
     pub fn pause(&mut self, reason: Option<&str>, now: Timestamp) -> Result<(), Refusal> {
-        self.ask_for(GoalStatus::Paused, reason, now)
+        self.request_status(GoalStatus::Paused, reason, now)
     }
 
-    /// Says that the goal waits for something that the agent cannot bring about.
+    /// Marks the goal as waiting for something that is outside the agent's control.
     pub fn block(&mut self, reason: &str, now: Timestamp) -> Result<(), Refusal> {
-        self.ask_for(GoalStatus::Blocked, Some(reason), now)
+        self.request_status(GoalStatus::Blocked, Some(reason), now)
     }
 
-    /// Gives the goal up for good.
+    /// Abandons the goal. It cannot be resumed.
     pub fn cancel(&mut self, reason: Option<&str>, now: Timestamp) -> Result<(), Refusal> {
-        self.ask_for(GoalStatus::Cancelled, reason, now)
+        self.request_status(GoalStatus::Cancelled, reason, now)
     }
 
-    /// Takes a paused or blocked goal up again. Blocked tasks stay blocked.
+    /// Resumes a paused or blocked goal. Blocked tasks stay blocked.
     pub fn resume(&mut self, now: Timestamp) -> Result<(), Refusal> {
         let was_blocked = self.goal.status == GoalStatus::Blocked;
-        self.ask_for(GoalStatus::Active, None, now)?;
+        self.request_status(GoalStatus::Active, None, now)?;
         if was_blocked {
             self.activate_first_ready(now);
         }
@@ -42,16 +42,17 @@ impl State {
     /// Completes a goal whose tasks are completed, if every check has passed on the whole tree as
     /// it is now. That includes the checks of tasks that were completed long ago.
     pub fn complete(&mut self, facts: &Facts, now: Timestamp) -> Result<(), Refusal> {
-        self.change(now, |state| state.conclude(facts, now))
+        self.change(now, |state| state.complete_goal(facts, now))
     }
 
     /// Completes the last open task, if there is one, and the goal: both or neither.
     pub fn finish(&mut self, facts: &Facts, now: Timestamp) -> Result<(), Refusal> {
         let last = self.last_task(facts)?.map(|task| self.position(&task.id)).transpose()?;
         self.change(now, |state| {
-            last.into_iter()
-                .for_each(|index| state.set_task(index, TaskStatus::Completed, None, now));
-            state.conclude(facts, now)
+            if let Some(index) = last {
+                state.set_task_status(index, TaskStatus::Completed, None, now);
+            }
+            state.complete_goal(facts, now)
         })
     }
 
@@ -59,7 +60,7 @@ impl State {
     pub fn activate_task(&mut self, id: &TaskId, now: Timestamp) -> Result<(), Refusal> {
         self.move_task(id, TaskStatus::Active, now, |state, index| {
             state.ensure_may_activate(&state.tasks[index])?;
-            state.set_task(index, TaskStatus::Active, None, now);
+            state.set_task_status(index, TaskStatus::Active, None, now);
             Ok(())
         })
     }
@@ -67,17 +68,17 @@ impl State {
     /// Puts an active or blocked task back to pending. No other task starts in its place.
     pub fn release_task(&mut self, id: &TaskId, now: Timestamp) -> Result<(), Refusal> {
         self.move_task(id, TaskStatus::Pending, now, |state, index| {
-            state.set_task(index, TaskStatus::Pending, None, now);
+            state.set_task_status(index, TaskStatus::Pending, None, now);
             Ok(())
         })
     }
 
     /// Blocks a task. If that leaves nothing to work on, the goal is blocked too.
     pub fn block_task(&mut self, id: &TaskId, reason: &str, now: Timestamp) -> Result<(), Refusal> {
-        let reason = stated("the reason", reason)?;
+        let reason = non_empty("the reason", reason)?;
         self.move_task(id, TaskStatus::Blocked, now, |state, index| {
-            state.set_task(index, TaskStatus::Blocked, Some(reason.clone()), now);
-            state.advance(Some(reason), now);
+            state.set_task_status(index, TaskStatus::Blocked, Some(reason.clone()), now);
+            state.activate_next_or_block(Some(reason), now);
             Ok(())
         })
     }
@@ -95,8 +96,8 @@ impl State {
             state.ensure_task_proven(&state.tasks[index], facts)?;
             state.ensure_no_findings(Some(&state.tasks[index]), facts)?;
             state.ensure_gates(&state.tasks[index], facts)?;
-            state.set_task(index, TaskStatus::Completed, None, now);
-            state.advance(None, now);
+            state.set_task_status(index, TaskStatus::Completed, None, now);
+            state.activate_next_or_block(None, now);
             Ok(())
         })
     }
@@ -121,7 +122,7 @@ impl State {
     }
 
     /// Keeps a task active while there is one to work on, and blocks the goal when there is none.
-    pub(crate) fn advance(&mut self, reason: Option<String>, now: Timestamp) {
+    pub(crate) fn activate_next_or_block(&mut self, reason: Option<String>, now: Timestamp) {
         self.activate_first_ready(now);
         let is_stuck = self.tasks_with(TaskStatus::Active).next().is_none()
             && self.open_tasks().next().is_some();
@@ -136,21 +137,25 @@ impl State {
         }
     }
 
+    /// Activates the first ready task, unless a task is active already.
     fn activate_first_ready(&mut self, now: Timestamp) {
-        let is_idle = self.tasks_with(TaskStatus::Active).next().is_none();
-        let first =
-            self.ready().next().filter(|_| is_idle).and_then(|task| self.position(&task.id).ok());
-        first.into_iter().for_each(|index| self.set_task(index, TaskStatus::Active, None, now));
+        if self.tasks_with(TaskStatus::Active).next().is_some() {
+            return;
+        }
+        let Some(first) = self.ready().next() else { return };
+        if let Some(index) = self.tasks.iter().position(|task| task.id == first.id) {
+            self.set_task_status(index, TaskStatus::Active, None, now);
+        }
     }
 
-    fn conclude(&mut self, facts: &Facts, now: Timestamp) -> Result<(), Refusal> {
+    fn complete_goal(&mut self, facts: &Facts, now: Timestamp) -> Result<(), Refusal> {
         self.ensure_active()?;
         if self.open_tasks().next().is_some() {
             return Err(self.tasks_open());
         }
         self.ensure_goal_proven(facts)?;
         self.ensure_no_findings(None, facts)?;
-        self.review.clone_from(&facts.review);
+        self.audit.clone_from(&facts.audit);
         self.goal.final_fingerprint = facts.fingerprint(&Coverage::default()).cloned();
         self.set_status(GoalStatus::Completed, None, now);
         Ok(())
@@ -160,15 +165,15 @@ impl State {
         Refusal::TasksOpen { tasks: self.open_tasks().map(|task| task.id.clone()).collect() }
     }
 
-    fn ask_for(
+    fn request_status(
         &mut self,
         status: GoalStatus,
         reason: Option<&str>,
         now: Timestamp,
     ) -> Result<(), Refusal> {
-        let reason = stated_if_given("the reason", reason)?;
+        let reason = non_empty_if_given("the reason", reason)?;
         if self.goal.status == status {
-            return self.acknowledge();
+            return self.bump_revision();
         }
         self.change(now, |state| {
             state.set_status(status, reason, now);
@@ -177,9 +182,15 @@ impl State {
     }
 
     fn set_status(&mut self, status: GoalStatus, reason: Option<String>, now: Timestamp) {
-        (self.goal.status, self.goal.status_since) = (status, Some(now));
-        (self.goal.blocker, self.goal.reason) =
-            if status == GoalStatus::Blocked { (reason, None) } else { (None, reason) };
+        self.goal.status = status;
+        self.goal.status_since = Some(now);
+        if status == GoalStatus::Blocked {
+            self.goal.blocker = reason;
+            self.goal.reason = None;
+        } else {
+            self.goal.blocker = None;
+            self.goal.reason = reason;
+        }
     }
 
     fn move_task(
@@ -193,7 +204,7 @@ impl State {
         let index = self.position(id)?;
         match (self.tasks[index].status, to) {
             (Pending, Pending) | (Active, Active) | (Blocked, Blocked) | (Completed, Completed) => {
-                self.acknowledge()
+                self.bump_revision()
             }
             (from @ Completed, _) | (from @ (Pending | Blocked), Completed) => {
                 Err(Refusal::TaskTransition { task: id.clone(), from, to })
@@ -204,7 +215,7 @@ impl State {
         }
     }
 
-    fn set_task(
+    fn set_task_status(
         &mut self,
         index: usize,
         status: TaskStatus,
@@ -212,11 +223,13 @@ impl State {
         now: Timestamp,
     ) {
         let task = &mut self.tasks[index];
-        (task.status, task.blocker, task.updated_at) = (status, blocker, now);
+        task.status = status;
+        task.blocker = blocker;
+        task.updated_at = now;
     }
 
-    /// Asking for the present status succeeds, and changes only the revision.
-    fn acknowledge(&mut self) -> Result<(), Refusal> {
+    /// Changes only the revision. This is what a request for the current status does.
+    fn bump_revision(&mut self) -> Result<(), Refusal> {
         self.change(self.goal.updated_at, |_| Ok(()))
     }
 }

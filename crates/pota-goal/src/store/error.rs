@@ -1,3 +1,5 @@
+//! The errors of the store.
+
 use camino::Utf8PathBuf;
 
 use crate::format::SCHEMA;
@@ -41,7 +43,8 @@ impl StoreError {
         Self::Io(error.into())
     }
 
-    /// Tells a sandbox or a read-only folder from any other failure to write.
+    /// Wraps a failed write. It returns [`StoreError::ReadOnly`] if a sandbox or the folder's mode
+    /// forbade the write.
     #[doc(hidden)]
     pub fn writing(error: pota_fs::Error) -> Self {
         if error.is_read_only() { Self::ReadOnly { path: error.path } } else { Self::other(error) }

@@ -2,7 +2,8 @@
 
 use pota_fs::Durability;
 
-use super::{LAST, Store, StoreError, Updated, archive, locked, read};
+use super::files::{LAST_FILE, STATE_FILE, locked, read};
+use super::{Store, StoreError, Updated, archive};
 use crate::{GoalStatus, Refusal, State};
 
 impl Store {
@@ -28,20 +29,22 @@ impl Store {
         }
         let dir = self.dir()?.ok_or(StoreError::NoGoal)?;
         locked(&dir, || {
-            let last =
-                read(&dir, LAST)?.filter(|last| last.state.goal.status == GoalStatus::Completed);
-            let mut state =
-                last.filter(|_| !dir.contains(super::STATE)).ok_or(StoreError::NoGoal)?.state;
+            let last = read(&dir, LAST_FILE)?
+                .filter(|last| last.state.goal.status == GoalStatus::Completed);
+            // Another process may have started a goal before the lock was taken.
+            if dir.contains(STATE_FILE) {
+                return Err(StoreError::NoGoal);
+            }
+            let mut state = last.ok_or(StoreError::NoGoal)?.state;
             state.goal.status = GoalStatus::Active;
             let value = change(&mut state)?;
             state.goal.status = GoalStatus::Completed;
-            dir.replace(LAST, state.to_json().as_bytes(), Durability::Synced)
+            dir.replace(LAST_FILE, state.to_json().as_bytes(), Durability::Synced)
                 .map_err(StoreError::writing)?;
-            let warnings = archive::keep_proof(&dir, &state)
-                .err()
-                .map(StoreError::other)
-                .into_iter()
-                .collect();
+            let mut warnings = Vec::new();
+            if let Err(error) = archive::save_proof(&dir, &state) {
+                warnings.push(StoreError::other(error));
+            }
             Ok(Updated { state, value, memory_promotion: None, warnings })
         })
     }

@@ -1,5 +1,5 @@
-/// An enum whose variants are words, spelled the same in JSON, on a command line and in messages.
-macro_rules! words {
+/// Defines an enum whose variants are spelled the same in JSON, on a command line and in messages.
+macro_rules! string_enum {
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]

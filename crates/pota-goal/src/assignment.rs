@@ -1,12 +1,13 @@
-//! Who works on a task, with which model and effort, and what heavy work owes on those counts.
+//! Records which agent works on a task, with which model and effort, and holds the gates that heavy
+//! work has to pass.
 
-use crate::state::stated_if_given;
+use crate::input::non_empty_if_given;
 use crate::{
-    Effort, Facts, ModelHost, Refusal, Route, SettingSource, State, Task, TaskId, TaskKind,
-    TaskStatus, Timestamp,
+    AgentRun, Effort, Facts, ModelHost, Refusal, Route, SettingSource, State, Task, TaskId,
+    TaskKind, TaskStatus, Timestamp,
 };
 
-/// How a task was handed out. `None` keeps what the task has, except for the agent.
+/// How a task was assigned. A field that is `None` keeps the task's value, except for `agent`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Assignment {
@@ -14,23 +15,24 @@ pub struct Assignment {
     pub agent: Option<String>,
     /// How much care the task calls for.
     pub route: Option<Route>,
-    /// The part it plays.
+    /// The task's special role.
     pub kind: Option<TaskKind>,
     /// The effort asked for.
     pub effort: Option<Effort>,
-    /// Defaults to a host option, unless the effort is `inherited`.
+    /// How the effort was passed. It defaults to a host option, unless the effort is `inherited`.
     pub effort_source: Option<SettingSource>,
     /// The model asked for.
     pub model: Option<String>,
-    /// Defaults to a host option, unless the model is `inherited`.
+    /// How the model was passed. It defaults to a host option, unless the model is `inherited`.
     pub model_source: Option<SettingSource>,
-    /// Whose name the model's is.
+    /// The host whose catalogue the model's name is from.
     pub host: Option<ModelHost>,
     /// The model that the host says answered, or `unreported`.
     pub effective_model: Option<String>,
-    /// Whether the caller saw the dispatch itself. An agent's word does not replace what was seen.
+    /// Whether the caller saw the agent being started. What an agent reports later does not replace
+    /// what was seen.
     pub is_observed: bool,
-    /// Gates to waive.
+    /// The gates to waive.
     pub waivers: GateWaivers,
 }
 
@@ -44,7 +46,7 @@ pub struct GateWaivers {
     pub no_design_model: Option<String>,
 }
 
-/// Something about an assignment that will matter later.
+/// A problem with an assignment that does not refuse it, but may matter when the task completes.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum DispatchWarning {
@@ -63,18 +65,34 @@ impl GateWaivers {
     pub(crate) fn apply(&self, task: &mut Task) -> Result<(), Refusal> {
         update(
             &mut task.effort_waiver,
-            stated_if_given("the reason", self.inherited_effort.as_deref())?,
+            non_empty_if_given("the reason", self.inherited_effort.as_deref())?,
         );
         update(
             &mut task.design_waiver,
-            stated_if_given("the reason", self.no_design_model.as_deref())?,
+            non_empty_if_given("the reason", self.no_design_model.as_deref())?,
         );
         Ok(())
     }
 }
 
 impl State {
-    /// Records how a task was handed out.
+    /// The [`AgentRun`]s that were started for this goal, oldest first.
+    pub fn dispatches(&self) -> &[AgentRun] {
+        &self.agent_runs
+    }
+
+    /// Adds an [`AgentRun`], or replaces the one that has the same log.
+    pub fn note_dispatch(&mut self, run: &AgentRun, now: Timestamp) -> Result<(), Refusal> {
+        self.change(now, |state| {
+            match state.agent_runs.iter_mut().rfind(|other| other.log == run.log) {
+                Some(earlier) => earlier.clone_from(run),
+                None => state.agent_runs.push(run.clone()),
+            }
+            Ok(())
+        })
+    }
+
+    /// Records which agent works on a task, and with which settings.
     pub fn assign(
         &mut self,
         id: &TaskId,
@@ -82,43 +100,45 @@ impl State {
         now: Timestamp,
     ) -> Result<Vec<DispatchWarning>, Refusal> {
         let index = self.position(id)?;
-        let model = stated_if_given("the model", assignment.model.as_deref())?;
-        let effort_source = source(
+        let model = non_empty_if_given("the model", assignment.model.as_deref())?;
+        let effort_source = setting_source(
             assignment.effort.map(|effort| effort == Effort::Inherited),
             assignment.effort_source,
         )?;
-        let model_source =
-            source(model.as_ref().map(|model| model == "inherited"), assignment.model_source)?;
+        let model_source = setting_source(
+            model.as_ref().map(|model| model == "inherited"),
+            assignment.model_source,
+        )?;
         self.change(now, |state| {
             let task = &mut state.tasks[index];
-            let agent = stated_if_given("the agent's id", assignment.agent.as_deref())?;
+            let agent = non_empty_if_given("the agent's id", assignment.agent.as_deref())?;
             let has_settings = effort_source.or(model_source).is_some();
             if has_settings
                 && task.dispatch_observed
                 && !assignment.is_observed
                 && agent == task.assigned_agent_id
             {
-                return assignment
-                    .waivers
-                    .apply(task)
-                    .map(|()| vec![DispatchWarning::Observed(id.clone())]);
+                assignment.waivers.apply(task)?;
+                return Ok(vec![DispatchWarning::Observed(id.clone())]);
             }
             task.assigned_agent_id = agent;
             if has_settings {
                 task.dispatch_observed = assignment.is_observed;
             }
             if effort_source.is_some() {
-                (task.effort, task.effort_source) = (assignment.effort, effort_source);
+                task.effort = assignment.effort;
+                task.effort_source = effort_source;
             }
             if model_source.is_some() {
-                (task.model, task.model_source) = (model, model_source);
+                task.model = model;
+                task.model_source = model_source;
             }
             update(&mut task.route, assignment.route);
             update(&mut task.kind, assignment.kind);
             update(&mut task.model_host, assignment.host);
             update(
                 &mut task.effective_model,
-                stated_if_given("the model", assignment.effective_model.as_deref())?,
+                non_empty_if_given("the model", assignment.effective_model.as_deref())?,
             );
             assignment.waivers.apply(task)?;
             task.updated_at = now;
@@ -139,7 +159,7 @@ impl State {
         }
         if task.kind == Some(TaskKind::Design) {
             let models = facts.design_models(task.model_host);
-            // `fable` also stands for `claude-fable-5`.
+            // A short name matches a whole part of a long one, so `fable` matches `claude-fable-5`.
             let asked = format!("-{}-", task.model.as_deref().unwrap_or_default().to_lowercase());
             let is_strongest = models.iter().any(|model| asked.contains(&format!("-{model}-")));
             if !is_strongest || task.model_source != Some(SettingSource::HostOption) {
@@ -161,11 +181,14 @@ fn is_delegated_heavy(task: &Task) -> bool {
 }
 
 fn update<T>(field: &mut Option<T>, value: Option<T>) {
-    *field = value.or(field.take());
+    if value.is_some() {
+        *field = value;
+    }
 }
 
-/// `is_inherited` is `None` when no value was given.
-fn source(
+/// Works out how a model or effort was passed. `is_inherited` is `None` if no model or effort was
+/// given.
+fn setting_source(
     is_inherited: Option<bool>,
     given: Option<SettingSource>,
 ) -> Result<Option<SettingSource>, Refusal> {
@@ -190,10 +213,12 @@ fn warnings(task: &Task) -> Vec<DispatchWarning> {
                 && effective != "unreported"
                 && !effective.to_lowercase().contains(&asked.to_lowercase())
         });
-    let no_effort = (is_delegated_heavy(task) && lacks_effort)
-        .then(|| DispatchWarning::NoEffort(task.id.clone()));
-    no_effort
-        .into_iter()
-        .chain(differs.then(|| DispatchWarning::OtherModel(task.id.clone())))
-        .collect()
+    let mut warnings = Vec::new();
+    if is_delegated_heavy(task) && lacks_effort {
+        warnings.push(DispatchWarning::NoEffort(task.id.clone()));
+    }
+    if differs {
+        warnings.push(DispatchWarning::OtherModel(task.id.clone()));
+    }
+    warnings
 }
