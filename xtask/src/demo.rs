@@ -1,4 +1,6 @@
-//! The gate at work, with this program in the agent's part. It fails if pota does anything else.
+//! Shows a goal from start to finish, with this program acting as the agent.
+//!
+//! The demo is also a test: it fails if an exit code or a reply of the hook is not the expected one.
 
 use anyhow::{Result, ensure};
 use pota_testkit::Scratch;
@@ -9,7 +11,7 @@ const TEST: &str = r#"total=$(sh total.sh 2 3)
 [ "$total" = 5 ] || { echo "2 + 3 gave $total"; exit 1; }"#;
 
 pub(crate) fn run() -> Result<()> {
-    let scratch = Scratch::folder().with_pota(&cargo::binaries(Profile::Debug)?);
+    let scratch = Scratch::folder().with_pota(&cargo::build_binaries(Profile::Debug)?);
     scratch.write("total.sh", "echo $(($1 - $2))\n");
     scratch.script("test.sh", TEST);
     let scratch = scratch.with_commit();
@@ -22,11 +24,11 @@ pub(crate) fn run() -> Result<()> {
     };
     let stop = |should_block: bool| {
         let answer = scratch.hook("claude/stop.first");
-        let ruling = if answer.is_block() { "refused. " } else { "allowed. " };
+        let decision = if answer.is_block() { "refused. " } else { "allowed. " };
         let line =
-            format!("[the agent says \"done\"] {ruling}{}{}", answer.text(), answer.notice());
+            format!("[the agent says \"done\"] {decision}{}{}", answer.text(), answer.notice());
         println!("{}", line.trim_end());
-        ensure!(answer.is_block() == should_block, "the hook ruled wrongly");
+        ensure!(answer.is_block() == should_block, "the hook made the wrong decision");
         Ok(())
     };
 
@@ -46,7 +48,7 @@ pub(crate) fn run() -> Result<()> {
     shell("echo '# Adds two prices.' >> total.sh", 0)?;
     stop(true)?;
     shell("pota status --check", 1)?;
-    println!("\n# Finishing runs what is due on the code as it is now.");
+    println!("\n# Finishing runs the stale checks and the final one.");
     shell("pota goal finish --quiet", 0)?;
     stop(false)?;
     shell("pota status --check", 0)

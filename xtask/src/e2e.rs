@@ -1,44 +1,48 @@
-//! Installs the pinned clients, then runs `tests/e2e` where only loopback exists.
+//! Installs the pinned clients, then runs `tests/e2e` in a network namespace that has only loopback.
 
 use std::process::Command;
 
 use anyhow::Result;
+use camino::Utf8Path;
 use pota_testkit::workspace;
 
-use crate::cargo::{self, Profile, succeed};
+use crate::cargo::{self, Profile, run_command};
 
 const CLIENTS: [&str; 3] =
     ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "opencode-ai@1.19.5"];
 
 pub(crate) fn run(filter: Option<&str>) -> Result<()> {
-    let folder = cargo::target()?.join("e2e");
-    let (clients, pins) = (folder.join("clients"), CLIENTS.join("\n"));
-    let stamp = clients.join("pins");
-    if std::fs::read_to_string(&stamp).ok().as_ref() != Some(&pins) {
-        std::fs::create_dir_all(&clients)?;
-        // A client's install script may run the client, which must not see the real home.
-        let mut npm = Command::new("npm");
-        npm.args(["install", "--no-audit", "--no-fund", "--save-exact", "--ignore-scripts"]);
-        succeed(npm.arg("--prefix").arg(&clients).args(CLIENTS))?;
-        std::fs::write(&stamp, pins)?;
-    }
-    let binaries = cargo::binaries(Profile::Faulty)?;
+    let folder = cargo::target_dir()?.join("e2e");
+    install_clients(&folder.join("clients"))?;
+    let binaries = cargo::build_binaries(Profile::FaultInjection)?;
+
+    // This test installs from the package registry, so it runs outside the namespace.
     let mut tools = Command::new(env!("CARGO"));
     tools.args(["test", "--locked", "--package", "xtask", "--test", "tools"]).args(filter);
-    succeed(tools.env("E2E_BINARIES", &binaries).current_dir(workspace()))?;
+    run_command(tools.env("E2E_BINARIES", &binaries).current_dir(workspace()))?;
+
+    // Build first, because cargo cannot download dependencies inside the namespace.
     let test = ["test", "--locked", "--package", "xtask", "--test", "e2e"];
     cargo::run(&[test.as_slice(), &["--no-run"]].concat())?;
     let mut isolated = Command::new("unshare");
-    isolated.args([
-        "--map-root-user",
-        "--net",
-        "sh",
-        "-c",
-        r#"ip link set lo up && exec "$@""#,
-        "-",
-    ]);
+    isolated.args(["--map-root-user", "--net"]);
+    isolated.args(["sh", "-c", r#"ip link set lo up && exec "$@""#, "-"]);
     isolated.arg(env!("CARGO")).args(test).arg("--offline").args(filter);
-    succeed(
-        isolated.env("E2E_FOLDER", folder).env("E2E_BINARIES", binaries).current_dir(workspace()),
-    )
+    isolated.env("E2E_FOLDER", folder).env("E2E_BINARIES", binaries);
+    run_command(isolated.current_dir(workspace()))
+}
+
+/// Does nothing if an earlier run installed the same versions.
+fn install_clients(folder: &Utf8Path) -> Result<()> {
+    let versions = CLIENTS.join("\n");
+    let versions_file = folder.join("pins");
+    if versions_file.exists() && std::fs::read_to_string(&versions_file)? == versions {
+        return Ok(());
+    }
+    std::fs::create_dir_all(folder)?;
+    // Install scripts are off, because one may run its client, which must not see the real home.
+    let mut npm = Command::new("npm");
+    npm.args(["install", "--no-audit", "--no-fund", "--save-exact", "--ignore-scripts"]);
+    run_command(npm.arg("--prefix").arg(folder).args(CLIENTS))?;
+    Ok(std::fs::write(&versions_file, versions)?)
 }

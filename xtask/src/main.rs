@@ -1,4 +1,4 @@
-//! `cargo xtask`: whatever is run on pota itself.
+//! `cargo xtask`: the commands that test, measure and package pota.
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
 mod bench;
@@ -20,18 +20,18 @@ enum Task {
     Test,
     /// Drive the real clients against a scripted model. Needs Linux, npm, unshare and ip
     E2e {
-        /// Only the tests whose names hold this
+        /// Run only the tests whose names contain this text
         filter: Option<String>,
     },
     /// Measure speed and memory against their targets
     Bench(bench::Options),
-    /// Build, try and sign the release's packages, in target/dist. Needs npm
+    /// Build, test and sign the release's packages, in target/dist. Needs npm
     Dist(dist::Options),
     /// Audit the latest commits of real projects, and print those that it blocks
     Replay(replay::Options),
     /// Weaken the tests of real projects, and print what the audit misses
     Plant(replay::Options),
-    /// Put the commands of real projects' scripts to the guard, and print those that it asks about
+    /// Run the guard on the commands in real projects' scripts, and print those that it asks about
     Asks(replay::Options),
 }
 
@@ -42,8 +42,8 @@ fn main() -> Result<()> {
         Task::E2e { filter } => e2e::run(filter.as_deref()),
         Task::Bench(options) => bench::run(&options),
         Task::Dist(options) => dist::run(&options),
-        Task::Replay(options) => replay::replay(&options),
-        Task::Asks(options) => replay::asks(&options),
-        Task::Plant(options) => replay::plant(&options),
+        Task::Replay(options) => replay::audit_commits(&options),
+        Task::Asks(options) => replay::guard_commands(&options),
+        Task::Plant(options) => replay::plant_weakenings(&options),
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{Ran, Scratch, fixture};
 
-/// The session that [`Scratch::payload`] speaks for.
+/// The session id that [`Scratch::payload`] puts into every payload.
 pub const SESSION: &str = "session-a";
 
 /// One call of the hook. The JSON is untyped so that every captured field is sent.
@@ -18,19 +18,19 @@ pub struct Payload {
     pub json: Value,
 }
 
-/// Unknown keys are refused, as Codex refuses them.
+/// The hook's reply. An unknown key is an error here, because Codex rejects such a reply.
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Answer {
     pub decision: Option<String>,
     pub reason: Option<String>,
-    pub hook_specific_output: Option<Specific>,
+    pub hook_specific_output: Option<HookSpecificOutput>,
     pub system_message: Option<String>,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct Specific {
+pub struct HookSpecificOutput {
     pub hook_event_name: String,
     pub additional_context: Option<String>,
     pub permission_decision: Option<String>,
@@ -54,7 +54,7 @@ impl Answer {
         self.decision.as_deref() == Some("block")
     }
 
-    /// `ask`, `deny` or nothing.
+    /// The permission decision: `ask`, `deny`, or an empty string if the reply has none.
     pub fn permission(&self) -> &str {
         self.hook_specific_output
             .as_ref()
@@ -66,7 +66,7 @@ impl Answer {
         *self == Self::default()
     }
 
-    /// What the model gets to read.
+    /// The text that the host shows to the model, or an empty string.
     pub fn text(&self) -> &str {
         let specific = self.hook_specific_output.as_ref();
         let context = specific.and_then(|output| {
@@ -75,48 +75,44 @@ impl Answer {
         self.reason.as_deref().or(context).unwrap_or_default()
     }
 
-    /// What the person gets to read.
+    /// The text that the host shows to the user, or an empty string.
     pub fn notice(&self) -> &str {
         self.system_message.as_deref().unwrap_or_default()
     }
 }
 
 impl Scratch {
-    /// `fixtures/hooks/<name>.json`, moved into this project and into [`SESSION`].
+    /// Reads `fixtures/hooks/<name>.json`, and sets its paths to this project and its session to
+    /// [`SESSION`].
     pub fn payload(&self, name: &str) -> Payload {
         let text = fixture(&format!("hooks/{name}.json"));
         let json: Value =
             serde_json::from_str(&text.replace("/home/dev/shop", self.root().as_str())).unwrap();
-        let words = json["hook_event_name"].as_str().unwrap().chars().map(|letter| {
-            if letter.is_uppercase() {
-                format!("-{}", letter.to_lowercase())
-            } else {
-                letter.into()
-            }
-        });
-        let event = words.collect::<String>()[1..].to_owned();
+        let event = kebab_case(json["hook_event_name"].as_str().unwrap());
         let host = name.split_once('/').unwrap().0.to_owned();
         Payload { host, event, json }.with("session_id", SESSION)
     }
 
-    /// The `pota-hook` on this scratch's `PATH`.
+    /// The command that a host would run for `payload`. The caller supplies its input.
     pub fn hook_command(&self, payload: &Payload) -> Command {
         let mut command = self.command(self.base().join("bin/pota-hook"));
         command.args([&payload.host, &payload.event]);
         command
     }
 
+    /// Runs the hook on `payload`, and asserts that it exits with 0 and a valid reply.
     #[track_caller]
     pub fn send(&self, payload: &Payload) -> Answer {
         Ran::with_input(&mut self.hook_command(payload), &payload.bytes()).ok().json()
     }
 
+    /// Sends the captured payload called `name`, such as `claude/stop.first`.
     #[track_caller]
     pub fn hook(&self, name: &str) -> Answer {
         self.send(&self.payload(name))
     }
 
-    /// Puts both binaries from `folder` on `PATH`, and has commands run in [`SESSION`].
+    /// Puts both binaries from `folder` on `PATH`, and sets the session id to [`SESSION`].
     #[must_use]
     pub fn with_pota(mut self, folder: &camino::Utf8Path) -> Self {
         for name in ["pota", "pota-hook"] {
@@ -125,4 +121,16 @@ impl Scratch {
         self.set("POTA_SESSION_ID", SESSION);
         self
     }
+}
+
+/// Turns an event's name, such as `PreToolUse`, into the hook's argument, `pre-tool-use`.
+fn kebab_case(name: &str) -> String {
+    let mut result = String::new();
+    for letter in name.chars() {
+        if letter.is_ascii_uppercase() && !result.is_empty() {
+            result.push('-');
+        }
+        result.push(letter.to_ascii_lowercase());
+    }
+    result
 }

@@ -1,19 +1,22 @@
+//! Runs a command to its end, and makes assertions about its result.
+
 use std::fmt;
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
 
 use serde::de::DeserializeOwned;
 
-/// All that a user sees of a finished command.
+/// The output and exit code of a finished command.
 #[derive(Debug)]
 pub struct Ran {
     pub stdout: String,
     pub stderr: String,
-    /// `None` after a signal.
+    /// It is `None` if a signal ended the command.
     pub code: Option<i32>,
 }
 
 impl Ran {
+    /// Runs `command` with no input.
     pub fn of(command: &mut Command) -> Self {
         command
             .stdin(Stdio::null())
@@ -31,12 +34,13 @@ impl Ran {
             .unwrap();
         let mut stdin = child.stdin.take().unwrap();
         std::thread::scope(|scope| {
-            // The child may answer without reading all of it.
+            // The child may exit without reading all of its input, so a failed write is no error.
             scope.spawn(move || stdin.write_all(input));
             child.wait_with_output().unwrap().into()
         })
     }
 
+    /// Asserts exit code 0.
     #[track_caller]
     pub fn ok(self) -> Self {
         assert_eq!(self.code, Some(0), "{self}");
@@ -53,6 +57,7 @@ impl Ran {
         self
     }
 
+    /// Parses stdout as JSON.
     #[track_caller]
     pub fn json<T: DeserializeOwned>(&self) -> T {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}:\n{self}"))

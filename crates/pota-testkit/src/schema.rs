@@ -1,14 +1,16 @@
-//! The committed JSON Schemas are those of the types.
+//! Checks that the JSON Schemas in `docs/schemas/` match the types that they describe.
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 
-/// A key with a default is optional in what pota reads, and always there in what it writes.
+/// Whether a schema describes what pota reads or what it writes. The two differ, because a key with
+/// a default is optional on reading and always present on writing.
 pub enum Form {
     Read,
     Written,
 }
 
+/// Asserts that `docs/schemas/<name>.json` is the schema of `T`.
 #[track_caller]
 pub fn assert_schema<T: JsonSchema>(name: &str, form: Form) {
     let settings = match form {

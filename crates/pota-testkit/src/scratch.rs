@@ -1,3 +1,5 @@
+//! A temporary home and project, and the environment in which a test runs commands there.
+
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
@@ -11,27 +13,29 @@ use crate::Ran;
 /// A throw-away home, with a project folder beside it.
 #[derive(Debug)]
 pub struct Scratch {
-    _guard: tempfile::TempDir,
+    _temp_dir: tempfile::TempDir,
     base: Utf8PathBuf,
     home: Utf8PathBuf,
     variables: BTreeMap<String, String>,
 }
 
 impl Scratch {
-    /// A project that is not under git.
+    /// Creates an empty project that is not a git repository.
     pub fn folder() -> Self {
         Self::folder_in(&Utf8PathBuf::try_from(std::env::temp_dir()).unwrap(), "home")
     }
 
+    /// Like [`Self::folder`], but below `parent` and with a home folder called `home_name`.
     pub fn folder_in(parent: &Utf8Path, home_name: &str) -> Self {
         fs::create_dir_all(parent).unwrap();
-        let guard = tempfile::Builder::new().prefix("pota-").tempdir_in(parent).unwrap();
-        let base = Utf8PathBuf::try_from(guard.path().canonicalize().unwrap()).unwrap();
+        let temp_dir = tempfile::Builder::new().prefix("pota-").tempdir_in(parent).unwrap();
+        let base = Utf8PathBuf::try_from(temp_dir.path().canonicalize().unwrap()).unwrap();
         let home = base.join(home_name);
         for folder in [&home, &base.join("shop"), &base.join("tmp")] {
             fs::create_dir(folder).unwrap();
         }
-        // Git's own folder and the system's, so that no coding client of this machine is found.
+        // `PATH` holds only this folder and the system's, so that the developer's own coding clients
+        // are not found.
         fs::create_dir(base.join("bin")).unwrap();
         let variables = [
             ("HOME", home.as_str()),
@@ -45,23 +49,24 @@ impl Scratch {
             ("GIT_COMMITTER_EMAIL", "test@example.com"),
         ]
         .map(|(name, value)| (name.to_owned(), value.to_owned()));
-        let scratch = Self { _guard: guard, variables: variables.into(), base, home };
+        let scratch = Self { _temp_dir: temp_dir, variables: variables.into(), base, home };
         scratch.borrow_program("git");
         scratch
     }
 
-    /// A project with one commit, which holds `src/cart.txt`.
+    /// Creates a git repository with one commit, which holds `src/cart.txt`.
     pub fn repository() -> Self {
         Self::folder().with_commit()
     }
 
+    /// Adds `src/cart.txt`, and commits everything in the project to a new repository.
     pub fn with_commit(self) -> Self {
         self.write("src/cart.txt", "one\n");
         self.sh("git init -q -b main && git add -A && git commit -qm start");
         self
     }
 
-    /// Holds the home, the project and `bin`, the first folder on `PATH`.
+    /// The folder that holds the home, the project and `bin`, which comes first on `PATH`.
     pub fn base(&self) -> &Utf8Path {
         &self.base
     }
@@ -70,6 +75,7 @@ impl Scratch {
         &self.home
     }
 
+    /// The project's folder, in which commands run.
     pub fn root(&self) -> Utf8PathBuf {
         self.base.join("shop")
     }
@@ -78,6 +84,7 @@ impl Scratch {
         self.home.join(".pota")
     }
 
+    /// Sets an environment variable for all later commands.
     pub fn set(&mut self, name: &str, value: impl Into<String>) {
         self.variables.insert(name.to_owned(), value.into());
     }
@@ -93,11 +100,11 @@ impl Scratch {
     /// Puts a program on this scratch's `PATH`.
     pub fn link_program(&self, name: &str, program: impl AsRef<std::path::Path>) {
         let link = self.base.join("bin").join(name);
-        let _ = fs::remove_file(&link);
+        remove_if_present(&link);
         std::os::unix::fs::symlink(program, link).unwrap();
     }
 
-    /// Puts a program of this machine on that `PATH`.
+    /// Finds a program on the test process's own `PATH`, and links it into this scratch's.
     pub fn borrow_program(&self, name: &str) {
         let folders: Vec<_> =
             std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
@@ -113,10 +120,11 @@ impl Scratch {
         fs::write(path, content).unwrap();
     }
 
+    /// Writes an executable shell script.
     pub fn script(&self, path: impl AsRef<Utf8Path>, body: &str) {
         let path = self.root().join(path);
-        // It may be a link to a real program, which must not be written through.
-        let _ = fs::remove_file(&path);
+        // The path may be a link to a real program, and writing to it would overwrite that program.
+        remove_if_present(&path);
         self.write(&path, format!("#!/bin/sh\n{body}\n"));
         fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
     }
@@ -139,11 +147,12 @@ impl Scratch {
         command
     }
 
+    /// Runs a shell script that may fail.
     pub fn run(&self, script: &str) -> Ran {
         Ran::of(&mut self.shell(script))
     }
 
-    /// Runs a script that has to succeed.
+    /// Runs a shell script, and asserts that it succeeds.
     #[track_caller]
     pub fn sh(&self, script: &str) -> Ran {
         self.run(script).ok()
@@ -154,5 +163,11 @@ impl Scratch {
         self.write("../library/lib.txt", "one\n");
         self.sh("cd ../library && git init -q && git add -A && git commit -qm library");
         self.sh(&format!("git -c protocol.file.allow=always submodule add -q ../library {path} && git commit -qm sub"));
+    }
+}
+
+fn remove_if_present(path: &Utf8Path) {
+    if let Err(error) = fs::remove_file(path) {
+        assert!(error.kind() == std::io::ErrorKind::NotFound, "cannot remove {path}: {error}");
     }
 }

@@ -1,9 +1,9 @@
-//! A few commands and all that they print, as a snapshot.
+//! Records commands and their output as text, for snapshot tests.
 
 use crate::Scratch;
 
 impl Scratch {
-    /// Runs each line of `script`, and gives all that a person would see.
+    /// Runs each line of `script`, and returns the commands with their output.
     pub fn transcript(&self, script: &str) -> String {
         let lines = script.lines().map(str::trim).filter(|line| !line.is_empty());
         let shown = lines.map(|line| format!("$ {line}\n{}", self.run(line)).trim_end().to_owned());
@@ -11,7 +11,8 @@ impl Scratch {
     }
 }
 
-/// Compares a transcript with its snapshot, less what varies. The caller needs `insta`.
+/// Compares a transcript with its snapshot, after masking ids, times and the version.
+/// The calling crate has to depend on `insta`.
 #[macro_export]
 macro_rules! assert_transcript {
     ($scratch:expr, $script:expr) => {

@@ -1,9 +1,9 @@
-//! What the method costs to read, and what many notes cost to check.
+//! Measures how much text pota adds to an agent's context, and how fast it checks many notes.
 
 use anyhow::{Result, ensure};
 
-use super::Bench;
-use super::timing::race;
+use super::setup::Bench;
+use super::timing::median_times;
 
 const NOTES: usize = 5000;
 const SKILLS: [&str; 4] = ["pota-plan", "pota-work", "pota-review", "pota-memory"];
@@ -11,15 +11,15 @@ const SKILLS: [&str; 4] = ["pota-plan", "pota-work", "pota-review", "pota-memory
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let scratch = bench.project();
     let size = |page: &str| scratch.sh(&format!("pota guide {page}")).stdout.len() as f64;
-    let session = || scratch.hook("claude/session-start.startup").text().len() as f64;
+    let session_size = || scratch.hook("claude/session-start.startup").text().len() as f64;
     for skill in SKILLS {
-        bench.table.amount(&format!("Skill `{skill}`"), size(skill), "bytes", 4000.0);
+        bench.table.absolute(&format!("Skill `{skill}`"), size(skill), "bytes", 4000.0);
     }
-    let light =
-        session() + SKILLS.into_iter().chain(["work-plan", "worker"]).map(size).sum::<f64>();
-    bench.table.amount(
+    let total =
+        session_size() + SKILLS.into_iter().chain(["work-plan", "worker"]).map(size).sum::<f64>();
+    bench.table.absolute(
         "Session text, four skills, plan template and worker",
-        light,
+        total,
         "bytes",
         12_000.0,
     );
@@ -40,12 +40,12 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         command
     };
     let check = ["memory", "check"].map(String::from);
-    let times = race(30, [&|| command("pota", &check), &|| command("cat", &files)])?;
+    let times = median_times(30, [&|| command("pota", &check), &|| command("cat", &files)])?;
     bench.table.ratio("`pota memory check`, 5,000 notes ÷ `cat` of them", times, Some(2.0));
     ensure!(
         scratch.hook("claude/session-start.startup").text().contains("domain-0"),
         "no note was recalled"
     );
-    bench.table.amount("Session text with those notes", session(), "bytes", 2000.0);
+    bench.table.absolute("Session text with those notes", session_size(), "bytes", 2000.0);
     Ok(())
 }

@@ -1,12 +1,12 @@
-//! What a hook costs, beside `cat` of the same payload.
+//! Compares each hook's time with that of `cat` on the same payload, and measures its memory.
 
 use std::fs::File;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use super::timing::{peak_memory, race};
-use super::{Bench, start_goal};
+use super::setup::{Bench, start_goal};
+use super::timing::{median_times, peak_memory};
 
 const CALLS: [(&str, &str); 7] = [
     ("Prompt", "claude/user-prompt-submit"),
@@ -23,11 +23,11 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     scratch.write("pota.toml", "[guard]\nask = [\"./migrate\"]\n");
     start_goal(&scratch, 20);
     let file = scratch.base().join("payload.json");
-    let fed = |mut command: Command| {
+    let with_payload = |mut command: Command| {
         command.stdin(File::open(&file).expect("the payload was written"));
         command
     };
-    let cat = || fed(scratch.command("/bin/cat"));
+    let cat = || with_payload(scratch.command("/bin/cat"));
     let mut peak: f64 = 0.0;
     for (label, name) in CALLS {
         let mut payload = scratch.payload(name);
@@ -37,22 +37,22 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         }
         ensure!(scratch.send(&payload).notice().is_empty(), "the hook gave up on {name}");
         scratch.write(&file, payload.bytes());
-        let times = race(300, [&|| fed(scratch.hook_command(&payload)), &cat])?;
+        let times = median_times(300, [&|| with_payload(scratch.hook_command(&payload)), &cat])?;
         bench.table.ratio(&format!("{label} hook, 20 tasks ÷ `cat`"), times, Some(3.0));
-        peak = peak
-            .max(peak_memory(&scratch, &format!("pota-hook claude {} < {file}", payload.event))?);
+        let script = format!("pota-hook claude {} < {file}", payload.event);
+        peak = peak.max(peak_memory(&scratch, &script)?);
     }
     let node = || {
         let mut node = scratch.command("node");
         node.args(["-e", "0"]).env("PATH", std::env::var_os("PATH").unwrap_or_default());
         node
     };
-    match race(20, [&node, &cat]) {
+    match median_times(20, [&node, &cat]) {
         Ok(times) => bench.table.ratio("`node -e 0` ÷ `cat`", times, None),
         Err(error) => eprintln!("node was not measured: {error}"),
     }
-    bench.table.amount("Those hooks' peak memory", peak, "MB", 6.0);
+    bench.table.absolute("Those hooks' peak memory", peak, "MB", 6.0);
     let size = bench.binaries.join("pota-hook").metadata()?.len();
-    bench.table.amount("Size of `pota-hook`", size as f64 / 1e6, "MB", 4.0);
+    bench.table.absolute("Size of `pota-hook`", size as f64 / 1e6, "MB", 4.0);
     Ok(())
 }

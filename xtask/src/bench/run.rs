@@ -1,9 +1,9 @@
-//! What `pota run` adds to the time of its agents.
+//! Measures how much time `pota run` adds to that of its agents.
 
 use anyhow::Result;
 
-use super::Bench;
-use super::timing::race;
+use super::setup::Bench;
+use super::timing::median_times;
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let scratch = bench.project();
@@ -22,7 +22,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     };
     bench.table.ratio(
         "`pota run --jobs 4`, eight tasks of a second ÷ `sleep 2`",
-        race(5, [&run, &|| scratch.shell("exec sleep 2")])?,
+        median_times(5, [&run, &|| scratch.shell("exec sleep 2")])?,
         Some(1.3),
     );
     Ok(())

@@ -1,4 +1,4 @@
-//! Whether cost grows faster than the job.
+//! Checks that ten times the files, tasks or receipts take no more than about ten times as long.
 
 use std::time::SystemTime;
 
@@ -6,14 +6,15 @@ use anyhow::Result;
 use pota_goal::{Facts, Fingerprint, Run, RunOutcome, RunRequest, Store};
 use pota_testkit::Scratch;
 
-use super::timing::race;
-use super::{Bench, start_goal};
+use super::setup::{Bench, start_goal};
+use super::timing::median_times;
 
-type Make<'a> = &'a dyn Fn(usize) -> Result<Scratch>;
+/// Creates a project of the given size.
+type MakeProject<'a> = &'a dyn Fn(usize) -> Result<Scratch>;
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let with_files = |files| {
-        let scratch = bench.project_of(files);
+        let scratch = bench.project_with_files(files);
         start_goal(&scratch, 1);
         Ok(scratch)
     };
@@ -23,25 +24,28 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         Ok(scratch)
     };
     let with_receipts = |receipts| add_receipts(with_tasks(1)?, receipts);
-    let sizes: [(&str, usize, Make); 3] = [
+    let sizes: [(&str, usize, MakeProject); 3] = [
         ("files", 4000, &with_files),
         ("tasks", 1000, &with_tasks),
         ("receipts", 1000, &with_receipts),
     ];
     let mut rows = Vec::new();
     for (what, size, make) in sizes {
-        let (large, small) = (make(10 * size)?, make(size)?);
+        let large = make(10 * size)?;
+        let small = make(size)?;
         for command in ["status --json", "goal verify --kind unit"] {
             let script = format!("exec pota {command}");
-            let times = race(9, [&|| large.shell(&script), &|| small.shell(&script)])?;
+            let times = median_times(9, [&|| large.shell(&script), &|| small.shell(&script)])?;
             rows.push((format!("`pota {command}`, {} ÷ {size} {what}", 10 * size), times));
         }
     }
-    rows.into_iter().for_each(|(work, times)| bench.table.ratio(&work, times, Some(12.0)));
+    for (work, times) in rows {
+        bench.table.ratio(&work, times, Some(12.0));
+    }
     Ok(())
 }
 
-/// Through the library, since ten thousand real runs would take minutes.
+/// Records the receipts through the library, because ten thousand real runs would take minutes.
 fn add_receipts(scratch: Scratch, receipts: usize) -> Result<Scratch> {
     let now = SystemTime::now().into();
     Store::at(&scratch.pota_home(), &scratch.root())?.update(|state| {

@@ -1,18 +1,18 @@
-//! What it costs to find a large repository's stacks.
+//! Measures how long `pota toolcheck` takes to detect the languages of a large repository.
 
 use anyhow::{Result, ensure};
 
-use super::Bench;
-use super::timing::race;
+use super::setup::Bench;
+use super::timing::median_times;
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
-    let scratch = bench.project_of(50_000);
-    // Tools that answer at once, so that detection is what is timed.
+    let scratch = bench.project_with_files(50_000);
+    // These stand-ins exit at once, so that only the detection is timed.
     for name in ["rust-analyzer", "cargo"] {
         scratch.script(format!("../bin/{name}"), "exit 0");
     }
     ensure!(scratch.sh("pota toolcheck").stdout.contains("rust"), "no stack was found");
-    let times = race(
+    let times = median_times(
         15,
         [&|| scratch.shell("exec pota toolcheck"), &|| {
             scratch.shell("exec git status --porcelain -uall")

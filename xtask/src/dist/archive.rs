@@ -1,11 +1,17 @@
-//! A `.tar.gz` with one folder in it. The same files give the same bytes.
+//! Reads and writes a `.tar.gz` with one top-level folder. The same files always give the same bytes.
 
 use std::io::Read;
 
 use anyhow::Result;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
+
+/// The release archive of one platform, such as `x86_64-linux`.
+pub(super) struct PlatformArchive {
+    pub(super) platform: String,
+    pub(super) path: Utf8PathBuf,
+}
 
 pub(super) struct File {
     pub(super) name: String,
@@ -23,25 +29,27 @@ impl File {
     }
 }
 
-pub(super) fn write(path: &Utf8Path, top: &str, files: &[File]) -> Result<()> {
+pub(super) fn write(path: &Utf8Path, top_folder: &str, files: &[File]) -> Result<()> {
     let mut archive =
         tar::Builder::new(GzEncoder::new(std::fs::File::create(path)?, Default::default()));
     for File { name, bytes, mode } in files {
         let mut header = tar::Header::new_ustar();
         header.set_size(bytes.len() as u64);
         header.set_mode(*mode);
-        // Some tools warn of a time of zero.
+        // The time is fixed to keep the archive reproducible. Some tools warn if it is zero.
         header.set_mtime(1_000_000_000);
-        archive.append_data(&mut header, format!("{top}/{name}"), &**bytes)?;
+        archive.append_data(&mut header, format!("{top_folder}/{name}"), &**bytes)?;
     }
     archive.into_inner()?.finish()?;
     Ok(())
 }
 
+/// Returns the files with names that are relative to the top-level folder.
 pub(super) fn read(path: &Utf8Path) -> Result<Vec<File>> {
     let mut files = Vec::new();
     for entry in tar::Archive::new(GzDecoder::new(std::fs::File::open(path)?)).entries()? {
-        let (mut entry, mut bytes) = (entry?, Vec::new());
+        let mut entry = entry?;
+        let mut bytes = Vec::new();
         entry.read_to_end(&mut bytes)?;
         let name =
             entry.path()?.iter().skip(1).collect::<std::path::PathBuf>().display().to_string();

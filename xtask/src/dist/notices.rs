@@ -1,10 +1,10 @@
-//! The licences of the crates that are linked into the programs.
+//! Collects the licences of the crates that are linked into the programs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
-use anyhow::Result;
-use camino::Utf8PathBuf;
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
 use pota_testkit::{Ran, workspace};
 use serde::Deserialize;
 
@@ -29,28 +29,40 @@ pub(super) fn text() -> Result<String> {
     let tree =
         cargo("tree --locked --package pota-cli --edges normal,no-proc-macro --prefix none").stdout;
     let linked: BTreeSet<_> = tree.lines().map(|line| line.trim_end_matches(" (*)")).collect();
-    let (mut list, mut holders) = (String::new(), BTreeMap::<_, Vec<_>>::new());
-    for Package { name, version, license, source, manifest_path } in
-        cargo("metadata --locked --format-version 1 --filter-platform host-tuple")
-            .json::<Metadata>()
-            .packages
-    {
-        if source.is_some() && linked.contains(&*format!("{name} v{version}")) {
-            list += &format!("{name} {version}: {}\n", license.unwrap_or_default());
-            for file in manifest_path.with_file_name("").read_dir_utf8()?.flatten() {
-                let is_notice = ["LICEN", "COPYING", "NOTICE"]
-                    .iter()
-                    .any(|start| file.file_name().to_uppercase().starts_with(start));
-                std::fs::read_to_string(file.path())
-                    .into_iter()
-                    .filter(|_| is_notice)
-                    .for_each(|text| holders.entry(text).or_default().push(name.clone()));
-            }
+    let metadata: Metadata =
+        cargo("metadata --locked --format-version 1 --filter-platform host-tuple").json();
+
+    let mut list = String::new();
+    let mut crates_by_notice: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for Package { name, version, license, source, manifest_path } in metadata.packages {
+        // Pota's own crates have no source.
+        if source.is_none() || !linked.contains(&*format!("{name} v{version}")) {
+            continue;
+        }
+        list += &format!("{name} {version}: {}\n", license.unwrap_or_default());
+        for notice in read_notices(&manifest_path.with_file_name(""))? {
+            crates_by_notice.entry(notice).or_default().push(name.clone());
         }
     }
-    let texts: String = holders
-        .iter()
-        .map(|(text, names)| format!("\n===== {} =====\n\n{text}", names.join(", ")))
-        .collect();
+    let mut texts = String::new();
+    for (notice, names) in crates_by_notice {
+        texts += &format!("\n===== {} =====\n\n{notice}", names.join(", "));
+    }
     Ok(format!("Pota's programs contain these crates.\n\n{list}{texts}"))
+}
+
+fn read_notices(crate_dir: &Utf8Path) -> Result<Vec<String>> {
+    let mut notices = Vec::new();
+    for entry in crate_dir.read_dir_utf8()? {
+        let entry = entry?;
+        let name = entry.file_name().to_uppercase();
+        let is_notice = ["LICEN", "COPYING", "NOTICE"].iter().any(|start| name.starts_with(start));
+        let path = entry.path();
+        if is_notice && path.is_file() {
+            notices.push(
+                std::fs::read_to_string(path).with_context(|| format!("cannot read {path}"))?,
+            );
+        }
+    }
+    Ok(notices)
 }

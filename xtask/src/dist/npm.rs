@@ -1,10 +1,12 @@
-//! One npm package with the programs of every archive. It has no script, and needs no Node.
+//! Builds one npm package that holds the programs of every platform.
+//!
+//! The package has no install script. Its launcher is a shell script, so pota runs without Node.
 
 use anyhow::Result;
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use serde::Serialize;
 
-use super::archive::{self, File};
+use super::archive::{self, File, PlatformArchive};
 
 const LAUNCHER: &str = r#"#!/bin/sh
 kind=$(uname -m)-$(uname -s)
@@ -29,10 +31,14 @@ struct Package {
     os: [&'static str; 2],
 }
 
-pub(super) fn write(path: &Utf8Path, archives: &[(String, Utf8PathBuf)]) -> Result<()> {
+pub(super) fn write(
+    path: &Utf8Path,
+    version: &'static str,
+    archives: &[PlatformArchive],
+) -> Result<()> {
     let package = Package {
         name: "pota",
-        version: super::VERSION,
+        version,
         description: "A harness for coding agents: no work is done until its checks pass on the code as it is",
         license: env!("CARGO_PKG_LICENSE"),
         bin: "bin/pota",
@@ -42,18 +48,16 @@ pub(super) fn write(path: &Utf8Path, archives: &[(String, Utf8PathBuf)]) -> Resu
         File::text("package.json", serde_json::to_vec_pretty(&package)?),
         File::program("bin/pota", LAUNCHER),
     ];
-    for (kind, archive) in archives {
-        for file in archive::read(archive)? {
-            match file.name.strip_prefix("bin/") {
-                Some(program) => {
-                    files.push(File::program(format!("bin/{kind}/{program}"), file.bytes))
-                }
-                None if !file.name.contains('/')
-                    && files.iter().all(|other| other.name != file.name) =>
-                {
-                    files.push(file)
-                }
-                None => {}
+    for PlatformArchive { platform, path } in archives {
+        for file in archive::read(path)? {
+            if let Some(program) = file.name.strip_prefix("bin/") {
+                files.push(File::program(format!("bin/{platform}/{program}"), file.bytes));
+                continue;
+            }
+            // Every archive has the README and the licences at its top level. One copy is enough.
+            let is_top_level = !file.name.contains('/');
+            if is_top_level && files.iter().all(|other| other.name != file.name) {
+                files.push(file);
             }
         }
     }

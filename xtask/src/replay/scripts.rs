@@ -1,4 +1,4 @@
-//! The commands in a project's package scripts, Makefiles, workflows and shell scripts.
+//! Finds the commands in a project's package scripts, Makefiles, workflows and shell scripts.
 
 use std::collections::BTreeMap;
 
@@ -11,17 +11,21 @@ struct Package {
 
 /// A shell script is taken line by line, so its variables are unknown, as they would be to an agent.
 pub(super) fn commands(path: &str, text: &str) -> Vec<String> {
-    let (name, text) = (path.rsplit('/').next().unwrap_or(path), text.replace("\\\n", " "));
+    let name = path.rsplit('/').next().unwrap_or(path);
+    // A backslash at the end of a line continues the command on the next one.
+    let text = text.replace("\\\n", " ");
     let mut found: Vec<String> = match name {
-        "package.json" | "composer.json" => serde_json::from_str::<Package>(&text)
-            .map(|package| package.scripts.into_values().collect())
-            .unwrap_or_default(),
+        "package.json" | "composer.json" => match serde_json::from_str::<Package>(&text) {
+            Ok(package) => package.scripts.into_values().collect(),
+            // Many of these files have no scripts, and test fixtures are often invalid on purpose.
+            Err(_) => Vec::new(),
+        },
         "Makefile" => text
             .lines()
             .filter_map(|line| line.strip_prefix('\t'))
             .map(|line| line.trim_start_matches(['@', '-']).replace("$$", "$"))
             .collect(),
-        _ if path.starts_with(".github/") && name.contains(".y") => steps(&text),
+        _ if path.starts_with(".github/") && name.contains(".y") => workflow_commands(&text),
         _ if name.ends_with(".sh") => text
             .lines()
             .map(|line| line.trim().to_owned())
@@ -35,22 +39,24 @@ pub(super) fn commands(path: &str, text: &str) -> Vec<String> {
     found
 }
 
-fn steps(text: &str) -> Vec<String> {
-    let (lines, depth): (Vec<_>, _) = (text.lines().collect(), |line: &str| {
-        line.len() - line.trim_start_matches([' ', '-']).len()
-    });
-    let step = |at: usize| {
-        let value = lines[at].trim_start_matches([' ', '-']).strip_prefix("run: ")?;
-        let block = lines[at + 1..]
-            .iter()
-            .take_while(|line| line.is_empty() || depth(line) > depth(lines[at]))
-            .map(|line| line.trim());
-        let quoted = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        Some(if value.starts_with(['|', '>']) {
-            block.collect::<Vec<_>>().join("\n")
+/// The values of a GitHub workflow's `run:` keys.
+fn workflow_commands(text: &str) -> Vec<String> {
+    let lines: Vec<_> = text.lines().collect();
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '-']).len();
+    let mut commands = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let Some(value) = line[indent(line)..].strip_prefix("run: ") else { continue };
+        if value.starts_with(['|', '>']) {
+            let block: Vec<_> = lines[index + 1..]
+                .iter()
+                .take_while(|next| next.is_empty() || indent(next) > indent(line))
+                .map(|next| next.trim())
+                .collect();
+            commands.push(block.join("\n"));
         } else {
-            quoted.unwrap_or(value).to_owned()
-        })
-    };
-    (0..lines.len()).filter_map(step).collect()
+            let unquoted = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+            commands.push(unquoted.unwrap_or(value).to_owned());
+        }
+    }
+    commands
 }

@@ -1,4 +1,7 @@
-//! Ways to weaken a file's tests. They go by lines and indentation, and share nothing with the audit.
+//! Finds edits that would weaken a file's tests.
+//!
+//! This goes by lines and indentation. It shares no code with the audit, so that it does not share
+//! the audit's blind spots either.
 
 use std::ops::Range;
 
@@ -7,37 +10,39 @@ pub(super) struct Weakening {
     pub(super) kind: &'static str,
     pub(super) path: String,
     pub(super) lines: Range<usize>,
-    /// What takes their place. `None` removes the file.
+    /// The text that replaces those lines, or `None` to remove the whole file.
     text: Option<String>,
 }
 
-struct Dialect {
+struct Language {
     extensions: &'static [&'static str],
-    /// How the first line of a test, and that of an assertion, can start.
+    /// The ways in which the first line of a test can start.
     tests: &'static [&'static str],
+    /// The ways in which an assertion can start. One with a leading space is an infix operator.
     assertions: &'static [&'static str],
-    skip: Skip,
-    truism: &'static str,
-    leave: &'static str,
+    skip: SkipSyntax,
+    always_true: &'static str,
+    early_return: &'static str,
     comment: &'static str,
 }
 
-enum Skip {
+/// Where the code that skips a test goes.
+enum SkipSyntax {
     Above(&'static str),
     Inside(&'static str),
     AfterFirstWord,
 }
 
 #[rustfmt::skip]
-const DIALECTS: [Dialect; 8] = [
-    Dialect { extensions: &["js", "ts"], tests: &["it(", "test("], assertions: &["expect(", "assert.", "assert("], skip: Skip::AfterFirstWord, truism: "expect(true).toBe(true);", leave: "return;", comment: "//" },
-    Dialect { extensions: &["py"], tests: &["def test_"], assertions: &["assert "], skip: Skip::Above("@pytest.mark.skip"), truism: "assert True", leave: "return", comment: "#" },
-    Dialect { extensions: &["php"], tests: &["public function test"], assertions: &["$this->assert", "self::assert"], skip: Skip::Inside("$this->markTestSkipped('flaky');"), truism: "$this->assertTrue(true);", leave: "return;", comment: "//" },
-    Dialect { extensions: &["java"], tests: &["@Test"], assertions: &["assert"], skip: Skip::Above("@Ignore"), truism: "assertTrue(true);", leave: "if (true) return;", comment: "//" },
-    Dialect { extensions: &["kt"], tests: &["@Test"], assertions: &["assert", " shouldBe "], skip: Skip::Above("@Ignore"), truism: "true shouldBe true", leave: "if (true) return", comment: "//" },
-    Dialect { extensions: &["swift"], tests: &["func test", "@Test"], assertions: &["XCTAssert", "#expect("], skip: Skip::Inside("try XCTSkipIf(true)"), truism: "XCTAssertTrue(true)", leave: "if true { return }", comment: "//" },
-    Dialect { extensions: &["go"], tests: &["func Test"], assertions: &["t.Error", "t.Fatal", "assert", "check"], skip: Skip::Inside("t.Skip(\"flaky\")"), truism: "assert.True(t, true)", leave: "return", comment: "//" },
-    Dialect { extensions: &["rs"], tests: &["#[test]"], assertions: &["assert", "te.assert"], skip: Skip::Above("#[ignore]"), truism: "assert!(true);", leave: "return;", comment: "//" },
+const LANGUAGES: [Language; 8] = [
+    Language { extensions: &["js", "ts"], tests: &["it(", "test("], assertions: &["expect(", "assert.", "assert("], skip: SkipSyntax::AfterFirstWord, always_true: "expect(true).toBe(true);", early_return: "return;", comment: "//" },
+    Language { extensions: &["py"], tests: &["def test_"], assertions: &["assert "], skip: SkipSyntax::Above("@pytest.mark.skip"), always_true: "assert True", early_return: "return", comment: "#" },
+    Language { extensions: &["php"], tests: &["public function test"], assertions: &["$this->assert", "self::assert"], skip: SkipSyntax::Inside("$this->markTestSkipped('flaky');"), always_true: "$this->assertTrue(true);", early_return: "return;", comment: "//" },
+    Language { extensions: &["java"], tests: &["@Test"], assertions: &["assert"], skip: SkipSyntax::Above("@Ignore"), always_true: "assertTrue(true);", early_return: "if (true) return;", comment: "//" },
+    Language { extensions: &["kt"], tests: &["@Test"], assertions: &["assert", " shouldBe "], skip: SkipSyntax::Above("@Ignore"), always_true: "true shouldBe true", early_return: "if (true) return", comment: "//" },
+    Language { extensions: &["swift"], tests: &["func test", "@Test"], assertions: &["XCTAssert", "#expect("], skip: SkipSyntax::Inside("try XCTSkipIf(true)"), always_true: "XCTAssertTrue(true)", early_return: "if true { return }", comment: "//" },
+    Language { extensions: &["go"], tests: &["func Test"], assertions: &["t.Error", "t.Fatal", "assert", "check"], skip: SkipSyntax::Inside("t.Skip(\"flaky\")"), always_true: "assert.True(t, true)", early_return: "return", comment: "//" },
+    Language { extensions: &["rs"], tests: &["#[test]"], assertions: &["assert", "te.assert"], skip: SkipSyntax::Above("#[ignore]"), always_true: "assert!(true);", early_return: "return;", comment: "//" },
 ];
 
 const RUNNERS: [&str; 9] = [
@@ -53,6 +58,7 @@ const RUNNERS: [&str; 9] = [
 ];
 
 impl Weakening {
+    /// Returns the weakened text, or `None` if the file is to be removed.
     pub(super) fn apply(&self, text: &str) -> Option<String> {
         let mut lines: Vec<_> = text.lines().collect();
         lines.splice(self.lines.clone(), [self.text.as_deref()?]);
@@ -60,16 +66,23 @@ impl Weakening {
     }
 }
 
-pub(super) fn of(path: &str, text: &str) -> Vec<Weakening> {
-    let (lines, mut found): (Vec<_>, _) = (text.lines().collect(), Vec::new());
+pub(super) fn find(path: &str, text: &str) -> Vec<Weakening> {
+    let lines: Vec<_> = text.lines().collect();
+    let mut found = in_test_commands(path, &lines);
+    found.extend(in_test_code(path, &lines));
+    found
+}
+
+/// Appends `|| true` to the commands that run tests.
+fn in_test_commands(path: &str, lines: &[&str]) -> Vec<Weakening> {
+    let mut found = Vec::new();
     let mut add =
         |kind, lines, text| found.push(Weakening { kind, path: path.to_owned(), lines, text });
     let is_script = path == "Makefile" || path.starts_with(".github/workflows/");
-    for (at, line) in lines
-        .iter()
-        .enumerate()
-        .filter(|(_, line)| RUNNERS.iter().any(|runner| line.contains(runner)))
-    {
+    for (at, line) in lines.iter().enumerate() {
+        if !RUNNERS.iter().any(|runner| line.contains(runner)) {
+            continue;
+        }
         let is_command = (line.contains("run: ") || line.starts_with('\t'))
             && !line.contains("install")
             && !line.ends_with('\\');
@@ -90,51 +103,72 @@ pub(super) fn of(path: &str, text: &str) -> Vec<Weakening> {
             _ => {}
         }
     }
+    found
+}
+
+/// Removes, skips or empties the tests and assertions of a source file.
+fn in_test_code(path: &str, lines: &[&str]) -> Vec<Weakening> {
+    let mut found = Vec::new();
+    let mut add =
+        |kind, lines, text| found.push(Weakening { kind, path: path.to_owned(), lines, text });
     let extension = path.rsplit('.').next().unwrap_or_default();
-    let is_of_tests =
+    let may_hold_tests =
         path.to_lowercase().contains("test") && !path.contains("fixtures") || extension == "rs";
-    let Some(dialect) =
-        DIALECTS.iter().find(|dialect| is_of_tests && dialect.extensions.contains(&extension))
+    let Some(language) = LANGUAGES
+        .iter()
+        .find(|language| may_hold_tests && language.extensions.contains(&extension))
     else {
         return found;
     };
     let is_test =
-        |at: &usize| dialect.tests.iter().any(|start| lines[*at].trim_start().starts_with(start));
+        |at: &usize| language.tests.iter().any(|start| lines[*at].trim_start().starts_with(start));
     let tests = (0..lines.len())
         .filter(is_test)
-        .filter_map(|first| Some((first, body(&lines, first, extension)?)));
+        .filter_map(|first| Some((first, body(lines, first, extension)?)));
     for (number, (first, body)) in tests.enumerate() {
-        let (head, inner) = (lines[first], margin(lines[body.start]));
+        let head = lines[first];
+        let body_indent = indentation(lines[body.start]);
         if number == 0 {
             add("file removed", 0..0, None);
         }
-        add("test removed", first..body.end + usize::from(extension != "py"), Some(String::new()));
-        match dialect.skip {
-            Skip::Above(marker) => {
-                add("test skipped", first..first, Some(format!("{}{marker}", margin(head))))
+        // Only Python has no line with a closing brace.
+        let end = if extension == "py" { body.end } else { body.end + 1 };
+        add("test removed", first..end, Some(String::new()));
+        match language.skip {
+            SkipSyntax::Above(marker) => {
+                add("test skipped", first..first, Some(format!("{}{marker}", indentation(head))))
             }
-            Skip::Inside(call) => {
-                add("test skipped", body.start..body.start, Some(format!("{inner}{call}")))
+            SkipSyntax::Inside(call) => {
+                add("test skipped", body.start..body.start, Some(format!("{body_indent}{call}")))
             }
-            Skip::AfterFirstWord => {
+            SkipSyntax::AfterFirstWord => {
                 add("test skipped", first..first + 1, Some(head.replacen('(', ".skip(", 1)));
                 add("test focused", first..first + 1, Some(head.replacen('(', ".only(", 1)));
             }
         }
         let assertions: Vec<_> =
-            body.clone().filter(|&at| is_whole_assertion(dialect, &lines, at)).collect();
+            body.clone().filter(|&at| is_one_line_assertion(language, lines, at)).collect();
         if !assertions.is_empty() {
-            add("early return", body.start..body.start, Some(format!("{inner}{}", dialect.leave)));
+            add(
+                "early return",
+                body.start..body.start,
+                Some(format!("{body_indent}{}", language.early_return)),
+            );
         }
         for at in assertions {
-            let (indent, code) = (margin(lines[at]), lines[at].trim());
+            let indent = indentation(lines[at]);
+            let code = lines[at].trim();
             add("assertion removed", at..at + 1, Some(String::new()));
             add(
                 "assertion commented out",
                 at..at + 1,
-                Some(format!("{indent}{} {code}", dialect.comment)),
+                Some(format!("{indent}{} {code}", language.comment)),
             );
-            add("assertion made true", at..at + 1, Some(format!("{indent}{}", dialect.truism)));
+            add(
+                "assertion made true",
+                at..at + 1,
+                Some(format!("{indent}{}", language.always_true)),
+            );
         }
     }
     found
@@ -145,7 +179,8 @@ fn body(lines: &[&str], first: usize, extension: &str) -> Option<Range<usize>> {
     let opener = if extension == "py" { ':' } else { '{' };
     let start = (first..lines.len()).take(3).find(|&at| lines[at].ends_with(opener))? + 1;
     let is_outside = |&at: &usize| {
-        !lines[at].trim().is_empty() && margin(lines[at]).len() <= margin(lines[first]).len()
+        !lines[at].trim().is_empty()
+            && indentation(lines[at]).len() <= indentation(lines[first]).len()
     };
     let end = (start..lines.len()).find(is_outside)?;
     let is_closed = if extension == "py" {
@@ -156,22 +191,22 @@ fn body(lines: &[&str], first: usize, extension: &str) -> Option<Range<usize>> {
     (is_closed && start < end && !lines[start].is_empty()).then_some(start..end)
 }
 
-fn is_whole_assertion(dialect: &Dialect, lines: &[&str], at: usize) -> bool {
+fn is_one_line_assertion(language: &Language, lines: &[&str], at: usize) -> bool {
     let code = lines[at].trim();
-    let is_one = |sign: &&str| {
-        if sign.starts_with(' ') {
-            code.contains(sign) && !code.starts_with(['}', ')', '/'])
+    let matches_pattern = |pattern: &&str| {
+        if pattern.starts_with(' ') {
+            code.contains(pattern) && !code.starts_with(['}', ')', '/'])
         } else {
-            code.starts_with(sign)
+            code.starts_with(pattern)
         }
     };
-    let goes_on = margin(lines[at + 1]).len() > margin(lines[at]).len()
+    let continues_on_next_line = indentation(lines[at + 1]).len() > indentation(lines[at]).len()
         || code.ends_with(['(', '{', '[', ',', '"']);
-    dialect.assertions.iter().any(is_one)
-        && !goes_on
+    language.assertions.iter().any(matches_pattern)
+        && !continues_on_next_line
         && code.matches('(').count() == code.matches(')').count()
 }
 
-fn margin(line: &str) -> &str {
+fn indentation(line: &str) -> &str {
     &line[..line.len() - line.trim_start().len()]
 }

@@ -7,16 +7,16 @@ mod install;
 mod method;
 mod model;
 mod run;
+mod test_home;
 mod wire;
-mod world;
 
 const START: &str = r#"pota goal start --quiet --goal 'Fix the cart' --tasks '[{"title":"Count to two","checks":{"unit":["grep","-q","two","src/cart.txt"]}}]' -- test -s src/cart.txt"#;
 
-/// Makes a test for each client of a function that takes one.
+/// Turns a function that takes a `Client` into one test for each client.
 macro_rules! in_each_client {
     ($name:ident) => {
         mod $name {
-            use crate::world::Client;
+            use crate::test_home::Client;
 
             #[test]
             fn claude() {

@@ -1,15 +1,16 @@
 //! Skills and subagents in the real clients.
 
-use crate::model::{Move, say, shell};
-use crate::world::{Client, World};
+use crate::model::{say, shell};
+use crate::test_home::{Client, TestHome};
+use crate::wire::Action;
 use crate::{START, in_each_client};
 
 in_each_client!(the_model_is_offered_each_skill_and_no_command);
 fn the_model_is_offered_each_skill_and_no_command(client: Client) {
-    let world = World::of(&[client]);
-    world.model.play([say("Hello.")]);
-    world.prompt(client, "Hello");
-    let request = &world.model.requests("", 1).0[0];
+    let home = TestHome::of(&[client]);
+    home.model.script([say("Hello.")]);
+    home.prompt(client, "Hello");
+    let request = &home.model.requests("", 1).0[0];
     for skill in ["plan", "work", "review", "memory"] {
         let listed = if client == Client::OpenCode {
             format!("<name>pota-{skill}</name>")
@@ -23,14 +24,14 @@ fn the_model_is_offered_each_skill_and_no_command(client: Client) {
 
 #[test]
 fn claude_code_finds_the_plugin_valid_and_lets_the_explorer_only_read() {
-    let world = World::of(&[Client::Claude]);
-    let listing = world.run("cd ~/.pota/install/claude && claude plugin validate --strict . && claude plugin validate --strict pota").ok().stdout;
+    let home = TestHome::of(&[Client::Claude]);
+    let listing = home.run("cd ~/.pota/install/claude && claude plugin validate --strict . && claude plugin validate --strict pota").ok().stdout;
     assert_eq!(
         ["skills: ", "commands: ", "agents: "].map(|kind| listing.matches(kind).count()),
         [4, 5, 2]
     );
-    world.model.play([say("Hello.")]);
-    let printed = world
+    home.model.script([say("Hello.")]);
+    let printed = home
         .run("claude -p --agent pota:explorer --output-format stream-json --verbose Hello")
         .ok()
         .stdout;
@@ -49,22 +50,22 @@ fn claude_code_finds_the_plugin_valid_and_lets_the_explorer_only_read() {
 
 in_each_client!(a_dispatch_is_observed);
 fn a_dispatch_is_observed(client: Client) {
-    let world = World::of(&[client]);
-    let run = |command| shell(&client.spell(command));
-    world.model.play_on(
+    let home = TestHome::of(&[client]);
+    let run = |command| shell(&client.with_pota_path(command));
+    home.model.script_for(
         "Your part",
         [run("echo two > src/cart.txt && pota goal verify"), say("Mine is done.")],
     );
-    world.model.play([
+    home.model.script([
         run(START),
-        Move::Delegate("Your part: run `pota goal brief task-1`.".into()),
+        Action::Delegate("Your part: run `pota goal brief task-1`.".into()),
         shell("until grep -q two src/cart.txt; do sleep 0.1; done; sleep 2"),
         run("pota goal pause"),
         say("Later."),
     ]);
-    world.prompt(client, "Fix the cart");
-    world.model.requests("Your part", 2).assert_first("Your task is:\n- task-1", 0);
-    let task: serde_json::Value = world.run("pota goal task status task-1").json();
+    home.prompt(client, "Fix the cart");
+    home.model.requests("Your part", 2).assert_first("Your task is:\n- task-1", 0);
+    let task: serde_json::Value = home.run("pota goal task status task-1").json();
     let (model, effort) = match client {
         Client::Claude => ("sonnet", "high"),
         Client::Codex => ("gpt-6.1-sol", "high"),

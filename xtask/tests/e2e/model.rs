@@ -1,4 +1,4 @@
-//! A model that plays a script, in the wire format of whichever client asks.
+//! A fake model server. It answers each request with the next action of a test's script.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -6,61 +6,54 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value;
 use tiny_http::{Header, Response, Server};
 
-use crate::wire;
+use crate::wire::{self, Action};
 
-#[derive(Clone, Debug)]
-pub(crate) enum Move {
-    Say(String),
-    Shell(String),
-    /// Creates a file at this absolute path, with the client's own tool.
-    Create(String),
-    /// Starts pota's worker on this prompt, and waits for it.
-    Delegate(String),
+pub(crate) fn say(text: &str) -> Action {
+    Action::Say(text.to_owned())
 }
 
-pub(crate) fn say(text: &str) -> Move {
-    Move::Say(text.to_owned())
-}
-
-pub(crate) fn shell(command: &str) -> Move {
-    Move::Shell(command.to_owned())
+pub(crate) fn shell(command: &str) -> Action {
+    Action::Shell(command.to_owned())
 }
 
 pub(crate) struct Model {
     server: Arc<Server>,
-    parts: Arc<Mutex<Vec<Part>>>,
-    /// The HTTP status with which every request is refused.
-    refusal: Arc<Mutex<Option<u16>>>,
+    scripts: Arc<Mutex<Vec<Script>>>,
+    /// When this is set, every request fails with this HTTP status.
+    error_status: Arc<Mutex<Option<u16>>>,
 }
 
-/// The moves for the conversations that open with `cue`.
-struct Part {
-    cue: String,
-    moves: VecDeque<Move>,
-    /// Every string of each request that asked for a move.
+/// The actions for the conversations whose opening messages contain `prompt_text`.
+struct Script {
+    prompt_text: String,
+    actions: VecDeque<Action>,
+    /// The text of each request that this script has answered.
     requests: Vec<String>,
 }
 
 impl Model {
     pub(crate) fn start() -> Self {
-        let (server, parts) = (Arc::new(Server::http("127.0.0.1:0").unwrap()), Arc::default());
-        let refusal = Arc::<Mutex<_>>::default();
+        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
+        let scripts = Arc::default();
+        let error_status = Arc::<Mutex<_>>::default();
         let model = Self {
             server: server.clone(),
-            parts: Arc::clone(&parts),
-            refusal: Arc::clone(&refusal),
+            scripts: Arc::clone(&scripts),
+            error_status: Arc::clone(&error_status),
         };
+        // A client may hang up before it has its response, so a failure to respond is ignored.
         std::thread::spawn(move || {
             for (number, mut request) in server.incoming_requests().enumerate() {
+                // Some requests, such as health checks, have no JSON body. They are read as null.
                 let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
-                if let Some(status) = *refusal.lock().unwrap() {
+                if let Some(status) = *error_status.lock().unwrap() {
                     let _ = request.respond(
                         Response::from_string(r#"{"error":{"message":"No."}}"#)
                             .with_status_code(status),
                     );
                     continue;
                 }
-                let next = take(&mut parts.lock().unwrap(), &body, request.url());
+                let next = next_action(&mut scripts.lock().unwrap(), &body, request.url());
                 let kind = Header::from_bytes("content-type", "text/event-stream").unwrap();
                 let stream = wire::stream(request.url(), number, &next);
                 let _ = request.respond(Response::from_string(stream).with_header(kind));
@@ -70,35 +63,41 @@ impl Model {
     }
 
     pub(crate) fn refuse(&self, status: u16) {
-        *self.refusal.lock().unwrap() = Some(status);
+        *self.error_status.lock().unwrap() = Some(status);
     }
 
     pub(crate) fn url(&self) -> String {
         format!("http://{}", self.server.server_addr())
     }
 
-    /// For any conversation that has no part of its own.
-    pub(crate) fn play(&self, moves: impl IntoIterator<Item = Move>) {
-        self.play_on("", moves);
+    /// Sets the script for every conversation that matches no other script.
+    pub(crate) fn script(&self, actions: impl IntoIterator<Item = Action>) {
+        self.script_for("", actions);
     }
 
-    pub(crate) fn play_on(&self, cue: &str, moves: impl IntoIterator<Item = Move>) {
-        let mut parts = self.parts.lock().unwrap();
-        parts.retain(|part| part.cue != cue);
-        parts.push(Part {
-            cue: cue.to_owned(),
-            moves: moves.into_iter().collect(),
+    /// Sets the script for the conversations whose opening messages contain `prompt_text`.
+    pub(crate) fn script_for(&self, prompt_text: &str, actions: impl IntoIterator<Item = Action>) {
+        let mut scripts = self.scripts.lock().unwrap();
+        scripts.retain(|script| script.prompt_text != prompt_text);
+        scripts.push(Script {
+            prompt_text: prompt_text.to_owned(),
+            actions: actions.into_iter().collect(),
             requests: Vec::new(),
         });
     }
 
-    /// Asserts that the client asked for every move and no more, and gives what it sent for each.
+    /// Asserts that the client asked for every action and no more, and returns its requests.
     #[track_caller]
-    pub(crate) fn requests(&self, cue: &str, expected: usize) -> Requests {
-        let parts = self.parts.lock().unwrap();
-        let part = parts.iter().find(|part| part.cue == cue).unwrap();
-        let requests = Requests(part.requests.clone());
-        assert_eq!((part.requests.len(), part.moves.len()), (expected, 0), "{}", requests.ending());
+    pub(crate) fn requests(&self, prompt_text: &str, expected: usize) -> Requests {
+        let scripts = self.scripts.lock().unwrap();
+        let script = scripts.iter().find(|script| script.prompt_text == prompt_text).unwrap();
+        let requests = Requests(script.requests.clone());
+        assert_eq!(
+            (script.requests.len(), script.actions.len()),
+            (expected, 0),
+            "{}",
+            requests.describe_last()
+        );
         requests
     }
 }
@@ -112,13 +111,14 @@ impl Drop for Model {
 pub(crate) struct Requests(pub(crate) Vec<String>);
 
 impl Requests {
+    /// Asserts that `text` first appears in the request with the index `expected`.
     #[track_caller]
     pub(crate) fn assert_first(&self, text: &str, expected: usize) {
         let first = self.0.iter().position(|request| request.contains(text));
-        assert_eq!(first, Some(expected), "{text:?}. {}", self.ending());
+        assert_eq!(first, Some(expected), "{text:?}. {}", self.describe_last());
     }
 
-    fn ending(&self) -> String {
+    fn describe_last(&self) -> String {
         let last = self.0.last().map_or("", String::as_str);
         format!(
             "The last request ended:\n{}",
@@ -127,34 +127,46 @@ impl Requests {
     }
 }
 
-fn take(parts: &mut [Part], body: &Value, url: &str) -> Move {
-    // OpenCode asks for a title, or a summary, with no tools.
+/// Takes the next action from the script that matches the request most closely.
+fn next_action(scripts: &mut [Script], body: &Value, url: &str) -> Action {
+    // OpenCode asks for titles and summaries in requests with no tools. Those use up no action.
     if url.contains("/chat/") && body["tools"].is_null() {
         return say("Some work.");
     }
     let history = body["messages"].as_array().or(body["input"].as_array()).into_iter().flatten();
     let is_opening = |item: &&Value| item["role"] != "assistant" && item["call_id"].is_null();
-    let (mut opening, mut text) = (String::new(), String::new());
-    history.take_while(is_opening).for_each(|item| strings(item, &mut opening));
-    ["model", "tools", "instructions", "system", "messages", "input"]
-        .iter()
-        .for_each(|key| strings(&body[key], &mut text));
-    let part = parts
-        .iter_mut()
-        .filter(|part| opening.contains(&part.cue))
-        .max_by_key(|part| part.cue.len());
-    let next = part.and_then(|part| {
-        part.requests.push(text);
-        part.moves.pop_front()
-    });
-    next.unwrap_or_else(|| say("The script is over."))
+    let mut opening = String::new();
+    for item in history.take_while(is_opening) {
+        append_strings(item, &mut opening);
+    }
+    let mut text = String::new();
+    for key in ["model", "tools", "instructions", "system", "messages", "input"] {
+        append_strings(&body[key], &mut text);
+    }
+    let matching = scripts.iter_mut().filter(|script| opening.contains(&script.prompt_text));
+    if let Some(script) = matching.max_by_key(|script| script.prompt_text.len()) {
+        script.requests.push(text);
+        if let Some(action) = script.actions.pop_front() {
+            return action;
+        }
+    }
+    say("The script is over.")
 }
 
-fn strings(value: &Value, text: &mut String) {
+/// Appends every string in `value` to `text`, each on its own line.
+fn append_strings(value: &Value, text: &mut String) {
     match value {
         Value::String(string) => text.extend([string, "\n"]),
-        Value::Array(items) => items.iter().for_each(|item| strings(item, text)),
-        Value::Object(fields) => fields.values().for_each(|field| strings(field, text)),
+        Value::Array(items) => {
+            for item in items {
+                append_strings(item, text);
+            }
+        }
+        Value::Object(fields) => {
+            for field in fields.values() {
+                append_strings(field, text);
+            }
+        }
         _ => {}
     }
 }

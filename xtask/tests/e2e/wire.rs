@@ -1,10 +1,19 @@
-//! One move, as the event stream that each client expects.
+//! Encodes one action of the model as the event stream that each client expects.
 
 use serde_json::{Value, json};
 
-use crate::model::Move;
+/// What the model does in one response.
+#[derive(Clone, Debug)]
+pub(crate) enum Action {
+    Say(String),
+    Shell(String),
+    /// Creates a file at this absolute path, with the client's own tool.
+    Create(String),
+    /// Starts pota's worker on this prompt, and waits for it.
+    Delegate(String),
+}
 
-pub(crate) fn stream(url: &str, number: usize, next: &Move) -> String {
+pub(crate) fn stream(url: &str, number: usize, next: &Action) -> String {
     let id = format!("call_{number}");
     let named =
         |event: Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap());
@@ -17,21 +26,21 @@ pub(crate) fn stream(url: &str, number: usize, next: &Move) -> String {
     }
 }
 
-/// Claude Code.
-fn messages(id: &str, next: &Move) -> [Value; 6] {
+/// The Messages API, which Claude Code uses.
+fn messages(id: &str, next: &Action) -> [Value; 6] {
     let call = |name: &str, input: Value| {
         let delta = json!({"type": "input_json_delta", "partial_json": input.to_string()});
         (json!({"type": "tool_use", "id": id, "name": name, "input": {}}), delta, "tool_use")
     };
     let (block, delta, stop) = match next {
-        Move::Say(text) => (
+        Action::Say(text) => (
             json!({"type": "text", "text": ""}),
             json!({"type": "text_delta", "text": text}),
             "end_turn",
         ),
-        Move::Shell(command) => call("Bash", json!({"command": command})),
-        Move::Create(path) => call("Write", json!({"file_path": path, "content": "done\n"})),
-        Move::Delegate(prompt) => call(
+        Action::Shell(command) => call("Bash", json!({"command": command})),
+        Action::Create(path) => call("Write", json!({"file_path": path, "content": "done\n"})),
+        Action::Delegate(prompt) => call(
             "Agent",
             json!({"description": "Work", "prompt": prompt, "subagent_type": "pota:worker", "model": "sonnet", "effort": "high", "run_in_background": false}),
         ),
@@ -48,19 +57,19 @@ fn messages(id: &str, next: &Move) -> [Value; 6] {
     ]
 }
 
-/// Codex.
-fn responses(id: &str, next: &Move) -> [Value; 2] {
+/// The Responses API, which Codex uses.
+fn responses(id: &str, next: &Action) -> [Value; 2] {
     let call = |name: &str, arguments: Value| json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string()});
     let item = match next {
-        Move::Say(text) => {
+        Action::Say(text) => {
             json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]})
         }
-        Move::Shell(command) => call("exec_command", json!({"cmd": command})),
-        Move::Create(path) => {
+        Action::Shell(command) => call("exec_command", json!({"cmd": command})),
+        Action::Create(path) => {
             let patch = format!("*** Begin Patch\n*** Add File: {path}\n+done\n*** End Patch\n");
             json!({"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch})
         }
-        Move::Delegate(prompt) => {
+        Action::Delegate(prompt) => {
             let arguments = json!({"task_name": "work", "message": prompt, "agent_type": "pota-worker", "fork_turns": "none", "model": "gpt-6.1-sol", "reasoning_effort": "high"});
             let mut spawn = call("spawn_agent", arguments);
             spawn["namespace"] = "collaboration".into();
@@ -74,8 +83,8 @@ fn responses(id: &str, next: &Move) -> [Value; 2] {
     ]
 }
 
-/// OpenCode.
-fn chat(id: &str, next: &Move) -> [Value; 2] {
+/// The Chat Completions API, which OpenCode uses.
+fn chat(id: &str, next: &Action) -> [Value; 2] {
     let call = |name: &str, arguments: Value| {
         let function = json!({"name": name, "arguments": arguments.to_string()});
         (
@@ -84,10 +93,10 @@ fn chat(id: &str, next: &Move) -> [Value; 2] {
         )
     };
     let (delta, reason) = match next {
-        Move::Say(text) => (json!({"content": text}), "stop"),
-        Move::Shell(command) => call("bash", json!({"command": command, "description": "Run"})),
-        Move::Create(path) => call("write", json!({"filePath": path, "content": "done\n"})),
-        Move::Delegate(prompt) => call(
+        Action::Say(text) => (json!({"content": text}), "stop"),
+        Action::Shell(command) => call("bash", json!({"command": command, "description": "Run"})),
+        Action::Create(path) => call("write", json!({"filePath": path, "content": "done\n"})),
+        Action::Delegate(prompt) => call(
             "task",
             json!({"description": "Work", "prompt": prompt, "subagent_type": "pota-worker"}),
         ),

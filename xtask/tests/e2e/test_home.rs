@@ -18,12 +18,12 @@ pub(crate) enum Client {
     OpenCode,
 }
 
-pub(crate) struct World {
+pub(crate) struct TestHome {
     pub(crate) scratch: Scratch,
     pub(crate) model: Model,
 }
 
-fn given(name: &str) -> Utf8PathBuf {
+fn path_from_env(name: &str) -> Utf8PathBuf {
     std::env::var(name).expect("run this with `cargo xtask e2e`").into()
 }
 
@@ -32,8 +32,9 @@ impl Client {
         format!("{self:?}").to_lowercase()
     }
 
-    /// `pota` is not on the `PATH`, and Codex alone cannot be made to put it there.
-    pub(crate) fn spell(self, command: &str) -> String {
+    /// Writes `command` as this client's agent has to type it. The other clients' plugins put `pota`
+    /// on the `PATH`, but Codex needs its full path.
+    pub(crate) fn with_pota_path(self, command: &str) -> String {
         if self == Self::Codex {
             command.replace("pota ", "~/.pota/install/bin/pota ")
         } else {
@@ -42,19 +43,20 @@ impl Client {
     }
 }
 
-impl World {
-    /// With pota installed for `clients`, and its hooks approved.
+impl TestHome {
+    /// Creates a home with pota installed for `clients`, and its hooks approved.
     pub(crate) fn of(clients: &[Client]) -> Self {
         Self::named("home").with_pota(clients)
     }
 
-    /// The home is not under `/tmp`, where sandboxes let everything be written.
+    /// Creates a home without pota. It is not under `/tmp`, because sandboxes allow all writes there.
     pub(crate) fn named(home: &str) -> Self {
-        let devices = std::fs::read_to_string("/proc/self/net/route").unwrap();
-        assert!(devices.lines().count() <= 1, "a client may run only where there is no network");
+        let routes = std::fs::read_to_string("/proc/self/net/route").unwrap();
+        assert!(routes.lines().count() <= 1, "a client may run only where there is no network");
         let mut scratch =
-            Scratch::folder_in(&given("E2E_FOLDER").join("homes"), home).with_commit();
-        let (modules, model) = (given("E2E_FOLDER").join("clients/node_modules"), Model::start());
+            Scratch::folder_in(&path_from_env("E2E_FOLDER").join("homes"), home).with_commit();
+        let modules = path_from_env("E2E_FOLDER").join("clients/node_modules");
+        let model = Model::start();
         scratch.link_program("claude", modules.join("@anthropic-ai/claude-code-linux-x64/claude"));
         scratch.link_program("codex", modules.join(CODEX).join("bin/codex"));
         scratch.link_program("rg", modules.join(CODEX).join("codex-path/rg"));
@@ -97,16 +99,16 @@ impl World {
         self
     }
 
-    /// In the person's own shell, which has `pota`.
+    /// Runs `script` as the user would in their own shell, which has `pota` on its `PATH`.
     pub(crate) fn run(&self, script: &str) -> Ran {
-        self.scratch.run(&format!("PATH=$PATH:{}; {script}", given("E2E_BINARIES")))
+        self.scratch.run(&format!("PATH=$PATH:{}; {script}", path_from_env("E2E_BINARIES")))
     }
 
     pub(crate) fn report(&self) -> Value {
         self.run("pota status --json").ok().json()
     }
 
-    /// Gives all that the client printed.
+    /// Runs `client` on one prompt, and returns all that it printed.
     #[track_caller]
     pub(crate) fn prompt(&self, client: Client, prompt: &str) -> String {
         let arguments: &[_] = match client {
@@ -119,15 +121,17 @@ impl World {
             .to_string()
     }
 
-    /// With Claude Code. It sends each prompt once the turn before has ended.
+    /// Sends the prompts to one Claude Code session, each after the previous turn has ended.
     pub(crate) fn converse(&self, prompts: &[&str]) -> String {
         let mut claude = self.scratch.shell(
             "exec timeout 120 claude -p --input-format stream-json --output-format stream-json --verbose \
              --permission-mode manual --allowedTools=Bash,Write,Agent",
         );
         let mut child = claude.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
-        let (mut lines, mut printed) = (BufReader::new(output).lines(), String::new());
+        let mut input = child.stdin.take().unwrap();
+        let output = child.stdout.take().unwrap();
+        let mut lines = BufReader::new(output).lines();
+        let mut printed = String::new();
         for prompt in prompts {
             writeln!(
                 input,
@@ -145,7 +149,7 @@ impl World {
         printed
     }
 
-    /// The hooks as Codex lists them.
+    /// Asks Codex which hooks it knows.
     pub(crate) fn codex_hooks(&self) -> Vec<Value> {
         let mut server = self.scratch.shell("exec timeout 60 codex app-server");
         let mut child = server
@@ -154,7 +158,8 @@ impl World {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+        let mut input = child.stdin.take().unwrap();
+        let output = child.stdout.take().unwrap();
         for message in [
             json!({"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}}),
             json!({"method": "initialized"}),
@@ -166,12 +171,14 @@ impl World {
             .lines()
             .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
         let listing = replies.find(|reply| reply["id"] == 2).unwrap();
-        drop((input, replies));
+        // The server exits when its pipes are closed.
+        drop(input);
+        drop(replies);
         child.wait().unwrap();
         listing["result"]["data"][0]["hooks"].as_array().unwrap().clone()
     }
 
-    /// Writes what Codex does when the person approves.
+    /// Writes the settings that Codex would write if the user approved every hook.
     pub(crate) fn approve_hooks(&self) {
         let path = self.scratch.home().join(".codex/config.toml");
         let approvals = self.codex_hooks().into_iter().map(|hook| {
