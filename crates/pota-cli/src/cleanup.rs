@@ -7,7 +7,7 @@ use clap::Args;
 use pota_core::Workspace;
 use pota_fs::{Dir, Durability, FileKind};
 use pota_goal::State;
-use pota_hosts::{Holder, LegacyLock};
+use pota_hosts::{LegacyLock, LockHolder};
 use serde::Serialize;
 
 use crate::app::App;
@@ -88,7 +88,7 @@ fn judge(dir: &Dir, name: &str, kind: FileKind) -> Result<(), Option<Reason>> {
         dir.read(name, 4096)
             .ok()
             .flatten()
-            .and_then(|bytes| LegacyLock::read(&bytes))
+            .and_then(|bytes| LegacyLock::parse(&bytes))
             .ok_or(Some(Reason::InvalidLockRecord))
     };
     match (name, kind, name.strip_prefix("state.lock.stale.").and_then(|rest| rest.split_once('.')))
@@ -96,9 +96,9 @@ fn judge(dir: &Dir, name: &str, kind: FileKind) -> Result<(), Option<Reason>> {
         ("tools", FileKind::Directory, _) => Ok(()),
         (STATE, FileKind::File, _) => read(dir).map(drop).ok_or(Some(Reason::InvalidState)),
         ("state.lock", FileKind::File, _) => match lock()?.holder() {
-            Holder::Dead => Ok(()),
-            Holder::Live => Err(Some(Reason::LiveLockOwner)),
-            Holder::Foreign => Err(Some(Reason::ForeignHostLock)),
+            LockHolder::Dead => Ok(()),
+            LockHolder::Live => Err(Some(Reason::LiveLockOwner)),
+            LockHolder::OtherMachine => Err(Some(Reason::ForeignHostLock)),
         },
         (_, FileKind::File, Some((nonce, id))) if id.parse::<uuid::Uuid>().is_ok() => {
             (lock()?.nonce == nonce).then_some(()).ok_or(Some(Reason::InvalidLockRecord))

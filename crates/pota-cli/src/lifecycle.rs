@@ -78,19 +78,19 @@ pub(crate) enum Asking {
 pub(crate) fn install(app: &App, arguments: InstallArgs, asking: Asking) -> Result<(), Failure> {
     let InstallArgs { hosts, yes, allow_downgrade, auto, change } = arguments;
     with_installer(app, |installer| {
-        if auto && installer.hosts().is_none() {
+        if auto && installer.installed_hosts().is_none() {
             return Err(pota_hosts::Error::NotInstalled(app.home()?).into());
         }
         let asks =
             asking == Asking::AtATerminal && !yes && !change.json && prompt::is_possible(app);
         let mut hosts = hosts.map(|list| list.0);
-        if asks && hosts.is_none() && installer.hosts().is_none() {
-            hosts = Some(prompt::hosts(&installer.hosts_found()?)?);
+        if asks && hosts.is_none() && installer.installed_hosts().is_none() {
+            hosts = Some(prompt::hosts(&installer.detected_hosts()?)?);
         }
-        let chosen = hosts.clone().or_else(|| installer.hosts()).unwrap_or_default();
+        let chosen = hosts.clone().or_else(|| installer.installed_hosts()).unwrap_or_default();
         let is_granted =
             yes || asks && prompt::grant(&installer.hosts_without_grant(&chosen)?, &app.home()?)?;
-        let grant = if is_granted { Grant::Give } else { Grant::AsItIs };
+        let grant = if is_granted { Grant::Give } else { Grant::Unchanged };
         let order = InstallRequest::Install { hosts, grant, allows_downgrade: allow_downgrade };
         let report = change.carry_out(app, installer, &order, Verb::Install)?;
         report.print(change.json)?;
@@ -133,7 +133,7 @@ impl ChangeArgs {
             millis.ok_or_else(|| Failure::other(format!("{name} has to be a positive number")))?;
         let timeout = Duration::from_millis(millis.into());
         let manner = InstallOptions { is_forced: self.force, is_dry_run: self.dry_run, timeout };
-        Ok(Report::new(verb, self.dry_run, installer.carry_out(order, manner)?))
+        Ok(Report::new(verb, self.dry_run, installer.run(order, manner)?))
     }
 }
 
@@ -160,9 +160,12 @@ fn parse_hosts(text: &str) -> Result<HostList, String> {
     for name in text.to_lowercase().split(',').map(str::trim) {
         match HostId::named(name) {
             Some(host) => hosts.push(host),
-            None if name == "all" => hosts.extend(HostId::ALL),
+            None if name == "all" => hosts.extend(HostId::all()),
             None => {
-                return Err(format!("the hosts are {}", HostId::ALL.map(HostId::name).join(", ")));
+                return Err(format!(
+                    "the hosts are {}",
+                    HostId::all().into_iter().map(HostId::name).collect::<Vec<_>>().join(", ")
+                ));
             }
         }
     }

@@ -18,13 +18,13 @@ pub(crate) fn is_possible(app: &App) -> bool {
 }
 
 pub(crate) fn hosts(found: &[HostId]) -> Result<Vec<HostId>, Failure> {
-    let items = HostId::ALL.map(|host| (host.title(), found.contains(&host)));
+    let items = HostId::all().into_iter().map(|host| (host.title(), found.contains(&host)));
     let question = MultiSelect::new().with_prompt(say!("ask-hosts"));
     match answered(question.items_checked(items).interact_opt())? {
         none if none.is_empty() => {
             Err(Failure::other("no agent was ticked, so nothing was changed".to_owned()))
         }
-        ticked => Ok(ticked.into_iter().map(|index| HostId::ALL[index]).collect()),
+        ticked => Ok(ticked.into_iter().map(|index| HostId::all()[index]).collect()),
     }
 }
 

@@ -8,11 +8,11 @@ static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../assets");
 #[derive(Clone, Copy, Debug)]
 pub struct Asset {
     pub name: &'static str,
-    front: &'static str,
+    front_matter: &'static str,
     pub body: &'static str,
 }
 
-/// `skills/<name>/SKILL.md`.
+/// The skills, each of which is a file `skills/<name>/SKILL.md`.
 pub fn skills() -> Vec<Asset> {
     let folders = ASSETS.get_dir("skills").into_iter().flat_map(Dir::dirs);
     folders
@@ -23,11 +23,12 @@ pub fn skills() -> Vec<Asset> {
         .collect()
 }
 
+/// The roles that a subagent can be started with.
 pub fn agents() -> Vec<Asset> {
     files_in("agents")
 }
 
-/// Entry points that only a person starts.
+/// The commands that only the user may start.
 pub fn commands() -> Vec<Asset> {
     files_in("commands")
 }
@@ -39,7 +40,8 @@ pub(crate) fn text(path: &str) -> Option<&'static str> {
 
 /// The path of every Markdown file.
 pub(crate) fn markdown() -> Vec<&'static str> {
-    let (mut paths, mut folders) = (Vec::new(), vec![&ASSETS]);
+    let mut paths = Vec::new();
+    let mut folders = vec![&ASSETS];
     while let Some(folder) = folders.pop() {
         folders.extend(folder.dirs());
         paths.extend(
@@ -71,24 +73,25 @@ impl Asset {
         self.field("access") == Some("read-only")
     }
 
-    /// As a Markdown file under `name`, with `extra` lines in its front matter.
-    pub(crate) fn page(&self, name: &str, extra: &str) -> String {
+    /// Renders the asset as a Markdown file, with `extra` lines in its front matter.
+    pub(crate) fn page(&self, extra: &str) -> String {
+        let name = self.name;
         let description = quoted(self.description());
         format!("---\nname: {name}\ndescription: {description}\n{extra}---\n{}", self.body)
     }
 
     fn field(&self, key: &str) -> Option<&'static str> {
-        self.front.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(": "))
+        self.front_matter.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(": "))
     }
 
     fn parse(name: &'static str, text: &'static str) -> Self {
         let parts = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
-        let (front, body) = parts.unwrap_or(("", text));
-        Self { name, front, body }
+        let (front_matter, body) = parts.unwrap_or(("", text));
+        Self { name, front_matter, body }
     }
 }
 
-/// A string as JSON, YAML and TOML all read it.
+/// Quotes a string in a form that is valid in JSON, YAML and TOML.
 pub(crate) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }

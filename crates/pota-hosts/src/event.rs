@@ -2,8 +2,7 @@
 
 use camino::Utf8PathBuf;
 
-use crate::{Completion, Tool};
-
+/// The moment at which a host calls the hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventName {
     SessionStart,
@@ -28,21 +27,22 @@ impl EventName {
         Self::Stop,
     ];
 
-    /// As it stands on the hook's command line.
+    /// The name on the hook's command line.
     pub fn argument(self) -> &'static str {
-        self.spellings().0
+        self.names().0
     }
 
-    /// As Claude Code and Codex spell it.
+    /// The name in the hook JSON and in a plugin's `hooks.json`.
     pub fn wire(self) -> &'static str {
-        self.spellings().1
+        self.names().1
     }
 
+    /// Finds the event that has this [`argument`](Self::argument).
     pub fn named(argument: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|name| name.argument() == argument)
     }
 
-    fn spellings(self) -> (&'static str, &'static str) {
+    fn names(self) -> (&'static str, &'static str) {
         match self {
             Self::SessionStart => ("session-start", "SessionStart"),
             Self::UserPromptSubmit => ("user-prompt-submit", "UserPromptSubmit"),
@@ -56,28 +56,29 @@ impl EventName {
     }
 }
 
+/// One call of the hook.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
     pub name: EventName,
     pub session: Option<String>,
     pub cwd: Option<Utf8PathBuf>,
-    /// Set inside a subagent.
+    /// The subagent's id, if the event happened inside one.
     pub agent: Option<String>,
     /// In plan mode an agent may not edit, and so cannot finish.
     pub is_planning: bool,
     /// Who wrote the prompt, if there is one.
     pub author: Option<Author>,
     pub tool: Option<Tool>,
-    /// After a shell command, if the host lets it be known.
+    /// How a shell command ended, if the event follows one and the host reports it.
     pub completion: Option<Completion>,
-    /// What still runs for the session.
+    /// The session's background tasks that are still running.
     pub background: Vec<Background>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Author {
     Person,
-    /// The host reporting a background task, or an agent briefing another.
+    /// The host reported on a background task, or one agent briefed another.
     Machine,
 }
 
@@ -95,10 +96,53 @@ pub enum BackgroundKind {
     Shell,
 }
 
+/// A tool call, whichever host made it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Shell {
+        command: String,
+    },
+    /// A path may be relative to the event's working directory.
+    Edit {
+        paths: Vec<Utf8PathBuf>,
+    },
+    Read {
+        path: Utf8PathBuf,
+        is_whole: bool,
+    },
+    Search {
+        path: Utf8PathBuf,
+    },
+    /// Starts a subagent.
+    Dispatch(Dispatch),
+    Other,
+}
+
+/// The arguments with which a subagent was started.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Dispatch {
+    pub prompt: String,
+    pub role: Option<String>,
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    /// The subagent's id, which is known only after the call has returned.
+    pub agent: Option<String>,
+    /// The model that the host chose, which is known only after the call has returned.
+    pub effective_model: Option<String>,
+}
+
+/// How a shell command ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Completion {
+    pub exit_code: i32,
+    pub output: String,
+}
+
+/// The hook's answer to an [`Event`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reply {
     pub effect: Effect,
-    /// For the person. The model never sees it.
+    /// A message for the user. The model never sees it.
     pub notice: Option<String>,
 }
 
@@ -106,12 +150,13 @@ pub struct Reply {
 pub enum Effect {
     #[default]
     None,
-    /// For the model to read.
+    /// Adds text to the model's context.
     Context(String),
     /// Sends a stopping agent back, with this reason.
     Block(String),
-    /// Puts a tool call to the person. There is no effect that allows one.
+    /// Asks the user to approve a tool call. Pota never approves one itself.
     Ask(String),
+    /// Refuses a tool call, with this reason.
     Deny(String),
 }
 

@@ -1,4 +1,4 @@
-//! Any asset by its name, so that no skill has to find pota's files on the disk.
+//! Looks up an asset by name for `pota guide`, so that no skill has to find pota's files on disk.
 
 use crate::assets;
 
@@ -10,17 +10,19 @@ pub fn pages() -> Vec<(&'static str, &'static str)> {
     pages
 }
 
-/// `name` is a short name, with or without `pota-`, or a path with or without `pota://`.
+/// Finds a page by its short name, with or without `pota-`, or its path, with or without `pota://`.
 pub fn page(name: &str) -> Option<&'static str> {
-    let (pages, wanted) = (pages(), name.strip_prefix("pota://").unwrap_or(name));
-    let find =
-        |is_it: &dyn Fn(&str, &str) -> bool| pages.iter().find(|(name, path)| is_it(name, path));
-    // In Pota Harness 1.0 each skill had a command file too.
-    let stem = name_of(wanted.trim_end_matches('/'));
-    let found = find(&|name, path| path == wanted || name == stem).or_else(|| {
-        find(&|name, _| name.strip_prefix("pota-").unwrap_or(name).eq_ignore_ascii_case(stem))
-    });
-    assets::text(found?.1)
+    let pages = pages();
+    let wanted = name.strip_prefix("pota://").unwrap_or(name);
+    // Pota Harness 1.0 had a command file for each skill, so a path may match by its name alone.
+    let wanted_name = name_of(wanted.trim_end_matches('/'));
+    let exact = pages.iter().find(|(name, path)| *path == wanted || *name == wanted_name);
+    let (_, path) = exact.or_else(|| {
+        pages.iter().find(|(name, _)| {
+            name.strip_prefix("pota-").unwrap_or(name).eq_ignore_ascii_case(wanted_name)
+        })
+    })?;
+    assets::text(path)
 }
 
 fn name_of(path: &str) -> &str {

@@ -1,4 +1,4 @@
-//! Scenario I1: however a settings file is written, pota comes and goes without a trace.
+//! However a settings file is written, installing and then uninstalling restores every byte.
 #![allow(clippy::unwrap_used)]
 
 use std::time::{Duration, SystemTime};
@@ -13,7 +13,7 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use serde_json::Value;
 
-fn carry_out(scratch: &Scratch, version: &str, order: &InstallRequest) {
+fn run_installer(scratch: &Scratch, version: &str, request: &InstallRequest) {
     let environment: Environment = scratch.variables().collect();
     let release = Release {
         version: version.parse().unwrap(),
@@ -27,12 +27,12 @@ fn carry_out(scratch: &Scratch, version: &str, order: &InstallRequest) {
         Writer(&|_, _| Ok(())),
         SystemTime::now,
     );
-    let manner = InstallOptions { is_forced: false, is_dry_run: false, timeout: Duration::ZERO };
-    assert!(installer.unwrap().carry_out(order, manner).unwrap().warnings.is_empty());
+    let options = InstallOptions { is_forced: false, is_dry_run: false, timeout: Duration::ZERO };
+    assert!(installer.unwrap().run(request, options).unwrap().warnings.is_empty());
 }
 
 /// Installs twice, has the user `edit` the file, upgrades and uninstalls.
-fn comes_and_goes(host: HostId, text: &str, mode: &str, edit: impl Fn(&str) -> String) {
+fn assert_round_trip(host: HostId, text: &str, mode: &str, edit: impl Fn(&str) -> String) {
     let (file, format, roots) = match host {
         HostId::Codex => {
             (".codex/config.toml", Format::Toml, "/sandbox_workspace_write/writable_roots")
@@ -49,18 +49,18 @@ fn comes_and_goes(host: HostId, text: &str, mode: &str, edit: impl Fn(&str) -> S
 
     let install =
         |grant| InstallRequest::Install { hosts: Some(vec![host]), grant, allows_downgrade: false };
-    carry_out(&scratch, "2.0.0", &install(Grant::Give));
+    run_installer(&scratch, "2.0.0", &install(Grant::Give));
     let installed = scratch.read(&path);
-    carry_out(&scratch, "2.0.0", &install(Grant::Give));
+    run_installer(&scratch, "2.0.0", &install(Grant::Give));
     assert_eq!(scratch.read(&path), installed);
     scratch.write(&path, edit(&installed));
-    carry_out(&scratch, "2.1.0", &install(Grant::AsItIs));
+    run_installer(&scratch, "2.1.0", &install(Grant::Unchanged));
     let meaning: Value = read(&path, format).unwrap();
     let state = scratch.pota_home().join("projects");
     assert!(meaning.pointer(roots).unwrap().as_array().unwrap().contains(&state.as_str().into()));
     assert!(host != HostId::Codex || meaning["plugins"]["pota-hooks@pota"]["enabled"] == true);
 
-    carry_out(&scratch, "2.1.0", &InstallRequest::Uninstall);
+    run_installer(&scratch, "2.1.0", &InstallRequest::Uninstall);
     assert_eq!(scratch.read(&path), edit(text), "by way of:\n{installed}");
     DirSnapshot::of(scratch.home()).without(".pota").assert_same(&expected);
 }
@@ -175,7 +175,7 @@ proptest! {
 
     #[test]
     fn config_toml_ends_as_it_was_plus_the_users_key(text in config(), mode in select(&["600", "644", "664"][..]), adds: bool) {
-        comes_and_goes(HostId::Codex, &text, mode, |text| {
+        assert_round_trip(HostId::Codex, &text, mode, |text| {
             let at = if text.starts_with('\u{feff}') { 3 } else { 0 };
             format!("{}{}{}", &text[..at], if adds { "added = 1\n" } else { "" }, &text[at..])
         });
@@ -183,13 +183,13 @@ proptest! {
 
     #[test]
     fn settings_json_ends_as_it_was(text in settings()) {
-        comes_and_goes(HostId::Claude, &text, "600", |text| text.replace("1.50", "2.50"));
+        assert_round_trip(HostId::Claude, &text, "600", |text| text.replace("1.50", "2.50"));
     }
 }
 
 #[test]
 fn what_the_user_appends_stays() {
     for added in ["[mine]\nkey = 1\n", "\n# why\n[mine]\nkey = 1\n", "key = 1\n"] {
-        comes_and_goes(HostId::Codex, "model = 'x'\n", "600", |text| format!("{text}{added}"));
+        assert_round_trip(HostId::Codex, "model = 'x'\n", "600", |text| format!("{text}{added}"));
     }
 }

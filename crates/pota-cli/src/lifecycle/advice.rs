@@ -1,7 +1,7 @@
 //! What the person still has to do, in words.
 
 use pota_fs::Cause;
-use pota_hosts::{Advice, Error, HostId};
+use pota_hosts::{Advice, Error};
 use pota_lifecycle::Error as Lifecycle;
 use pota_text::{clip, shell_quote};
 
@@ -13,25 +13,24 @@ pub(super) fn words(advice: &Advice) -> String {
         Advice::Upgrade => say!("advice-upgrade"),
         Advice::Repair => say!("advice-run", command = "pota repair --apply"),
         Advice::Force => say!("advice-force"),
-        Advice::Register { commands } => say!("advice-register") + &indented(&commands.join("\n")),
-        Advice::ForeignMarketplace { source } => format!(
-            "Claude Code has another marketplace named pota ({}), so pota is not registered there. \
-             If you do not need it, run `claude plugin marketplace remove pota`, then `pota install`.",
+        Advice::RunCommands { commands, .. } => {
+            say!("advice-register") + &indented(&commands.join("\n"))
+        }
+        Advice::RemoveForeignMarketplace { host, source, command } => format!(
+            "{host} has another marketplace named pota ({}), so pota is not registered there. \
+             If you do not need it, run `{command}`, then `pota install`.",
             clip(source, 300)
         ),
-        Advice::EnableInClaude => {
-            "Pota is disabled in Claude Code. `claude plugin enable pota@pota` enables it.".into()
+        Advice::EnableWithCommand { host, command } => {
+            format!("Pota is disabled in {host}. `{command}` enables it.")
         }
-        Advice::EnableInCodex { config } => format!(
+        Advice::EnableInConfig { config } => format!(
             "In `{config}`, enable the plugins pota@pota and pota-hooks@pota, and leave the features plugins and hooks on."
         ),
-        Advice::Trust => say!("advice-trust"),
+        Advice::ApproveHooks { .. } => say!("advice-trust"),
         Advice::Grant => say!("advice-grant"),
         Advice::GrantByHand { host, folder } => {
-            format!(
-                "Make `{folder}` writable in the permission profile that {} uses.",
-                host.title()
-            )
+            format!("Make `{folder}` writable in the permission profile that {} uses.", host)
         }
         Advice::RemoveLines { path, lines } => {
             format!(
@@ -40,9 +39,9 @@ pub(super) fn words(advice: &Advice) -> String {
             )
         }
         Advice::Moved { host, from } => {
-            format!("Pota has moved with {}'s folder, and is no longer in `{from}`.", host.title())
+            format!("Pota has moved with {}'s folder, and is no longer in `{from}`.", host)
         }
-        Advice::Spared { paths } => {
+        Advice::ReviewLegacyFiles { paths } => {
             say!("advice-spared")
                 + &indented(
                     &paths.iter().map(|path| clip(path.as_str(), 400) + "\n").collect::<String>(),
@@ -51,12 +50,12 @@ pub(super) fn words(advice: &Advice) -> String {
         Advice::KeepHomeSet => say!("advice-keep-home"),
         Advice::Unset { variable } => format!("Unset {variable}."),
         Advice::AddToPath { folder } => say!("advice-path", folder = shell_quote(folder.as_str())),
-        Advice::InstallClient { host } => say!("advice-client", host = host.title()),
-        Advice::FixClient { host } => {
-            format!("Put right what `{}` reports, then run `pota doctor` again.", host.program())
+        Advice::InstallClient { host } => say!("advice-client", host = *host),
+        Advice::FixClient { program } => {
+            format!("Put right what `{}` reports, then run `pota doctor` again.", program)
         }
-        Advice::StartSession { host: HostId::Codex } => say!("advice-codex-session"),
-        Advice::StartSession { host } => say!("advice-session", program = host.program()),
+        Advice::StartSessionAndApproveHooks { .. } => say!("advice-codex-session"),
+        Advice::StartSession { program } => say!("advice-session", program = *program),
         Advice::Restart => say!("advice-restart"),
         Advice::NoGate => say!("advice-no-gate"),
     }

@@ -31,8 +31,8 @@ struct Check {
 }
 
 pub(crate) fn doctor(app: &App, is_json: bool) -> Result<(), Failure> {
-    let checkup = with_installer(app, |installer| Ok(installer.examine()?))?;
-    let checks = checkup.findings.into_iter().map(|finding| Check {
+    let checkup = with_installer(app, |installer| Ok(installer.doctor()?))?;
+    let checks = checkup.checks.into_iter().map(|finding| Check {
         name: finding.name,
         status: finding.status,
         detail: finding.detail,
@@ -44,7 +44,7 @@ pub(crate) fn doctor(app: &App, is_json: bool) -> Result<(), Failure> {
         ok: checks.iter().all(|check| check.status != Status::Fail),
         hosts: checkup.hosts,
         version: env!("CARGO_PKG_VERSION"),
-        installed_version: checkup.installed,
+        installed_version: checkup.installed_version,
         checks,
     };
     if is_json { console::json(&report) } else { console::print(&text(&report)) }?;

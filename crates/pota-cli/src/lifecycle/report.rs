@@ -1,7 +1,7 @@
 //! What a change to the installation did, for a person or for a script.
 
 use camino::Utf8PathBuf;
-use pota_hosts::{Advice, HostId, InstallOutcome};
+use pota_hosts::{HostId, InstallOutcome, KeyPath};
 use pota_lifecycle::{Action, Change, Recovery, Version};
 use pota_text::{block, line};
 use serde::Serialize;
@@ -32,7 +32,7 @@ pub(super) struct Report {
     changes: Vec<Change>,
     pub(super) set_aside: Vec<Utf8PathBuf>,
     #[serde(skip)]
-    landmarks: Vec<(&'static str, Utf8PathBuf)>,
+    key_paths: Vec<KeyPath>,
     /// Whether Claude Code has an older plugin of pota's, and could not be told of the new.
     #[serde(skip)]
     pub(super) is_manual: bool,
@@ -42,13 +42,14 @@ pub(super) struct Report {
 
 impl Report {
     pub(super) fn new(verb: Verb, dry_run: bool, outcome: InstallOutcome) -> Self {
+        let is_manual = outcome.needs_manual_step();
         let InstallOutcome {
             recovery,
-            previous,
+            previous_version,
             version,
             hosts,
             changes,
-            landmarks,
+            key_paths,
             advice,
             warnings,
         } = outcome;
@@ -57,13 +58,13 @@ impl Report {
             verb,
             dry_run,
             recovery,
-            previous_version: previous,
+            previous_version,
             version,
             hosts,
             changes,
             set_aside: Vec::new(),
-            landmarks,
-            is_manual: advice.iter().any(|advice| matches!(advice, Advice::Register { commands } if commands.iter().any(|command| command.contains("plugin update")))),
+            key_paths,
+            is_manual,
             todo: advice.iter().map(words).collect(),
             warnings: warnings.iter().map(ToString::to_string).collect(),
         }
@@ -88,7 +89,9 @@ impl Report {
         }
         lines.extend(self.set_aside.iter().map(|path| format!("  set aside {path}")));
         if self.verb == Verb::Install && !self.dry_run {
-            lines.extend(self.landmarks.iter().map(|(label, path)| format!("{label}: {path}")));
+            lines.extend(
+                self.key_paths.iter().map(|KeyPath { label, path }| format!("{label}: {path}")),
+            );
         }
         if !self.todo.is_empty() {
             lines.push(format!("\n{}", say!("still-to-do")));

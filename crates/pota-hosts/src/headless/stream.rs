@@ -1,0 +1,124 @@
+//! Parses one line of a client's JSON output.
+//!
+//! One parser reads the formats of Claude Code, Codex and OpenCode, whose names do not collide.
+//! That also serves a user's own command line, which may wrap any of them.
+
+use serde::Deserialize;
+
+/// What one line of output means, whichever client printed it.
+pub(crate) struct StreamEvent {
+    pub(crate) kind: StreamEventKind,
+    /// The tokens that this step used.
+    pub(crate) tokens: Option<Tokens>,
+    pub(crate) cost: Option<Cost>,
+}
+
+pub(crate) enum StreamEventKind {
+    /// A request failed, or is about to be retried.
+    Error,
+    /// The model answered or called a tool.
+    Progress {
+        answer: Option<String>,
+    },
+    Other,
+}
+
+pub(crate) struct Tokens {
+    /// This includes the tokens that were read from or written to a cache.
+    pub(crate) input: u64,
+    pub(crate) output: u64,
+}
+
+/// A cost in US dollars.
+pub(crate) enum Cost {
+    Step(f64),
+    Total(f64),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct EventWire {
+    #[serde(rename = "type")]
+    kind: String,
+    subtype: String,
+    is_error: bool,
+    result: Option<String>,
+    total_cost_usd: Option<f64>,
+    usage: Option<UsageWire>,
+    #[serde(alias = "part")]
+    item: ItemWire,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ItemWire {
+    #[serde(rename = "type")]
+    kind: String,
+    text: String,
+    tokens: Option<UsageWire>,
+    cost: Option<f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct UsageWire {
+    #[serde(alias = "input")]
+    input_tokens: u64,
+    #[serde(alias = "output")]
+    output_tokens: u64,
+    cache_read_input_tokens: u64,
+    cache_creation_input_tokens: u64,
+    cache: CacheWire,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct CacheWire {
+    read: u64,
+    write: u64,
+}
+
+/// Returns `None` for a line that is not an event, which the reader then treats as plain text.
+pub(crate) fn parse_line(line: &str) -> Option<StreamEvent> {
+    let Ok(event) = serde_json::from_str::<EventWire>(line) else { return None };
+    if event.kind.is_empty() {
+        return None;
+    }
+    let is_error = event.is_error
+        || event.subtype == "api_retry"
+        || matches!(event.kind.as_str(), "error" | "turn.failed");
+    let is_progress = event.item.kind != "error"
+        && matches!(
+            event.kind.as_str(),
+            "assistant" | "result" | "text" | "tool_use" | "item.completed"
+        );
+    let kind = if is_error {
+        StreamEventKind::Error
+    } else if is_progress {
+        let is_message = matches!(event.item.kind.as_str(), "text" | "agent_message");
+        StreamEventKind::Progress { answer: event.result.or(is_message.then_some(event.item.text)) }
+    } else {
+        StreamEventKind::Other
+    };
+    Some(StreamEvent {
+        kind,
+        tokens: event.usage.or(event.item.tokens).map(UsageWire::into_tokens),
+        cost: event.total_cost_usd.map(Cost::Total).or(event.item.cost.map(Cost::Step)),
+    })
+}
+
+impl UsageWire {
+    fn into_tokens(self) -> Tokens {
+        let inputs = [
+            self.input_tokens,
+            self.cache_read_input_tokens,
+            self.cache_creation_input_tokens,
+            self.cache.read,
+            self.cache.write,
+        ];
+        Tokens {
+            input: inputs.into_iter().fold(0, u64::saturating_add),
+            output: self.output_tokens,
+        }
+    }
+}

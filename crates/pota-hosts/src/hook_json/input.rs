@@ -1,0 +1,139 @@
+//! Reads hook JSON into an [`Event`].
+
+use std::io::BufRead;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::field::LossyString;
+use super::tool;
+use crate::error::DecodeError;
+use crate::event::{Author, Background, BackgroundKind, Completion, Event, EventName, Tool};
+
+/// The parts of a message from which a host works out how a shell command ended.
+pub(crate) struct ShellResult<'a> {
+    pub(crate) response: Option<&'a RawValue>,
+    pub(crate) error: Option<&'a str>,
+    pub(crate) transcript: Option<&'a Utf8Path>,
+    pub(crate) tool_use_id: Option<&'a str>,
+}
+
+#[derive(Deserialize)]
+struct InputWire {
+    session_id: Option<String>,
+    cwd: Option<Utf8PathBuf>,
+    agent_id: Option<String>,
+    permission_mode: Option<String>,
+    prompt: Option<LossyString>,
+    tool_name: Option<String>,
+    tool_input: Option<Box<RawValue>>,
+    tool_response: Option<Box<RawValue>>,
+    background_tasks: Option<Vec<BackgroundWire>>,
+    tool_use_id: Option<String>,
+    transcript_path: Option<Utf8PathBuf>,
+    error: Option<LossyString>,
+    is_interrupt: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct BackgroundWire {
+    id: Option<String>,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    status: Option<String>,
+    description: Option<String>,
+}
+
+/// Reads one JSON object, without waiting for the end of `input`.
+///
+/// Each host reports a command's exit code in its own way, so `completion` reads that part.
+pub(crate) fn decode(
+    name: EventName,
+    input: &mut dyn BufRead,
+    completion: fn(&ShellResult) -> Option<Completion>,
+) -> Result<Event, DecodeError> {
+    let wire = InputWire::deserialize(&mut serde_json::Deserializer::from_reader(input))?;
+    let tool = wire
+        .tool_name
+        .as_deref()
+        .map(|name| tool::decode(name, wire.tool_input.as_deref(), wire.tool_response.as_deref()));
+    let follows_shell_command =
+        name != EventName::PreToolUse && matches!(tool, Some(Tool::Shell { .. }));
+    let completion = if follows_shell_command { wire.completion(completion) } else { None };
+    let agent = wire.agent_id.filter(|id| !id.is_empty());
+    let event = Event {
+        name,
+        session: wire.session_id.filter(|id| !id.is_empty()),
+        cwd: wire.cwd.filter(|cwd| cwd != ""),
+        is_planning: wire.permission_mode.as_deref() == Some("plan"),
+        author: wire.prompt.map(|prompt| author(&prompt.0, agent.is_some())),
+        agent,
+        tool,
+        completion,
+        background: wire.background_tasks.into_iter().flatten().filter_map(running_task).collect(),
+    };
+    log_missing_fields(&event);
+    Ok(event)
+}
+
+impl InputWire {
+    fn completion(&self, read: fn(&ShellResult) -> Option<Completion>) -> Option<Completion> {
+        if self.is_interrupt == Some(true) {
+            log::debug!("the shell command was interrupted, so it has no exit code");
+            return None;
+        }
+        let completion = read(&ShellResult {
+            response: self.tool_response.as_deref(),
+            error: self.error.as_ref().map(|error| error.0.as_str()),
+            transcript: self.transcript_path.as_deref(),
+            tool_use_id: self.tool_use_id.as_deref(),
+        });
+        if completion.is_none() {
+            log::debug!("the host's message does not show the shell command's exit code");
+        }
+        completion
+    }
+}
+
+fn author(prompt: &str, is_in_subagent: bool) -> Author {
+    let is_notification = prompt.trim_start().starts_with("<task-notification>");
+    if is_notification || is_in_subagent { Author::Machine } else { Author::Person }
+}
+
+fn running_task(task: BackgroundWire) -> Option<Background> {
+    if !matches!(task.status.as_deref(), None | Some("running" | "pending")) {
+        return None;
+    }
+    let kind = match task.kind.as_deref() {
+        Some("subagent") => BackgroundKind::Subagent,
+        _ => BackgroundKind::Shell,
+    };
+    Some(Background {
+        id: task.id.unwrap_or_default(),
+        kind,
+        description: task.description.unwrap_or_default(),
+    })
+}
+
+/// A missing field is no error, but it often explains why the hook did nothing.
+fn log_missing_fields(event: &Event) {
+    let is_tool_event = matches!(
+        event.name,
+        EventName::PreToolUse | EventName::PostToolUse | EventName::PostToolUseFailure
+    );
+    let is_subagent_event =
+        matches!(event.name, EventName::SubagentStart | EventName::SubagentStop);
+    let fields = [
+        ("session_id", event.session.is_none()),
+        ("cwd", event.cwd.is_none()),
+        ("tool_name", is_tool_event && event.tool.is_none()),
+        ("agent_id", is_subagent_event && event.agent.is_none()),
+        ("prompt", event.name == EventName::UserPromptSubmit && event.author.is_none()),
+    ];
+    for (field, is_missing) in fields {
+        if is_missing {
+            log::debug!("the host's {} message has no `{field}`", event.name.argument());
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Reads a tool call from hook JSON.
+
+use camino::Utf8PathBuf;
+use serde::Deserialize;
+use serde::de;
+use serde_json::value::RawValue;
+
+use super::field::{LossyString, parse_field};
+use crate::event::{Dispatch, Tool};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ToolInputWire {
+    #[serde(alias = "patchText")]
+    command: LossyString,
+    #[serde(alias = "filePath", alias = "notebook_path", alias = "path")]
+    file_path: LossyString,
+    limit: Option<de::IgnoredAny>,
+    #[serde(alias = "message")]
+    prompt: LossyString,
+    #[serde(alias = "agent_type")]
+    subagent_type: Option<String>,
+    model: Option<String>,
+    #[serde(alias = "reasoning_effort")]
+    effort: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct SubagentWire {
+    #[serde(alias = "agent_id")]
+    agent_id: Option<String>,
+    /// Codex's newer tool returns this name and no id.
+    #[serde(rename = "task_name")]
+    task_name: Option<String>,
+    resolved_model: Option<String>,
+}
+
+/// An unknown tool's input can have any shape, so the input is parsed only for a known name.
+pub(super) fn decode(name: &str, input: Option<&RawValue>, response: Option<&RawValue>) -> Tool {
+    let input = || parse_field::<ToolInputWire>("tool_input", input).unwrap_or_default();
+    match name.to_ascii_lowercase().as_str() {
+        "bash" => Tool::Shell { command: input().command.0 },
+        "write" | "edit" | "multi_edit" | "multiedit" | "notebookedit" => {
+            let path = input().file_path.0;
+            if path.is_empty() {
+                log::debug!("the call of `{name}` names no file");
+                return Tool::Edit { paths: Vec::new() };
+            }
+            Tool::Edit { paths: vec![path.into()] }
+        }
+        "apply_patch" => Tool::Edit { paths: paths_in_patch(&input().command.0) },
+        "read" => {
+            let ToolInputWire { file_path, limit, .. } = input();
+            Tool::Read { path: file_path.0.into(), is_whole: limit.is_none() }
+        }
+        "grep" => Tool::Search { path: input().file_path.0.into() },
+        name if starts_subagent(name) => Tool::Dispatch(dispatch(input(), response)),
+        _ => Tool::Other,
+    }
+}
+
+fn starts_subagent(tool: &str) -> bool {
+    matches!(tool, "agent" | "task") || (tool.ends_with("spawn_agent") && !tool.starts_with("mcp"))
+}
+
+fn dispatch(input: ToolInputWire, response: Option<&RawValue>) -> Dispatch {
+    let subagent = response.and_then(started_subagent).unwrap_or_default();
+    Dispatch {
+        prompt: input.prompt.0,
+        role: input.subagent_type,
+        model: input.model,
+        effort: input.effort,
+        agent: subagent.agent_id.or(subagent.task_name),
+        effective_model: subagent.resolved_model,
+    }
+}
+
+fn started_subagent(response: &RawValue) -> Option<SubagentWire> {
+    if !response.get().starts_with('"') {
+        return parse_field("tool_response", Some(response));
+    }
+    // Codex sends the tool's answer as JSON inside a string.
+    let text: String = parse_field("tool_response", Some(response))?;
+    match serde_json::from_str(&text) {
+        Ok(subagent) => Some(subagent),
+        Err(_) => {
+            log::debug!("`tool_response` is plain text, so the subagent's id stays unknown");
+            None
+        }
+    }
+}
+
+fn paths_in_patch(patch: &str) -> Vec<Utf8PathBuf> {
+    let headers = patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(": "));
+    headers
+        .filter(|(verb, _)| verb.ends_with("File") || *verb == "Move to")
+        .map(|(_, path)| path.trim().into())
+        .collect()
+}

@@ -1,0 +1,61 @@
+//! The part of a host that `pota-hook` needs.
+
+use std::io::BufRead;
+
+use camino::Utf8Path;
+
+use crate::error::DecodeError;
+use crate::event::{Event, EventName, Reply};
+use crate::hook_json;
+
+/// A coding client: its names, its sessions and its hook protocol.
+///
+/// Every method here is linked into `pota-hook`, so none may reach the installer or the assets.
+pub(crate) trait Host: Sync {
+    /// The name on a command line, in JSON output and in the install manifest.
+    fn name(&self) -> &'static str;
+
+    /// The product's name, as its makers write it.
+    fn title(&self) -> &'static str;
+
+    /// The program that starts the host.
+    fn program(&self) -> &'static str;
+
+    /// Whether the host calls `pota-hook`, so that pota can stop its agent from finishing.
+    fn is_gated(&self) -> bool;
+
+    /// Whether a hook can make the host ask the user to approve a tool call.
+    fn can_ask(&self) -> bool {
+        false
+    }
+
+    /// Whether the agent finds the `pota` under `pota_home` even if the user's `PATH` lacks it.
+    fn puts_cli_on_path(&self, _pota_home: &Utf8Path) -> bool {
+        false
+    }
+
+    /// The host's name in pota's catalogue of models, if it is listed there.
+    fn model_catalogue(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The variable in which the host gives its session's id to the agent's commands.
+    fn session_id_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Other variables that tell a process that it runs inside a session of this host.
+    fn session_marker_variables(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Reads one hook message. It must not wait for the end of `input`, which may stay open.
+    fn decode(&self, name: EventName, input: &mut dyn BufRead) -> Result<Event, DecodeError> {
+        hook_json::input::decode(name, input, |_| None)
+    }
+
+    /// Encodes a reply as one line of output.
+    fn encode(&self, reply: &Reply, event: EventName) -> String {
+        hook_json::output::encode(reply, event)
+    }
+}

@@ -1,0 +1,107 @@
+//! What other crates can ask of a host. Each method looks the host up in the registry.
+
+use std::io::BufRead;
+
+use camino::Utf8Path;
+use serde::{Serialize, Serializer};
+
+use crate::error::DecodeError;
+use crate::event::{Event, EventName, Reply};
+use crate::headless::command::{HeadlessCommand, HeadlessHost, HeadlessOptions};
+use crate::headless::output::OutputReader;
+use crate::host::Host;
+use crate::hosts::{HEADLESS_HOSTS, HOSTS, HostId, IDS, INSTALLERS};
+use crate::install::host::HostInstaller;
+
+impl HostId {
+    /// Every host, in the order in which pota lists them.
+    pub fn all() -> Vec<Self> {
+        IDS.to_vec()
+    }
+
+    /// The hosts that call `pota-hook`.
+    pub fn gated() -> Vec<Self> {
+        Self::all().into_iter().filter(|id| id.host().is_gated()).collect()
+    }
+
+    /// The hosts that `pota run` can start, in order of preference. The first is the default.
+    pub fn headless_hosts() -> Vec<Self> {
+        let mut hosts = Self::all();
+        hosts.retain(|id| id.headless_host().preference().is_some());
+        hosts.sort_by_key(|id| id.headless_host().preference());
+        hosts
+    }
+
+    /// Finds the host that has this [`name`](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().into_iter().find(|id| id.name() == name)
+    }
+
+    /// The name on a command line, in JSON output and in the install manifest.
+    pub fn name(self) -> &'static str {
+        self.host().name()
+    }
+
+    /// The product's name, as its makers write it.
+    pub fn title(self) -> &'static str {
+        self.host().title()
+    }
+
+    /// The program that starts the host.
+    pub fn program(self) -> &'static str {
+        self.host().program()
+    }
+
+    /// Whether a hook can make the host ask the user to approve a tool call.
+    pub fn can_ask(self) -> bool {
+        self.host().can_ask()
+    }
+
+    /// Whether the agent finds the `pota` under `pota_home` even if the user's `PATH` lacks it.
+    pub fn puts_cli_on_path(self, pota_home: &Utf8Path) -> bool {
+        self.host().puts_cli_on_path(pota_home)
+    }
+
+    /// The host's name in pota's catalogue of models, if it is listed there.
+    pub fn model_catalogue(self) -> Option<&'static str> {
+        self.host().model_catalogue()
+    }
+
+    /// Reads one hook message. It does not wait for the end of `input`, which may stay open.
+    pub fn decode(self, name: EventName, mut input: impl BufRead) -> Result<Event, DecodeError> {
+        self.host().decode(name, &mut input)
+    }
+
+    /// Encodes a reply as the one line of output that this host expects.
+    pub fn encode(self, reply: &Reply, event: EventName) -> String {
+        self.host().encode(reply, event)
+    }
+
+    /// The command for an unattended run, or `None` if the host has no such mode.
+    pub fn headless(self, options: &HeadlessOptions) -> Option<HeadlessCommand> {
+        self.headless_host().command(options)
+    }
+
+    /// Returns a reader for the output of an unattended run.
+    pub fn output_reader(self) -> OutputReader {
+        self.headless_host().output_reader()
+    }
+
+    pub(crate) fn host(self) -> &'static dyn Host {
+        HOSTS[self as usize]
+    }
+
+    pub(crate) fn installer(self) -> &'static dyn HostInstaller {
+        INSTALLERS[self as usize]
+    }
+
+    fn headless_host(self) -> &'static dyn HeadlessHost {
+        HEADLESS_HOSTS[self as usize]
+    }
+}
+
+impl Serialize for HostId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}

@@ -1,0 +1,118 @@
+//! Writes the script that OpenCode loads, and checks that it took effect.
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use pota_lifecycle::{Client, File};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use crate::assets::{self, Asset};
+use crate::doctor::check::DoctorCheck;
+use crate::error::Error;
+use crate::install::advice::Advice;
+use crate::install::client::query;
+use crate::install::context::InstallContext;
+use crate::install::host::DoctorContext;
+use crate::install::paths::InstallPaths;
+
+const SCRIPT: &str = include_str!("pota.js");
+const PLACEHOLDER: &str = "/* setup */ {}";
+
+/// The object that replaces the placeholder in the script.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ScriptSetup {
+    hook: Utf8PathBuf,
+    bin: Utf8PathBuf,
+    skills: Utf8PathBuf,
+    session_variables: Vec<&'static str>,
+    agents: BTreeMap<String, Agent>,
+    commands: BTreeMap<&'static str, Command>,
+}
+
+#[derive(Serialize)]
+struct Agent {
+    mode: &'static str,
+    description: &'static str,
+    prompt: &'static str,
+    permission: BTreeMap<&'static str, &'static str>,
+}
+
+#[derive(Serialize)]
+struct Command {
+    description: &'static str,
+    template: &'static str,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Config {
+    skills: Skills,
+    agent: BTreeMap<String, IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Skills {
+    paths: Vec<String>,
+}
+
+pub(super) fn install(context: &mut InstallContext, opencode_home: &Utf8Path) {
+    let paths = &context.paths;
+    let commands = assets::commands().into_iter().map(|command| {
+        (command.name, Command { description: command.description(), template: command.body })
+    });
+    let setup = ScriptSetup {
+        hook: paths.hook(),
+        bin: paths.install("bin"),
+        skills: skills_folder(paths),
+        session_variables: context.session_id_variables.clone(),
+        agents: assets::agents().iter().map(|asset| (agent_name(asset), agent(asset))).collect(),
+        commands: commands.collect(),
+    };
+    for skill in assets::skills() {
+        let path = setup.skills.join(skill.name).join("SKILL.md");
+        context.blueprint.files.push(File::text(path, skill.page("")));
+    }
+    let json = serde_json::to_string_pretty(&setup).expect("every key is a string");
+    let path = opencode_home.join("plugins/pota.js");
+    context.blueprint.files.push(File::text(path.clone(), SCRIPT.replacen(PLACEHOLDER, &json, 1)));
+    context.add_key_path("OpenCode plugin", path);
+}
+
+/// OpenCode lists a plugin even if it fails to load, so this looks for what the plugin adds.
+pub(super) fn check_loaded(
+    context: &DoctorContext,
+    mut client: Client,
+) -> Result<DoctorCheck, Error> {
+    // Without a network, OpenCode would try for over a minute to fetch a package that pota does not use.
+    client.variables.insert("npm_config_offline".to_owned(), Some("true".to_owned()));
+    let config: Config = query(&client, context.environment, &["debug", "config"])?;
+    let has_agents =
+        assets::agents().iter().all(|agent| config.agent.contains_key(&agent_name(agent)));
+    let has_skills = config.skills.paths.contains(&skills_folder(context.paths).into_string());
+    let detail = "OpenCode runs without pota's skills and agents";
+    Ok(DoctorCheck::require(
+        has_agents && has_skills,
+        "OpenCode plugin loaded",
+        detail,
+        Advice::Repair,
+    ))
+}
+
+fn agent(asset: &Asset) -> Agent {
+    let mut permission = BTreeMap::new();
+    if asset.is_read_only() {
+        permission.extend([("edit", "deny"), ("bash", "deny")]);
+    }
+    Agent { mode: "subagent", description: asset.description(), prompt: asset.body, permission }
+}
+
+fn agent_name(asset: &Asset) -> String {
+    format!("pota-{}", asset.name)
+}
+
+fn skills_folder(paths: &InstallPaths) -> Utf8PathBuf {
+    paths.install("opencode/skills")
+}

@@ -1,0 +1,76 @@
+//! The JSON files of a plugin, which Claude Code and Codex lay out alike.
+
+use camino::Utf8PathBuf;
+use pota_lifecycle::File;
+use serde::{Serialize, Serializer};
+
+use crate::event::EventName;
+
+pub(crate) const NAME: &str = "pota";
+pub(crate) const ID: &str = "pota@pota";
+pub(crate) const DESCRIPTION: &str = "No work is done until its checks pass on the code as it is";
+pub(crate) const AUTHOR: PluginAuthor = PluginAuthor { name: "The pota project" };
+/// How long a host waits for the hook. The hook gives up by itself well before that.
+const TIMEOUT_SECONDS: u32 = 5;
+
+#[derive(Serialize)]
+pub(crate) struct PluginAuthor {
+    name: &'static str,
+}
+
+#[derive(Serialize)]
+pub(crate) struct PluginManifest<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) version: &'a str,
+    pub(crate) description: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) author: Option<PluginAuthor>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct HooksFile {
+    #[serde(serialize_with = "by_event")]
+    pub(crate) hooks: Vec<(EventName, HookGroup)>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct HookGroup {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    matcher: Option<&'static str>,
+    hooks: [Handler; 1],
+}
+
+#[derive(Serialize)]
+struct Handler {
+    #[serde(rename = "type")]
+    kind: &'static str,
+    command: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    args: Vec<&'static str>,
+    timeout: u32,
+}
+
+impl HookGroup {
+    /// If `args` is empty, the host runs `command` through a shell.
+    pub(crate) fn new(
+        matcher: Option<&'static str>,
+        command: String,
+        args: Vec<&'static str>,
+    ) -> Self {
+        Self {
+            matcher,
+            hooks: [Handler { kind: "command", command, args, timeout: TIMEOUT_SECONDS }],
+        }
+    }
+}
+
+pub(crate) fn json_file(path: Utf8PathBuf, value: &impl Serialize) -> File {
+    File::text(path, serde_json::to_string_pretty(value).expect("every key is a string") + "\n")
+}
+
+fn by_event<S: Serializer>(
+    hooks: &[(EventName, HookGroup)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(hooks.iter().map(|(event, group)| (event.wire(), [group])))
+}

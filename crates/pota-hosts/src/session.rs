@@ -1,0 +1,54 @@
+//! How a command finds out which agent session started it.
+
+use pota_exec::Environment;
+
+use crate::hosts::HostId;
+
+/// Holds the id of the task that `pota run` gave to an agent. Its hooks and commands inherit it.
+pub const TASK_VARIABLE: &str = "POTA_TASK_ID";
+
+/// Holds the session's id for a client that has no variable of its own.
+const FALLBACK_VARIABLE: &str = "POTA_SESSION_ID";
+
+/// The agent session that a command was started from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Session {
+    pub id: String,
+    /// This is `None` if the id came from `POTA_SESSION_ID`, which any client may set.
+    pub host: Option<HostId>,
+}
+
+/// Returns the session that the environment names, if any.
+pub fn current_session(environment: &Environment) -> Option<Session> {
+    for (variable, host) in id_sources() {
+        if let Some(id) = environment.get(variable) {
+            return Some(Session { id: id.to_owned(), host });
+        }
+    }
+    None
+}
+
+/// Every variable that ties a process to a session. A worker must not inherit any of them.
+pub fn session_variables() -> Vec<&'static str> {
+    let mut variables = session_id_variables();
+    for id in HostId::all() {
+        variables.extend(id.host().session_marker_variables());
+    }
+    variables
+}
+
+/// The variables that can hold a session's id. The first one that is set counts.
+pub(crate) fn session_id_variables() -> Vec<&'static str> {
+    id_sources().into_iter().map(|(variable, _)| variable).collect()
+}
+
+fn id_sources() -> Vec<(&'static str, Option<HostId>)> {
+    let mut sources = Vec::new();
+    for id in HostId::all() {
+        if let Some(variable) = id.host().session_id_variable() {
+            sources.push((variable, Some(id)));
+        }
+    }
+    sources.push((FALLBACK_VARIABLE, None));
+    sources
+}
