@@ -1,4 +1,5 @@
-//! Reads a working tree. Paths are relative, `/`-separated bytes, since git allows any.
+//! Reads a working tree. Paths are relative and separated by `/`. They are bytes, because git
+//! allows names that are not UTF-8.
 
 mod write;
 
@@ -15,6 +16,7 @@ use rustix::io::Errno;
 
 use crate::Error;
 
+/// The open root folder of a working tree.
 #[derive(Debug)]
 pub struct Checkout {
     handle: OwnedFd,
@@ -31,7 +33,8 @@ pub enum FileKind {
     Special,
 }
 
-/// What changes whenever a file's content can have. Times are nanoseconds since the epoch.
+/// The metadata that changes whenever a file's content can have changed. Times are nanoseconds
+/// since 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stamp {
     pub size: u64,
@@ -46,17 +49,17 @@ pub struct Stat {
     pub stamp: Stamp,
 }
 
-/// Stats paths in sorted order, resolving each folder once.
+/// Reads the metadata of many paths. It keeps the last folder open, so sorted paths are fastest.
 pub struct StatReader<'a> {
     checkout: &'a Checkout,
     folder: Option<(Vec<u8>, Result<OwnedFd, Errno>)>,
 }
 
-const FOLDER: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
+const OPEN_FOLDER: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
 
 impl Checkout {
     pub fn open(root: &Utf8Path) -> Result<Self, Error> {
-        let handle = rustix::fs::open(root.as_std_path(), FOLDER, Mode::empty());
+        let handle = rustix::fs::open(root.as_std_path(), OPEN_FOLDER, Mode::empty());
         Ok(Self {
             handle: handle.map_err(|errno| Error::io("open", root, errno.into()))?,
             root: root.to_owned(),
@@ -71,7 +74,8 @@ impl Checkout {
         StatReader { checkout: self, folder: None }
     }
 
-    /// Opens a file for reading. A link or FIFO put in its place is neither followed nor awaited.
+    /// Opens a file for reading. It does not follow a link or wait for a FIFO that was put in its
+    /// place.
     pub fn open_file(&self, path: &[u8]) -> io::Result<File> {
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
         Ok(rustix::fs::openat(&self.handle, path, flags, Mode::empty())?.into())
@@ -96,27 +100,27 @@ impl Checkout {
 }
 
 impl StatReader<'_> {
-    /// `None` if nothing is there. A link is described, not followed.
+    /// Returns `None` if nothing is at `path`. A link is described and not followed.
     pub fn stat(&mut self, path: &[u8]) -> io::Result<Option<Stat>> {
         let stat = match path.iter().rposition(|&byte| byte == b'/') {
             None => rustix::fs::statat(&self.checkout.handle, path, AtFlags::SYMLINK_NOFOLLOW),
-            Some(slash) => self.enter(&path[..slash]).and_then(|folder| {
+            Some(slash) => self.open_folder(&path[..slash]).and_then(|folder| {
                 rustix::fs::statat(folder, &path[slash + 1..], AtFlags::SYMLINK_NOFOLLOW)
             }),
         };
         match stat {
-            Ok(stat) => Ok(Some(describe(&stat))),
+            Ok(stat) => Ok(Some(convert_stat(&stat))),
             Err(Errno::NOENT | Errno::NOTDIR | Errno::LOOP) => Ok(None),
             Err(errno) => Err(errno.into()),
         }
     }
 
-    fn enter(&mut self, folder: &[u8]) -> Result<impl AsFd, Errno> {
+    fn open_folder(&mut self, folder: &[u8]) -> Result<impl AsFd, Errno> {
         self.folder.take_if(|(current, _)| current != folder);
         let open = || {
             (
                 folder.to_vec(),
-                rustix::fs::openat(&self.checkout.handle, folder, FOLDER, Mode::empty()),
+                rustix::fs::openat(&self.checkout.handle, folder, OPEN_FOLDER, Mode::empty()),
             )
         };
         self.folder.get_or_insert_with(open).1.as_ref().map_err(|errno| *errno)
@@ -125,7 +129,7 @@ impl StatReader<'_> {
 
 // The width of these fields differs between systems.
 #[allow(clippy::unnecessary_cast)]
-fn describe(stat: &rustix::fs::Stat) -> Stat {
+fn convert_stat(stat: &rustix::fs::Stat) -> Stat {
     let kind = match FileType::from_raw_mode(stat.st_mode) {
         FileType::RegularFile if stat.st_mode & 0o100 != 0 => FileKind::Executable,
         FileType::RegularFile => FileKind::File,

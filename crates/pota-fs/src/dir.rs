@@ -10,7 +10,7 @@ use cap_fs_ext::{DirExtUtf8, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSy
 use cap_std::fs::{DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt};
 use cap_std::{ambient_authority, fs_utf8};
 
-use crate::error::{Cause, Error, found};
+use crate::error::{Cause, Error, none_if_missing, ok_or_log, optional};
 
 /// An open folder. Methods take the name of one entry, and what they create is private to the user.
 #[derive(Debug)]
@@ -19,10 +19,12 @@ pub struct Dir {
     path: Utf8PathBuf,
 }
 
-/// Whether a write has to outlive a power cut, or only a killed process.
+/// Whether a write has to survive a power cut, or only a killed process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Durability {
+    /// The write is flushed to the disk, so it survives a power cut.
     Synced,
+    /// The write is left in the system's cache, which is faster.
     Cached,
 }
 
@@ -30,7 +32,9 @@ impl Dir {
     /// Opens `base/below` if it exists. The user chose `base`, so only it may be a link.
     pub fn open(base: &Utf8Path, below: &Utf8Path) -> Result<Option<Self>, Error> {
         let open_child = |dir: Self, name| dir.open_child(name);
-        found(Self::open_base(base).and_then(|base| below.iter().try_fold(base, open_child)))
+        none_if_missing(
+            Self::open_base(base).and_then(|base| below.iter().try_fold(base, open_child)),
+        )
     }
 
     /// Like [`Dir::open`], creating what is missing.
@@ -45,10 +49,12 @@ impl Dir {
         &self.path
     }
 
+    /// Opens the folder `name`, if it exists.
     pub fn child(&self, name: &str) -> Result<Option<Self>, Error> {
-        found(self.open_child(name))
+        none_if_missing(self.open_child(name))
     }
 
+    /// Opens the folder `name`, and creates it first if it is missing.
     pub fn create_child(&self, name: &str) -> Result<Self, Error> {
         if let Some(child) = self.child(name)? {
             return Ok(child);
@@ -66,17 +72,19 @@ impl Dir {
         self.handle.symlink_metadata(name).is_ok()
     }
 
-    /// The bytes of a regular file, if there is one.
+    /// Reads a regular file, if it exists. A file of more than `limit` bytes is an error.
     pub fn read(&self, name: &str, limit: u64) -> Result<Option<Vec<u8>>, Error> {
-        let Some(file) = found(self.open_file("read", name, OpenOptions::new().read(true)))? else {
+        let Some(file) =
+            none_if_missing(self.open_file("read", name, OpenOptions::new().read(true)))?
+        else {
             return Ok(None);
         };
         let metadata = file.metadata().map_err(|error| self.error("read", name, error))?;
         if !metadata.is_file() {
-            return Err(self.refusal("read", name, Cause::NotRegular));
+            return Err(self.error_with_cause("read", name, Cause::NotRegular));
         }
         if metadata.len() > limit {
-            return Err(self.refusal("read", name, Cause::TooLarge { limit }));
+            return Err(self.error_with_cause("read", name, Cause::TooLarge { limit }));
         }
         let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
         file.take(limit)
@@ -85,12 +93,12 @@ impl Dir {
         Ok(Some(bytes))
     }
 
-    /// A new, empty file. It is an error if the name is taken.
+    /// Creates an empty file. It is an error if the name is taken.
     pub fn create_file(&self, name: &str) -> Result<std::fs::File, Error> {
         self.open_file("write", name, OpenOptions::new().read(true).write(true).create_new(true))
     }
 
-    /// Gives `name` these bytes. A reader, or a crash, sees the old file or the new one.
+    /// Writes `name` atomically. A reader sees the old file or the new one, even after a crash.
     pub fn replace(&self, name: &str, bytes: &[u8], durability: Durability) -> Result<(), Error> {
         let temporary = temporary_name();
         let write = || {
@@ -104,7 +112,7 @@ impl Dir {
             written.map_err(|error| self.error("write", name, error))?;
             self.rename(&temporary, name)
         };
-        write().inspect_err(|_| drop(self.remove(&temporary)))?;
+        write().inspect_err(|_| self.remove_temporary(&temporary))?;
         match durability {
             Durability::Synced => self.sync(),
             Durability::Cached => Ok(()),
@@ -117,31 +125,43 @@ impl Dir {
 
     /// Removes a file or link. One that is already gone is no error.
     pub fn remove(&self, name: &str) -> Result<(), Error> {
-        found(self.handle.remove_file(name).map_err(|error| self.error("remove", name, error)))
-            .map(drop)
+        none_if_missing(
+            self.handle.remove_file(name).map_err(|error| self.error("remove", name, error)),
+        )
+        .map(drop)
     }
 
     /// The entries' names, sorted. Pota gives no file a name that is not UTF-8, so those are skipped.
     pub fn names(&self) -> Result<Vec<String>, Error> {
         let entries =
             self.handle.entries().map_err(|error| Error::io("list", &self.path, error))?;
-        let mut names: Vec<_> = entries.filter_map(|entry| entry.ok()?.file_name().ok()).collect();
+        let mut names = Vec::new();
+        for entry in entries {
+            let name = entry.and_then(|entry| entry.file_name());
+            if let Some(name) = ok_or_log(name, "skipping an entry that pota could not open either")
+            {
+                names.push(name);
+            }
+        }
         names.sort();
         Ok(names)
     }
 
+    /// When the entry `name` was last modified, or `None` if that cannot be read.
     pub fn modified(&self, name: &str) -> Option<SystemTime> {
-        Some(self.handle.symlink_metadata(name).ok()?.modified().ok()?.into_std())
+        let time = self.handle.symlink_metadata(name).and_then(|metadata| metadata.modified());
+        Some(optional(time, &self.path.join(name))?.into_std())
     }
 
-    /// Fails as a write here would, and leaves nothing behind.
+    /// Tests whether a file can be created here, and leaves nothing behind.
     pub fn probe_write(&self) -> Result<(), Error> {
         let name = temporary_name();
         self.create_file(&name).map_err(|error| Error { path: self.path.clone(), ..error })?;
         self.remove(&name)
     }
 
-    /// Removes what a killed [`Dir::replace`] left, if it dates from before `cutoff`.
+    /// Removes the temporary files that a killed [`Dir::replace`] left, if they are older than
+    /// `cutoff`.
     pub fn sweep(&self, cutoff: SystemTime) -> Result<(), Error> {
         let is_abandoned = |name: &&String| {
             name.starts_with(TEMPORARY) && self.modified(name).is_some_and(|time| time < cutoff)
@@ -149,10 +169,11 @@ impl Dir {
         self.names()?.iter().filter(is_abandoned).try_for_each(|name| self.remove(name))
     }
 
-    /// Removes the oldest files until `kept` are left, not counting or touching those that are spared.
-    pub fn prune(&self, kept: usize, is_spared: impl Fn(&str) -> bool) -> Result<(), Error> {
+    /// Removes the oldest files until `kept` are left. Protected files are neither counted nor
+    /// removed.
+    pub fn prune(&self, kept: usize, is_protected: impl Fn(&str) -> bool) -> Result<(), Error> {
         let mut names = self.names()?;
-        names.retain(|name| !is_spared(name));
+        names.retain(|name| !is_protected(name));
         if names.len() > kept {
             names.sort_by_cached_key(|name| std::cmp::Reverse(self.modified(name)));
             names[kept..].iter().try_for_each(|name| self.remove(name))?;
@@ -175,14 +196,21 @@ impl Dir {
         Ok(file.into_std())
     }
 
-    pub(crate) fn refusal(&self, action: &'static str, name: &str, cause: Cause) -> Error {
+    pub(crate) fn error_with_cause(&self, action: &'static str, name: &str, cause: Cause) -> Error {
         Error { action, path: self.path.join(name), cause }
     }
 
     fn error(&self, action: &'static str, name: &str, error: io::Error) -> Error {
         let is_link = error.kind() != io::ErrorKind::NotFound
             && self.handle.symlink_metadata(name).is_ok_and(|metadata| metadata.is_symlink());
-        self.refusal(action, name, if is_link { Cause::Link } else { Cause::Io(error) })
+        self.error_with_cause(action, name, if is_link { Cause::Link } else { Cause::Io(error) })
+    }
+
+    /// Cleans up after a failed write. The write's own error is the one to return.
+    fn remove_temporary(&self, name: &str) {
+        if let Err(error) = self.remove(name) {
+            log::debug!("leaving behind a temporary file, which nothing reads: {error}");
+        }
     }
 
     fn open_base(path: &Utf8Path) -> Result<Self, Error> {
@@ -208,7 +236,7 @@ impl Dir {
 
 const TEMPORARY: &str = ".tmp-";
 
-/// Random, because sandboxed writers can share a process id.
+/// The name is random, because processes in different sandboxes can have the same process id.
 fn temporary_name() -> String {
     format!("{TEMPORARY}{}", uuid::Uuid::new_v4().simple())
 }

@@ -1,3 +1,5 @@
+//! The errors of file operations.
+
 use std::io;
 
 use camino::Utf8PathBuf;
@@ -11,6 +13,7 @@ pub struct Error {
     pub cause: Cause,
 }
 
+/// Why a file operation failed.
 #[derive(Debug, thiserror::Error)]
 pub enum Cause {
     #[error("{0}")]
@@ -44,9 +47,33 @@ impl Error {
 }
 
 /// Turns "no such file" into `None`.
-pub(crate) fn found<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
+pub(crate) fn none_if_missing<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
     match result {
         Err(error) if error.is_not_found() => Ok(None),
         other => other.map(Some),
+    }
+}
+
+/// Turns an error into `None`, and logs it with `consequence`, which says why it is safe to go on.
+pub fn ok_or_log<T>(result: Result<T, impl std::fmt::Display>, consequence: &str) -> Option<T> {
+    match result {
+        Ok(value) => Some(value),
+        Err(error) => {
+            log::debug!("{consequence}: {error}");
+            None
+        }
+    }
+}
+
+/// Like [`ok_or_log`], for a file that is often absent. Its absence is not logged.
+pub(crate) fn optional<T>(result: io::Result<T>, path: &camino::Utf8Path) -> Option<T> {
+    match result {
+        Ok(value) => Some(value),
+        Err(error) => {
+            if !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) {
+                log::debug!("going on without {path:?}, which does not have to exist: {error}");
+            }
+            None
+        }
     }
 }

@@ -1,9 +1,11 @@
-//! Files, as pota touches them: confined, replaced atomically, and never through a link.
+//! File operations that stay inside a folder, replace files atomically and do not follow links.
 //!
 //! [`Dir`] is for pota's own folders, [`Checkout`] reads a working tree whose names may be any
-//! bytes, and [`Worktree`] says where a checkout's state lives. Only [`guest`], for the folders of
-//! other programs, follows links. Calls particular to an operating system stay here. Nothing here
-//! knows what the files mean.
+//! bytes, and [`Worktree`] says where a checkout's state is kept. Only [`user_files`], which is for
+//! the folders of other programs, follows links. Calls that are particular to an operating system
+//! stay in this crate, and it does not know what the files mean.
+//!
+//! This crate is internal to pota, and its interface may change in any release.
 
 mod checkout;
 mod dir;
@@ -14,5 +16,5 @@ mod worktree;
 
 pub use checkout::{Checkout, FileKind, Stamp, Stat, StatReader};
 pub use dir::{Dir, Durability};
-pub use error::{Cause, Error};
+pub use error::{Cause, Error, ok_or_log};
 pub use worktree::Worktree;

@@ -1,3 +1,5 @@
+//! Lock files, which let one process at a time change a folder.
+
 use std::io;
 use std::time::{Duration, Instant};
 
@@ -8,8 +10,8 @@ use crate::{Cause, Dir, Error};
 impl Dir {
     /// Runs `work` while this process alone holds the lock file `name`.
     ///
-    /// The system frees the lock when its holder dies. The file is never removed, because after an
-    /// unlink two holders would both succeed. Not re-entrant.
+    /// The system releases the lock when its holder dies. The file is never removed, because two
+    /// processes could then lock two different files of that name. The lock is not re-entrant.
     pub fn with_lock<T>(
         &self,
         name: &str,
@@ -24,10 +26,10 @@ impl Dir {
             match lock.try_write() {
                 Ok(_guard) => return Ok(work()),
                 Err(error) if error.kind() != io::ErrorKind::WouldBlock => {
-                    return Err(self.refusal("lock", name, Cause::Io(error)));
+                    return Err(self.error_with_cause("lock", name, Cause::Io(error)));
                 }
                 Err(_) if Instant::now() >= deadline => {
-                    return Err(self.refusal("lock", name, Cause::Busy));
+                    return Err(self.error_with_cause("lock", name, Cause::Busy));
                 }
                 Err(_) => std::thread::sleep(Duration::from_millis(2)),
             }

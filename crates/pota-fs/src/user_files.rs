@@ -1,7 +1,8 @@
-//! Files in folders that are the user's or another program's.
+//! Files in folders that belong to the user or to another program.
 //!
-//! The user's links are honoured: a path is [`resolve`]d once, and written where it really is.
-//! Every change goes through a [`Writer`], so that a test can stop it between any two.
+//! The user's links are respected: a path is [`resolve`]d once, and the file is written where it
+//! really is. Every change goes through a [`Writer`], so that a test can stop between any two
+//! changes.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
@@ -9,24 +10,26 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::error::{Cause, Error, found};
+use crate::error::{Cause, Error, none_if_missing, optional};
 
 const LIMIT: u64 = 512 << 20;
 /// Syncs that run side by side share one commit of the file system's journal.
 const SYNC_THREADS: usize = 16;
 
+/// What a path holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Content {
     File { bytes: Vec<u8>, access: Access },
     Link(Utf8PathBuf),
 }
 
+/// The modes that a file is written with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     Plain,
     Program,
     Private,
-    /// As a file that was read had it.
+    /// The modes and the owner of a file that was read.
     Exact {
         mode: u32,
         user: u32,
@@ -49,9 +52,10 @@ impl Access {
     }
 }
 
-/// The real place of `path`, which need not exist yet.
+/// Follows every link in `path`, which does not have to exist yet.
 pub fn resolve(path: &Utf8Path) -> Result<Utf8PathBuf, Error> {
-    match found(path.canonicalize_utf8().map_err(|error| Error::io("open", path, error)))? {
+    match none_if_missing(path.canonicalize_utf8().map_err(|error| Error::io("open", path, error)))?
+    {
         Some(real) => Ok(real),
         None if path.is_symlink() => {
             Err(Error { action: "follow", path: path.to_owned(), cause: Cause::Dangling })
@@ -68,11 +72,11 @@ pub fn resolve_folder_of(path: &Utf8Path) -> Result<Utf8PathBuf, Error> {
     Ok(resolve(folder)?.join(name))
 }
 
-/// The file or link at `path`.
+/// Reads the file or link at `path`, if there is one.
 pub fn read(path: &Utf8Path) -> Result<Option<Content>, Error> {
     let failed = |error| Error::io("read", path, error);
     let refused = |cause| Err(Error { action: "read", path: path.to_owned(), cause });
-    match found(path.symlink_metadata().map_err(failed))? {
+    match none_if_missing(path.symlink_metadata().map_err(failed))? {
         None => Ok(None),
         Some(link) if link.is_symlink() => {
             Ok(Some(Content::Link(path.read_link_utf8().map_err(failed)?)))
@@ -80,67 +84,71 @@ pub fn read(path: &Utf8Path) -> Result<Option<Content>, Error> {
         Some(other) if !other.is_file() => refused(Cause::NotRegular),
         Some(file) if file.len() > LIMIT => refused(Cause::TooLarge { limit: LIMIT }),
         Some(file) => {
-            let (mode, user, group) = (file.mode() & 0o7777, file.uid(), file.gid());
             let bytes = fs::read(path).map_err(failed)?;
-            Ok(Some(Content::File { bytes, access: Access::Exact { mode, user, group } }))
+            let access =
+                Access::Exact { mode: file.mode() & 0o7777, user: file.uid(), group: file.gid() };
+            Ok(Some(Content::File { bytes, access }))
         }
     }
 }
 
-/// Whether a new file may be renamed to `path`. The system would allow that over a read-only file,
-/// and over one of several hard links, but their owner would not.
+/// Whether a new file may be renamed to `path`. The system would also allow replacing a read-only
+/// file or one of several hard links, but the user would not want that.
 pub fn is_replaceable(path: &Utf8Path) -> bool {
     let may_write = |path: &Utf8Path| {
         path.metadata().is_ok_and(|metadata| metadata.mode() & 0o200 != 0)
             && rustix::fs::access(path.as_std_path(), rustix::fs::Access::WRITE_OK).is_ok()
     };
-    path.metadata().ok().is_none_or(|file| file.nlink() == 1 && may_write(path))
+    optional(path.metadata(), path).is_none_or(|file| file.nlink() == 1 && may_write(path))
         && path.ancestors().skip(1).find(|folder| folder.exists()).is_some_and(may_write)
 }
 
+/// A change that a [`Writer`] is about to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
     Create,
-    /// The file exists by now, and is empty.
+    /// The content is written to a file that was just created.
     Fill,
     Sync,
-    /// To these paths.
+    /// A file is renamed. The paths that are reported are the new ones.
     Rename,
     Remove,
     /// Another program is about to change something.
     Delegate,
 }
 
-/// Is told of each change before it is made, and may fail it.
+/// A callback that is called before each change, and may make it fail.
 pub type Checkpoint<'a> = &'a dyn Fn(Operation, &[&Utf8Path]) -> io::Result<()>;
 
+/// Changes files, and calls its callback before each change.
 #[derive(Clone, Copy)]
 pub struct Writer<'a>(pub Checkpoint<'a>);
 
 impl Writer<'_> {
     pub fn create_folder(self, path: &Utf8Path) -> Result<(), Error> {
-        self.attempt(Operation::Create, "create", path, || match fs::create_dir(path) {
+        self.apply(Operation::Create, "create", path, || match fs::create_dir(path) {
             Err(_) if path.is_dir() => Ok(()),
             created => created,
         })
     }
 
-    /// It is an error if the name is taken.
+    /// Creates a file or a link. It is an error if the name is taken.
     pub fn create(self, path: &Utf8Path, content: &Content) -> Result<(), Error> {
         let (bytes, access) = match content {
             Content::File { bytes, access } => (bytes, *access),
             Content::Link(target) => {
                 let link = || std::os::unix::fs::symlink(target, path);
-                return self.attempt(Operation::Create, "create", path, link);
+                return self.apply(Operation::Create, "create", path, link);
             }
         };
-        let mut file = self.attempt(Operation::Create, "create", path, || {
+        let mut file = self.apply(Operation::Create, "create", path, || {
             OpenOptions::new().write(true).create_new(true).mode(access.mode()).open(path)
         })?;
-        self.attempt(Operation::Fill, "write", path, || {
+        self.apply(Operation::Fill, "write", path, || {
             if let Access::Exact { mode, user, group } = access {
-                // Only root may give a file away, and only root needs to.
-                let _ = std::os::unix::fs::fchown(&file, Some(user), Some(group));
+                if let Err(error) = std::os::unix::fs::fchown(&file, Some(user), Some(group)) {
+    log::debug!("{path:?} keeps this user as its owner, as only root may change that: {error}");
+}
                 file.set_permissions(fs::Permissions::from_mode(mode))?;
             }
             file.write_all(bytes)
@@ -148,30 +156,28 @@ impl Writer<'_> {
     }
 
     pub fn rename(self, from: &Utf8Path, to: &Utf8Path) -> Result<(), Error> {
-        self.attempt(Operation::Rename, "write", to, || fs::rename(from, to))
+        self.apply(Operation::Rename, "write", to, || fs::rename(from, to))
     }
 
-    /// Removes a file, a link or an empty folder, if that is what is there.
+    /// Removes a file, a link or an empty folder. A folder that is not empty is left alone.
     pub fn remove(self, path: &Utf8Path) -> Result<(), Error> {
-        match path.symlink_metadata() {
-            Ok(folder) if folder.is_dir() => {
-                if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-                    return Ok(());
-                }
-                self.attempt(Operation::Remove, "remove", path, || fs::remove_dir(path))
-            }
-            Ok(_) => self.attempt(Operation::Remove, "remove", path, || fs::remove_file(path)),
-            Err(_) => Ok(()),
+        let Some(metadata) = optional(path.symlink_metadata(), path) else { return Ok(()) };
+        if !metadata.is_dir() {
+            return self.apply(Operation::Remove, "remove", path, || fs::remove_file(path));
         }
+        if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+            return Ok(());
+        }
+        self.apply(Operation::Remove, "remove", path, || fs::remove_dir(path))
     }
 
-    /// Makes these files and folders outlive a power cut. A link is synced with its folder.
+    /// Flushes these files and folders to the disk. A link is flushed with its folder.
     pub fn sync(self, paths: &[&Utf8Path]) -> Result<(), Error> {
         let Some(first) = paths.first() else { return Ok(()) };
         self.0(Operation::Sync, paths).map_err(|error| Error::io("sync", first, error))?;
         let sync = |path: &&Utf8Path| {
             let synced = File::open(path).and_then(|file| file.sync_all());
-            found(synced.map_err(|error| Error::io("sync", path, error))).map(drop)
+            none_if_missing(synced.map_err(|error| Error::io("sync", path, error))).map(drop)
         };
         std::thread::scope(|scope| {
             let threads: Vec<_> = paths
@@ -185,12 +191,12 @@ impl Writer<'_> {
         })
     }
 
-    /// Counts what `program` is about to do as a change.
+    /// Tells the callback that `program` is about to change something.
     pub fn delegate(self, program: &Utf8Path) -> Result<(), Error> {
-        self.attempt(Operation::Delegate, "run", program, || Ok(()))
+        self.apply(Operation::Delegate, "run", program, || Ok(()))
     }
 
-    fn attempt<T>(
+    fn apply<T>(
         self,
         operation: Operation,
         action: &'static str,

@@ -1,4 +1,4 @@
-//! Finds the checkout around a folder and names its state, without running git.
+//! Finds the checkout around a folder, and the folder for its state, without running git.
 
 use std::fs;
 
@@ -6,8 +6,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
 
 use crate::Error;
+use crate::error::optional;
 
-/// A git worktree, or a plain folder that stands in for one.
+/// A git worktree, or a plain folder that is treated as one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Worktree {
     root: Utf8PathBuf,
@@ -16,24 +17,31 @@ pub struct Worktree {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct GitDirs {
-    own: Utf8PathBuf,
+    /// The folder with this worktree's `HEAD` and index.
+    git_dir: Utf8PathBuf,
+    /// The folder that all worktrees of the repository share.
     common: Utf8PathBuf,
 }
 
 impl Worktree {
-    /// The worktree whose root is `root`, taken as given.
+    /// The worktree whose root is `root`. No folder above it is searched.
     pub fn at(root: &Utf8Path) -> Result<Self, Error> {
         let resolved = root.canonicalize_utf8().map_err(|error| Error::io("open", root, error))?;
         if !resolved.is_dir() {
             return Err(Error::io("open", root, std::io::ErrorKind::NotADirectory.into()));
         }
-        Ok(Self::resolved(&resolved))
+        Ok(Self::from_real_path(&resolved))
     }
 
     /// The nearest folder at or above `start` that holds `.git`, or else `start` itself.
     pub fn around(start: &Utf8Path) -> Result<Self, Error> {
         let start = start.canonicalize_utf8().map_err(|error| Error::io("open", start, error))?;
-        Ok(Self::resolved(nearest_checkout(&start).unwrap_or(&start)))
+        let Some(root) = nearest_checkout(&start) else {
+            log::debug!("no folder at or above {start:?} is a git checkout, so it is the worktree");
+            return Ok(Self::from_real_path(&start));
+        };
+        log::debug!("the worktree of {start:?} is {root:?}, the nearest git checkout");
+        Ok(Self::from_real_path(root))
     }
 
     pub fn root(&self) -> &Utf8Path {
@@ -42,17 +50,13 @@ impl Worktree {
 
     /// The folder that git keeps this worktree's index in.
     pub fn git_dir(&self) -> Option<&Utf8Path> {
-        self.git.as_ref().map(|git| git.own.as_path())
+        self.git.as_ref().map(|git| git.git_dir.as_path())
     }
 
     /// The branch that is checked out.
     pub fn branch(&self) -> Option<String> {
-        Some(
-            small_file(&self.git_dir()?.join("HEAD"))?
-                .strip_prefix("ref: refs/heads/")?
-                .trim()
-                .to_owned(),
-        )
+        let head = read_small_file(&self.git_dir()?.join("HEAD"))?;
+        Some(head.strip_prefix("ref: refs/heads/")?.trim().to_owned())
     }
 
     /// Whether both are checkouts of one repository.
@@ -60,18 +64,20 @@ impl Worktree {
         self.git.as_ref().zip(other.git.as_ref()).is_some_and(|(a, b)| a.common == b.common)
     }
 
-    /// What this is a part of: a submodule's superproject, or a plain folder's parent.
+    /// The worktree that this one is a part of: a submodule's superproject, or a plain folder's
+    /// parent.
     pub fn enclosing(&self) -> Option<Self> {
         let parent = self.root.parent()?;
-        let Some(git) = &self.git else { return Some(Self::resolved(parent)) };
-        let outer = Self::resolved(nearest_checkout(parent)?);
+        let Some(git) = &self.git else { return Some(Self::from_real_path(parent)) };
+        let outer = Self::from_real_path(nearest_checkout(parent)?);
         let is_absorbed =
-            outer.git_dir().is_some_and(|dir| git.own.starts_with(dir.join("modules")));
+            outer.git_dir().is_some_and(|dir| git.git_dir.starts_with(dir.join("modules")));
         let is_submodule =
-            git.own == git.common && (is_absorbed || outer.declares_submodule(&self.root));
+            git.git_dir == git.common && (is_absorbed || outer.declares_submodule(&self.root));
         is_submodule.then_some(outer)
     }
 
+    /// An id that stays the same for this worktree, and names its state folder.
     pub fn id(&self) -> String {
         format!("worktree-{}", digest(self.git_dir().unwrap_or(&self.root)))
     }
@@ -87,12 +93,12 @@ impl Worktree {
         self.project_path().join(self.id())
     }
 
-    fn resolved(root: &Utf8Path) -> Self {
+    fn from_real_path(root: &Utf8Path) -> Self {
         Self { root: root.to_owned(), git: git_dirs(root) }
     }
 
     fn declares_submodule(&self, root: &Utf8Path) -> bool {
-        let modules = small_file(&self.root.join(".gitmodules")).unwrap_or_default();
+        let Some(modules) = read_small_file(&self.root.join(".gitmodules")) else { return false };
         let mut settings = modules.lines().filter_map(|line| line.split_once('='));
         settings.any(|(key, value)| {
             key.trim() == "path" && self.root.join(value.trim().trim_matches('"')) == root
@@ -104,31 +110,48 @@ fn nearest_checkout(start: &Utf8Path) -> Option<&Utf8Path> {
     start.ancestors().find(|folder| git_dirs(folder).is_some())
 }
 
+/// Finds git's folders for the checkout at `root`, or returns `None` if it is not a checkout.
 fn git_dirs(root: &Utf8Path) -> Option<GitDirs> {
-    let marker = root.join(".git");
-    let metadata = marker.symlink_metadata().ok()?;
-    let own = if metadata.is_dir() {
-        marker
-    } else if marker.is_dir() {
-        marker.canonicalize_utf8().ok()?
+    let dot_git = root.join(".git");
+    let metadata = optional(dot_git.symlink_metadata(), &dot_git)?;
+    let git_dir = if metadata.is_dir() {
+        dot_git
+    } else if dot_git.is_dir() {
+        real_path(&dot_git)?
     } else {
-        let text = small_file(&marker)?;
+        let text = read_small_file(&dot_git)?;
         let target = text.lines().find_map(|line| line.strip_prefix("gitdir:"))?;
-        root.join(target.trim()).canonicalize_utf8().ok()?
+        real_path(&root.join(target.trim()))?
     };
     // A sandbox puts an empty `.git` in folders that have none, to protect the name.
-    own.join("HEAD").symlink_metadata().ok()?;
-    let common = small_file(&own.join("commondir"))
-        .and_then(|text| own.join(text.trim()).canonicalize_utf8().ok());
-    Some(GitDirs { common: common.unwrap_or_else(|| own.clone()), own })
+    if let Err(error) = git_dir.join("HEAD").symlink_metadata() {
+        log::debug!("{root:?} is not a git checkout, since {git_dir:?} has no HEAD: {error}");
+        return None;
+    }
+    let common = read_small_file(&git_dir.join("commondir"))
+        .and_then(|text| real_path(&git_dir.join(text.trim())));
+    Some(GitDirs { common: common.unwrap_or_else(|| git_dir.clone()), git_dir })
 }
 
-fn small_file(path: &Utf8Path) -> Option<String> {
-    fs::metadata(path).ok().filter(|metadata| metadata.is_file() && metadata.len() <= 1 << 20)?;
-    fs::read_to_string(path).ok()
+fn real_path(path: &Utf8Path) -> Option<Utf8PathBuf> {
+    path.canonicalize_utf8()
+        .inspect_err(|error| {
+            log::debug!("ignoring a link to {path:?}, which git cannot use either: {error}")
+        })
+        .ok()
 }
 
-/// SHA-256, because Pota Harness 1.0 names the folders this way and its state has to be found.
+/// Reads one of git's small text files. A FIFO or a huge file in its place is not read.
+fn read_small_file(path: &Utf8Path) -> Option<String> {
+    let metadata = optional(fs::metadata(path), path)?;
+    if !metadata.is_file() || metadata.len() > 1 << 20 {
+        return None;
+    }
+    optional(fs::read_to_string(path), path)
+}
+
+/// Hashes with SHA-256, because Pota Harness 1.0 names the folders that way and its state has to be
+/// found.
 fn digest(path: &Utf8Path) -> String {
     format!("{:x}", Sha256::digest(path.as_str()))
 }

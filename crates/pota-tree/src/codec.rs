@@ -1,4 +1,4 @@
-//! Entries as bytes: a version line, the records, and a checksum of both.
+//! Stores a list of entries as bytes: a version line, the records, and a checksum of both.
 //!
 //! A record is the path's length (u32), the path, a kind, a role, the digest, and the stamp's four
 //! numbers. All numbers are little-endian.
@@ -8,7 +8,7 @@ use pota_fs::{FileKind, Stamp};
 use crate::entry::{Content, Entry, Role};
 
 const VERSION: &[u8] = b"pota tree 1\n";
-const FIXED: usize = 4 + 2 + 32 + 32;
+const RECORD_BYTES_WITHOUT_PATH: usize = 4 + 2 + 32 + 32;
 pub(crate) const FILE_LIMIT: u64 = 1 << 30;
 
 pub(crate) fn kind_byte(kind: FileKind) -> u8 {
@@ -21,7 +21,8 @@ pub(crate) fn kind_byte(kind: FileKind) -> u8 {
 }
 
 pub(crate) fn encode(entries: &[Entry]) -> Vec<u8> {
-    let records: usize = entries.iter().map(|entry| entry.path.len() + FIXED).sum();
+    let records: usize =
+        entries.iter().map(|entry| entry.path.len() + RECORD_BYTES_WITHOUT_PATH).sum();
     let mut bytes = Vec::with_capacity(VERSION.len() + records + blake3::OUT_LEN);
     bytes.extend(VERSION);
     for Entry { path, content, stamp } in entries {
@@ -38,15 +39,16 @@ pub(crate) fn encode(entries: &[Entry]) -> Vec<u8> {
     bytes
 }
 
-/// `None` if the bytes are damaged, or of another version.
+/// Returns `None` if the bytes are damaged or were written in another version.
 pub(crate) fn decode(bytes: &[u8]) -> Option<Vec<Entry>> {
     let (body, checksum) = bytes.split_last_chunk::<{ blake3::OUT_LEN }>()?;
     let mut rest = body.strip_prefix(VERSION).filter(|_| blake3::hash(body) == *checksum)?;
-    let mut entries = Vec::with_capacity(rest.len() / (FIXED + 24));
+    let mut entries = Vec::with_capacity(rest.len() / (RECORD_BYTES_WITHOUT_PATH + 24));
     while !rest.is_empty() {
         let length = u32::from_le_bytes(take(&mut rest)?);
         let path = rest.split_off(..length as usize)?.into();
-        let ([kind, role], digest) = (take(&mut rest)?, take(&mut rest)?);
+        let [kind, role] = take(&mut rest)?;
+        let digest = take(&mut rest)?;
         let mut kinds = [FileKind::File, FileKind::Executable, FileKind::Link].into_iter();
         let role = if role == 0 { Role::Listed } else { Role::Watched };
         let content = kinds.find(|known| kind_byte(*known) == kind).map(|kind| Content {
@@ -65,6 +67,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<Vec<Entry>> {
     Some(entries)
 }
 
-fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
+/// Takes the next `N` bytes, if that many are left.
+pub(crate) fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
     rest.split_off(..N)?.try_into().ok()
 }

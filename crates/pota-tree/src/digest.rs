@@ -1,3 +1,5 @@
+//! Hashes one file of the working tree.
+
 use std::io::{self, Read};
 use std::time::Instant;
 
@@ -5,8 +7,8 @@ use pota_fs::{Checkout, FileKind, Stat};
 
 use crate::Error;
 
-/// The digest of a file's bytes or a link's target. `None` if it has just been removed.
-pub(crate) fn of(
+/// Hashes a file's bytes or a link's target. It returns `None` if the file has just been removed.
+pub(crate) fn hash_file(
     checkout: &Checkout,
     path: &[u8],
     stat: Stat,
@@ -23,7 +25,8 @@ pub(crate) fn of(
         while Instant::now() < deadline {
             let length = file.read(buffer)?;
             hasher.update(&buffer[..length]);
-            // A short read that reaches the known size is the end, which spares a call per file.
+            // A short read that reaches the known size is the end of the file. Stopping here saves
+            // one system call per file.
             if length == 0 || (length < buffer.len() && hasher.count() == stat.stamp.size) {
                 return Ok(());
             }
@@ -35,7 +38,8 @@ pub(crate) fn of(
         Err(error) => match error.kind() {
             io::ErrorKind::NotFound => Ok(None),
             io::ErrorKind::TimedOut => Err(Error::TimedOut),
-            // As with a file that a container left behind. Any write still changes the stamp.
+            // A container can leave behind files that the user may not read. Such a file is
+            // identified by its size and ctime, because any write changes the ctime.
             io::ErrorKind::PermissionDenied => {
                 let stamp = [stat.stamp.size as i64, stat.stamp.changed].map(i64::to_le_bytes);
                 Ok(Some(blake3::derive_key("pota unreadable file", stamp.as_flattened())))

@@ -1,12 +1,15 @@
+//! The record of one path in a tree, and operations on sorted lists of such records.
+
 use pota_fs::{FileKind, Stamp};
+use pota_text::{LetterCase, is_within};
 
 /// One path of a tree. Lists of entries are sorted by path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Entry {
     pub(crate) path: Box<[u8]>,
-    /// `None` if nothing is there.
+    /// What the path holds, or `None` if nothing is there.
     pub(crate) content: Option<Content>,
-    /// How the file looked when it was read. The default matches no file.
+    /// The file's metadata when it was read. The default value matches no file.
     pub(crate) stamp: Stamp,
 }
 
@@ -20,8 +23,9 @@ pub(crate) struct Content {
 /// Why a path was read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Role {
+    /// The path belongs to the tree.
     Listed,
-    /// Ignored, and so counted only by those who watch it.
+    /// The path is ignored, so it counts only for a selection that watches it.
     Watched,
 }
 
@@ -32,12 +36,14 @@ pub(crate) fn find<'a>(entries: &'a [Entry], path: &[u8]) -> Option<&'a Entry> {
 /// The entries that turn `old` into `new`.
 pub(crate) fn delta(old: &[Entry], new: &[Entry]) -> Vec<Entry> {
     let removal = |entry: &Entry| Entry { content: None, ..entry.clone() };
-    let (mut old, mut changes) = (old.iter().peekable(), Vec::new());
+    let mut old = old.iter().peekable();
+    let mut changes = Vec::new();
     for entry in new {
-        changes
-            .extend(std::iter::from_fn(|| old.next_if(|old| old.path < entry.path)).map(removal));
-        if old.next_if(|old| old.path == entry.path).is_none_or(|old| old.content != entry.content)
-        {
+        while let Some(removed) = old.next_if(|old| old.path < entry.path) {
+            changes.push(removal(removed));
+        }
+        let before = old.next_if(|old| old.path == entry.path);
+        if before.is_none_or(|before| before.content != entry.content) {
             changes.push(entry.clone());
         }
     }
@@ -45,19 +51,13 @@ pub(crate) fn delta(old: &[Entry], new: &[Entry]) -> Vec<Entry> {
     changes
 }
 
-/// Whether `path` is `folder` or lies below it, ignoring case as some file systems do.
-pub(crate) fn is_within(path: &[u8], folder: &[u8]) -> bool {
-    path.split_at_checked(folder.len()).is_some_and(|(head, rest)| {
-        matches!(rest, [] | [b'/', ..]) && head.eq_ignore_ascii_case(folder)
-    })
-}
-
-/// What to watch for a snapshot to have the plans and notes too.
+/// The paths that a scan has to watch so that a snapshot includes the plans and notes.
 pub const NOTE_AND_PLAN_PATHS: [&str; 4] = ["MEMORY.md", "PLAN.md", "docs/memory", "docs/plan"];
 
-/// Plans and notes describe the work and are no part of it.
+/// Whether `path` is a plan, a note or one of pota's own files. These describe the work, so editing
+/// them does not change a fingerprint.
 pub(crate) fn is_note_or_plan(path: &[u8]) -> bool {
-    let is_at = |folder: &&[u8]| path.starts_with(folder) && is_within(path, folder);
+    let is_at = |folder: &&[u8]| is_within(path, folder, LetterCase::Exact);
     matches!(path, b"MEMORY.md" | b"PLAN.md")
         || [b"docs/plan".as_slice(), b"docs/memory", b".pota"].iter().any(is_at)
 }

@@ -1,4 +1,4 @@
-//! Asks git, in a way that runs nothing the repository configures and writes nothing.
+//! Runs git so that it writes nothing and starts no program that the repository configures.
 
 use std::path::Path;
 use std::time::Instant;
@@ -11,8 +11,9 @@ use crate::Error;
 
 const OUTPUT_LIMIT: usize = 1 << 30;
 
-/// Set when pota runs inside a git hook, where they describe another index or repository.
-const LOCATIONS: [&str; 6] = [
+/// These are set when pota runs inside a git hook, and they may then describe another index or
+/// repository.
+const REPOSITORY_VARIABLES: [&str; 6] = [
     "GIT_INDEX_FILE",
     "GIT_COMMON_DIR",
     "GIT_OBJECT_DIRECTORY",
@@ -24,44 +25,37 @@ const LOCATIONS: [&str; 6] = [
 #[derive(Clone, Copy)]
 pub(crate) struct Git<'a> {
     pub(crate) repository: &'a Worktree,
-    /// Paths are relative to it.
+    /// The folder that git runs in. Paths are relative to it.
     pub(crate) folder: &'a Path,
     pub(crate) environment: &'a Environment,
     pub(crate) deadline: Instant,
 }
 
 impl Git<'_> {
-    /// The tracked and the untracked, unignored paths, each ending in a NUL.
+    /// Lists the tracked paths and the untracked ones that are not ignored. Each ends in a NUL.
     pub(crate) fn list(&self) -> Result<Vec<u8>, Error> {
         self.run(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"], None)
     }
 
-    /// The blob with each name, if git has it.
+    /// Reads each named blob. The result has `None` for a blob that git does not have.
     pub(crate) fn blobs(&self, names: &[&str]) -> Result<Vec<Option<Vec<u8>>>, Error> {
-        let output = if names.is_empty() {
-            Vec::new()
-        } else {
-            self.run(&["cat-file", "--batch"], Some(&(names.join("\n") + "\n")))?
-        };
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let output = self.run(&["cat-file", "--batch"], Some(&(names.join("\n") + "\n")))?;
         let mut rest = output.as_slice();
-        let next = |_| {
-            let header = rest.split_off(..=rest.iter().position(|&byte| byte == b'\n')?)?;
-            let (kind, size) =
-                str::from_utf8(header).ok()?.trim_end().split_once(' ')?.1.split_once(' ')?;
-            let body = rest.split_off(..=size.parse::<usize>().ok()?)?;
-            (kind == "blob").then(|| body[..body.len() - 1].to_vec())
-        };
-        Ok(names.iter().map(next).collect())
+        Ok(names.iter().map(|_| take_blob(&mut rest)).collect())
     }
 
     pub(crate) fn run(&self, arguments: &[&str], input: Option<&str>) -> Result<Vec<u8>, Error> {
         let Self { repository, environment, .. } = self;
-        // A `git` that the repository itself holds, as in `node_modules/.bin`, is passed over.
+        // A `git` inside the repository, as in `node_modules/.bin`, is not trusted. The exception
+        // is a repository that holds the user's home folder, and so the user's own programs.
         let program = environment.find("git", Some(repository.root().as_std_path()));
         let is_home = environment.home().is_some_and(|home| home.starts_with(repository.root()));
         let program = program.or_else(|| environment.find("git", None).filter(|_| is_home));
         let mut command = environment.command(program.ok_or(Error::NoGit)?);
-        for name in LOCATIONS {
+        for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
         command
@@ -81,6 +75,7 @@ impl Git<'_> {
             None => pota_exec::capture(command, timeout, OUTPUT_LIMIT),
         };
         let captured = captured.map_err(|error| Error::Git(error.to_string()))?;
+        log::debug!("ran git {arguments:?} in {:?}: {:?}", self.folder, captured.ending);
         match captured.ending {
             Termination::Exited(0) => {
                 captured.stdout.ok_or_else(|| Error::Git("its answer is too long".into()))
@@ -91,8 +86,21 @@ impl Git<'_> {
     }
 }
 
-/// Whether git would give these bytes this name.
-pub(crate) fn is_blob(bytes: &[u8], name: &str) -> bool {
+/// Takes one answer of `git cat-file --batch` from `rest`. It is a line `<id> <kind> <size>` and then
+/// the content, or a single line if git does not have the object.
+fn take_blob(rest: &mut &[u8]) -> Option<Vec<u8>> {
+    let header_end = rest.iter().position(|&byte| byte == b'\n')?;
+    let header = str::from_utf8(rest.split_off(..=header_end)?).ok()?;
+    let (_id, kind_and_size) = header.trim_end().split_once(' ')?;
+    let (kind, size) = kind_and_size.split_once(' ')?;
+    let size: usize = size.parse().ok()?;
+    // A line feed follows the content.
+    let content = &rest.split_off(..=size)?[..size];
+    (kind == "blob").then(|| content.to_vec())
+}
+
+/// Whether `name` is the SHA-1 or SHA-256 id that git would give a blob with these bytes.
+pub(crate) fn has_blob_id(bytes: &[u8], name: &str) -> bool {
     fn digest<D: Digest>(bytes: &[u8]) -> String {
         let digest =
             D::new().chain_update(format!("blob {}\0", bytes.len())).chain_update(bytes).finalize();

@@ -1,4 +1,5 @@
-//! Which paths belong to a tree: git's answer where there is one, and a walk where there is not.
+//! Lists the paths that belong to a tree. It asks git inside a repository, and walks the folders
+//! elsewhere.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -8,7 +9,8 @@ use camino::Utf8Path;
 use gix_ignore::Search;
 use gix_ignore::glob::pattern::Case;
 use pota_exec::Environment;
-use pota_fs::{Checkout, Worktree};
+use pota_fs::{Checkout, Worktree, ok_or_log};
+use pota_text::{LetterCase, is_within};
 
 use crate::Error;
 use crate::entry::is_note_or_plan;
@@ -33,24 +35,29 @@ impl Lister<'_> {
     pub(crate) fn root(&self) -> Result<Paths, Error> {
         let repository = Worktree::around(self.worktree.root())?;
         let paths = match repository.git_dir() {
-            Some(_) => self.ask_git(&repository, b"")?,
+            Some(_) => self.list_with_git(&repository, b"")?,
             None => Vec::new(),
         };
-        // A plain folder that the repository above it ignores is a tree all the same.
+        // A plain folder is still a tree if the repository around it ignores it.
         if paths.is_empty() && self.worktree.git_dir().is_none() {
+            log::debug!(
+                "git lists no files in {:?}, so the folder is walked",
+                self.worktree.root()
+            );
             return self.walk(b"", Some(Search::default()));
         }
         Ok(paths)
     }
 
-    /// The paths in a folder that a listing named without entering.
+    /// The paths in a folder that a listing named but did not enter, such as a submodule.
     pub(crate) fn inside(&self, folder: &[u8]) -> Result<Paths, Error> {
         let absolute = self.checkout.absolute(folder);
-        let nested = Utf8Path::from_path(&absolute).and_then(|root| Worktree::at(root).ok());
+        let nested = Utf8Path::from_path(&absolute)
+            .and_then(|root| ok_or_log(Worktree::at(root), "the folder is walked instead"));
         match nested.filter(|nested| nested.git_dir().is_some()) {
             // Hosts put their agents' worktrees in the checkout. Each is a tree of its own.
             Some(nested) if nested.shares_repository_with(self.worktree) => Ok(Vec::new()),
-            Some(nested) => self.ask_git(&nested, folder),
+            Some(nested) => self.list_with_git(&nested, folder),
             None => self.walk(folder, Some(Search::default())),
         }
     }
@@ -60,7 +67,7 @@ impl Lister<'_> {
         self.walk(folder, None)
     }
 
-    fn ask_git(&self, repository: &Worktree, folder: &[u8]) -> Result<Paths, Error> {
+    fn list_with_git(&self, repository: &Worktree, folder: &[u8]) -> Result<Paths, Error> {
         let output = Git {
             repository,
             folder: &self.checkout.absolute(folder),
@@ -76,7 +83,9 @@ impl Lister<'_> {
     }
 
     fn walk(&self, top: &[u8], mut rules: Option<Search>) -> Result<Paths, Error> {
-        let (mut paths, mut folders) = (Vec::new(), vec![(Box::<[u8]>::from(top), 0)]);
+        let mut paths = Vec::new();
+        // Each folder is queued with the number of ignore files that it inherits from above.
+        let mut folders = vec![(Box::<[u8]>::from(top), 0)];
         while let Some((folder, inherited)) = folders.pop() {
             if paths.len() + folders.len() > MAX_FILES {
                 return Err(Error::TooMany { limit: MAX_FILES });
@@ -102,15 +111,16 @@ impl Lister<'_> {
                         Case::Sensitive,
                     )
                 });
-                let is_left_out = rule.is_some_and(|rule| !rule.pattern.is_negative())
+                let is_excluded = rule.is_some_and(|rule| !rule.pattern.is_negative())
                     || (is_note_or_plan(&path) && !is_note_or_plan(top))
                     || self.is_in_home(&path);
-                match (is_left_out, is_folder) {
-                    (true, _) => {}
-                    (false, true) => {
-                        folders.push((path, rules.as_ref().map_or(0, |rules| rules.patterns.len())))
-                    }
-                    (false, false) => paths.push(path),
+                if is_excluded {
+                    continue;
+                }
+                if is_folder {
+                    folders.push((path, rules.as_ref().map_or(0, |rules| rules.patterns.len())));
+                } else {
+                    paths.push(path);
                 }
             }
         }
@@ -120,23 +130,22 @@ impl Lister<'_> {
     fn children(&self, folder: &[u8]) -> Result<Vec<(Vec<u8>, bool)>, Error> {
         use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
         match self.checkout.list(folder) {
-            // Git too passes over a folder that it may not enter.
             Err(error) if matches!(error.kind(), NotFound | NotADirectory | PermissionDenied) => {
+                log::debug!("skipping {:?}, as git would: {error}", self.checkout.absolute(folder));
                 Ok(Vec::new())
             }
             listed => Ok(listed.map_err(|error| self.checkout.error("list", folder, error))?),
         }
     }
 
-    /// An ignore file that cannot be read ignores nothing, which errs towards staleness.
+    /// Adds the rules of the folder's `.gitignore`. A file that cannot be read ignores nothing, which can
+    /// make evidence stale but never makes it look fresh.
     fn add_rules(&self, rules: &mut Search, folder: &[u8]) {
-        let (path, mut bytes) = (join(folder, b".gitignore"), Vec::new());
-        let read = self
-            .checkout
-            .open_file(&path)
-            .and_then(|file| file.take(IGNORE_FILE_LIMIT).read_to_end(&mut bytes));
-        let root: &Path = self.worktree.root().as_ref();
-        let _ = read.and_then(|_| {
+        let path = join(folder, b".gitignore");
+        let mut bytes = Vec::new();
+        let added = self.checkout.open_file(&path).and_then(|file| {
+            file.take(IGNORE_FILE_LIMIT).read_to_end(&mut bytes)?;
+            let root: &Path = self.worktree.root().as_ref();
             rules.add_patterns_buffer(
                 &bytes,
                 self.checkout.absolute(&path),
@@ -144,13 +153,18 @@ impl Lister<'_> {
                 Default::default(),
             )
         });
+        if let Err(error) = added
+            && error.kind() != io::ErrorKind::NotFound
+        {
+            log::debug!(
+                "{:?} ignores nothing, so more files count: {error}",
+                self.checkout.absolute(&path)
+            );
+        }
     }
 
     fn is_in_home(&self, path: &[u8]) -> bool {
-        self.home
-            .as_ref()
-            .and_then(|home| path.strip_prefix(home.as_bytes()))
-            .is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
+        self.home.as_ref().is_some_and(|home| is_within(path, home.as_bytes(), LetterCase::Exact))
     }
 }
 

@@ -1,8 +1,12 @@
+//! The files of a tree at one moment, and the fingerprints that are computed from them.
+
 use std::fmt;
 use std::str::FromStr;
 
+use pota_text::{LetterCase, is_within};
+
 use crate::codec::kind_byte;
-use crate::entry::{self, Content, Entry, Role, is_note_or_plan, is_within};
+use crate::entry::{self, Content, Entry, Role, is_note_or_plan};
 
 /// Every file of a tree at one moment, with the digest of each.
 #[derive(Debug)]
@@ -13,9 +17,9 @@ pub struct Manifest {
 /// A part of a tree. The default is all of it.
 #[derive(Clone, Debug, Default)]
 pub struct Selection<'a> {
-    /// If set, only the tree's files at or below these paths.
+    /// If set, only the tree's files at or below these paths count.
     pub scope: Option<Vec<&'a str>>,
-    /// Paths that count besides, even if ignored. The scan has to have watched them.
+    /// Further paths that count, even if git ignores them. The scan must have watched them.
     pub watch: Vec<&'a str>,
 }
 
@@ -24,15 +28,19 @@ pub struct Selection<'a> {
 pub struct Digest(pub(crate) blake3::Hash);
 
 impl Manifest {
-    /// Covers path, kind and content of each selected file.
+    /// Hashes the path, kind and content of each selected file.
     pub fn fingerprint(&self, selection: &Selection) -> Digest {
-        let (mut hasher, mut pending) = (blake3::Hasher::new(), Vec::new());
+        let mut hasher = blake3::Hasher::new();
+        let mut pending = Vec::new();
         for entry in &self.entries {
-            let Some((kind, digest)) = selection.view(&entry.path, entry.content) else { continue };
+            let Some((kind, digest)) = selection.selected_content(&entry.path, entry.content)
+            else {
+                continue;
+            };
             pending.extend_from_slice(&entry.path);
             pending.extend([0, kind]);
             pending.extend(digest);
-            // BLAKE3 is several times faster on long runs.
+            // BLAKE3 is several times faster when it is fed large blocks.
             if pending.len() >= 1 << 16 {
                 hasher.update(&pending[..1 << 16]);
                 pending.drain(..1 << 16);
@@ -45,10 +53,11 @@ impl Manifest {
     pub fn changes_since(&self, earlier: &Self, selection: &Selection) -> Vec<String> {
         let delta = entry::delta(&earlier.entries, &self.entries);
         let then = |path: &[u8]| entry::find(&earlier.entries, path)?.content;
-        self.differing(delta.iter().map(|entry| &*entry.path), then, selection)
+        self.changed_paths(delta.iter().map(|entry| &*entry.path), then, selection)
     }
 
-    pub(crate) fn differing<'a>(
+    /// The `candidates` whose selected content now differs from what `then` returns for them.
+    pub(crate) fn changed_paths<'a>(
         &self,
         candidates: impl Iterator<Item = &'a [u8]>,
         then: impl Fn(&[u8]) -> Option<Content>,
@@ -56,16 +65,24 @@ impl Manifest {
     ) -> Vec<String> {
         let now = |path| entry::find(&self.entries, path)?.content;
         candidates
-            .filter(|path| selection.view(path, then(path)) != selection.view(path, now(path)))
+            .filter(|path| {
+                selection.selected_content(path, then(path))
+                    != selection.selected_content(path, now(path))
+            })
             .map(|path| String::from_utf8_lossy(path).into_owned())
             .collect()
     }
 }
 
 impl Selection<'_> {
-    pub(crate) fn view(&self, path: &[u8], content: Option<Content>) -> Option<(u8, [u8; 32])> {
+    /// The kind and digest that a path adds to a fingerprint, or `None` if it is not selected.
+    pub(crate) fn selected_content(
+        &self,
+        path: &[u8],
+        content: Option<Content>,
+    ) -> Option<(u8, [u8; 32])> {
         let content = content?;
-        let holds = |folder: &&str| is_within(path, folder.as_bytes());
+        let holds = |folder: &&str| is_within(path, folder.as_bytes(), LetterCase::Ignored);
         let is_in_scope = content.role == Role::Listed
             && self.scope.as_ref().is_none_or(|scope| scope.iter().any(holds));
         let watches = |folder: &&str| {

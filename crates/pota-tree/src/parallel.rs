@@ -1,9 +1,12 @@
+//! Spreads the work of a scan over a few threads.
+
 use std::sync::Mutex;
 
 const CHUNK: usize = 128;
 const MAX_THREADS: usize = 8;
 
-/// Hands runs of neighbouring items to a few threads. One error is returned if there are any.
+/// Calls `work` on chunks of neighbouring items, on a few threads. If any call fails, one of the
+/// errors is returned.
 pub(crate) fn for_chunks<T: Send, E: Send>(
     items: &mut [T],
     work: impl Fn(&mut [T]) -> Result<(), E> + Sync,
@@ -13,13 +16,25 @@ pub(crate) fn for_chunks<T: Send, E: Send>(
     }
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     let chunks = Mutex::new(items.chunks_mut(CHUNK));
-    let drain = || std::iter::from_fn(|| chunks.lock().ok()?.next()).try_for_each(&work);
+    // Taking the next chunk cannot panic, so the lock is never poisoned.
+    let next_chunk = || chunks.lock().unwrap_or_else(std::sync::PoisonError::into_inner).next();
+    let run_worker = || {
+        while let Some(chunk) = next_chunk() {
+            work(chunk)?;
+        }
+        Ok(())
+    };
     std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(drain)).collect();
-        helpers.into_iter().fold(drain(), |result, helper| result.and(join(helper)))
+        let workers: Vec<_> = (1..threads).map(|_| scope.spawn(run_worker)).collect();
+        let mut result = run_worker();
+        for worker in workers {
+            result = result.and(join(worker));
+        }
+        result
     })
 }
 
+/// Waits for a thread, and passes on its panic if it had one.
 pub(crate) fn join<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

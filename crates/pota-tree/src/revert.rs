@@ -1,4 +1,4 @@
-//! Puts one path back as a snapshot has it.
+//! Restores one path to the state that a snapshot has.
 
 use std::io;
 
@@ -7,13 +7,15 @@ use pota_fs::FileKind;
 use crate::{Difference, Tree};
 
 impl Tree {
-    /// Whether the file is still there as it was, and git has only come to ignore it.
+    /// Whether a file that seems removed is still there unchanged, and git has only started to
+    /// ignore it.
     pub fn is_only_ignored(&self, difference: &Difference) -> bool {
         let before = difference.before.filter(|_| !difference.exists());
         before.is_some_and(|before| self.digest_of(difference) == Some(before.digest))
     }
 
-    /// Refuses unless the path holds just what the later scan saw there.
+    /// Refuses unless the path still holds what the later scan saw, so that reverting it loses
+    /// nothing.
     pub fn may_revert(&self, difference: &Difference) -> io::Result<()> {
         let found = self
             .checkout
@@ -30,7 +32,7 @@ impl Tree {
         }
     }
 
-    /// `bytes` are its earlier content. If it had none, it is removed.
+    /// Writes `bytes`, the path's earlier content. A path that did not exist earlier is removed.
     pub fn revert(&self, difference: &Difference, bytes: &[u8]) -> io::Result<()> {
         self.may_revert(difference)?;
         match difference.before {

@@ -1,92 +1,59 @@
-//! Keeps a state of the tree so that its files can be read back.
+//! Saves a state of the tree so that its files can be read back.
 //!
-//! A snapshot is a manifest. Content that git holds is only named; the rest is copied to `objects/`
-//! under its digest. Whatever is read back is checked against that digest.
+//! A snapshot is a manifest. For content that git stores, it records only the blob's id. Other
+//! content is copied to `objects/` under its digest. Whatever is read back is checked against that
+//! digest.
 
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::time::Instant;
 
 use camino::Utf8Path;
-use pota_fs::{Dir, Durability, FileKind, Worktree};
+use pota_fs::{Dir, Durability, FileKind, Worktree, ok_or_log};
 
-use crate::entry::{self, Content, Entry, NOTE_AND_PLAN_PATHS, is_note_or_plan};
-use crate::git::{Git, is_blob};
-use crate::origins::{Origin, Origins, day_of};
-use crate::{Digest, Error, Manifest, Selection, Tree, recall};
+use crate::entry::{Content, Entry, NOTE_AND_PLAN_PATHS};
+use crate::git::{Git, has_blob_id};
+use crate::git_blobs::{GitBlobs, day_of};
+use crate::{Difference, Digest, Error, Manifest, Selection, Tree, manifest_history, parallel};
 
 const SNAPSHOTS: &str = "snapshots";
 const OBJECTS: &str = "objects";
+/// The reason to go on after a failed read: callers are given `None`, and tell the user.
+const NOT_AVAILABLE: &str = "the content is reported as not available";
 const MAX_FILE_BYTES: u64 = 32 << 20;
-/// Of new copies, in one snapshot. The smallest files go first.
+/// The most that one snapshot copies. The smallest files are copied first.
 const MAX_COPIED_BYTES: u64 = 256 << 20;
 
+/// A snapshot that was just taken.
 #[derive(Debug)]
 pub struct Snapshot {
     pub id: Digest,
     pub copied_bytes: u64,
-    /// Files that are over a cap, or that changed meanwhile. Their content cannot be read back.
+    /// The files that exceeded a size limit or changed meanwhile. Their content cannot be read
+    /// back.
     pub unkept: Vec<Box<[u8]>>,
 }
 
-/// One path at which two states of the tree differ.
-#[derive(Clone, Debug)]
-pub struct Difference {
-    pub path: Box<[u8]>,
-    pub(crate) before: Option<Content>,
-    pub(crate) after: Option<Content>,
+/// A file that has to be read, because git's index does not show that git stores its content.
+struct FileToRead<'a> {
+    size: u64,
+    entry: &'a Entry,
+    content: Content,
+    /// The blob that git's index has for this path, which may or may not match the file.
+    staged_blob: Option<&'a str>,
 }
 
-impl Difference {
-    pub fn name(&self) -> String {
-        String::from_utf8_lossy(&self.path).into_owned()
-    }
-
-    pub fn existed(&self) -> bool {
-        self.before.is_some()
-    }
-
-    pub fn exists(&self) -> bool {
-        self.after.is_some()
-    }
-
-    /// Whether it is a plan, a note or one of their indexes.
-    pub fn is_note_or_plan(&self) -> bool {
-        is_note_or_plan(&self.path)
-    }
-}
-
-impl Manifest {
-    /// What a snapshot covers: the tree, with its plans and notes if the scan watched them.
-    fn kept(&self) -> Vec<Entry> {
-        let is_linked = entry::find(&self.entries, b"docs").is_some();
-        let selection = Selection {
-            scope: None,
-            watch: NOTE_AND_PLAN_PATHS
-                .into_iter()
-                .filter(|path| !is_linked || !path.contains('/'))
-                .collect(),
-        };
-        self.entries
-            .iter()
-            .filter(|entry| selection.view(&entry.path, entry.content).is_some())
-            .cloned()
-            .collect()
-    }
-
-    pub fn differences_from(&self, earlier: &Self) -> Vec<Difference> {
-        let (then, now) = (earlier.kept(), self.kept());
-        let differ = |Entry { path, content, .. }| Difference {
-            before: entry::find(&then, &path).and_then(|entry| entry.content),
-            after: content,
-            path,
-        };
-        entry::delta(&then, &now).into_iter().map(differ).collect()
-    }
+/// Earlier content that has to be fetched from git.
+struct WantedBlob<'a> {
+    /// The position of its path in the caller's list.
+    position: usize,
+    digest: [u8; 32],
+    name: &'a str,
 }
 
 impl Tree {
-    /// Callers take turns with each other and with [`Tree::drop_snapshots`].
+    /// Saves the files of `manifest`. The caller must hold a lock that keeps out other calls of this
+    /// method and of [`Tree::drop_snapshots`].
     pub fn snapshot(
         &self,
         manifest: &Manifest,
@@ -94,148 +61,143 @@ impl Tree {
         deadline: Instant,
     ) -> Result<Snapshot, Error> {
         let dir = self.create_state()?.create_child(SNAPSHOTS)?;
-        let (objects, today) = (dir.create_child(OBJECTS)?, day_of((self.clock)()));
-        let (mut origins, kept) = (Origins::load(&dir), Manifest { entries: manifest.kept() });
-        let mut held: HashSet<_> = objects
-            .names()?
-            .iter()
-            .filter_map(|name| Some(*blake3::Hash::from_hex(name).ok()?.as_bytes()))
-            .collect();
-        let contents = kept.entries.iter().filter_map(|entry| Some((entry, entry.content?)));
-        let mut unknown: Vec<_> = contents
-            .filter(|(_, content)| {
-                !held.contains(&content.digest) && !origins.vouches_for(&content.digest, today)
-            })
-            .collect();
-        let id = kept.fingerprint(&Selection { scope: None, watch: NOTE_AND_PLAN_PATHS.into() });
+        let objects = dir.create_child(OBJECTS)?;
+        let today = day_of((self.clock)());
+        let mut git_blobs = GitBlobs::load(&dir);
+        let manifest = Manifest { entries: manifest.snapshot_entries() };
+        let mut copied = stored_digests(&objects)?;
+        let mut unsaved = Vec::new();
+        for entry in &manifest.entries {
+            if let Some(content) = entry.content
+                && !copied.contains(&content.digest)
+                && !git_blobs.was_seen_recently(&content.digest, today)
+            {
+                unsaved.push((entry, content));
+            }
+        }
+
+        let id =
+            manifest.fingerprint(&Selection { scope: None, watch: NOTE_AND_PLAN_PATHS.into() });
         let (index, stored) = std::thread::scope(|scope| {
-            let stored = scope.spawn(|| recall::store(&dir, &kept.entries, id, durability));
-            ((!unknown.is_empty()).then(|| self.index(deadline)), crate::parallel::join(stored))
+            let storing =
+                scope.spawn(|| manifest_history::store(&dir, &manifest.entries, id, durability));
+            let index = if unsaved.is_empty() { None } else { Some(self.read_git_index(deadline)) };
+            (index, parallel::join(storing))
         });
-        let mut taken = stored.map(|()| Snapshot { id, copied_bytes: 0, unkept: Vec::new() })?;
-        let Some(index) = index else { return Ok(taken) };
-        let (mut staged, mut doubtful, mut is_changed) =
-            (index.entries().peekable(), Vec::new(), false);
-        let mut learn = |digest, name: &str| {
-            is_changed |= origins
-                .0
-                .insert(digest, Origin { name: name.into(), day: today })
-                .is_none_or(|old| old.day != today)
-        };
-        for (entry, content) in unknown.drain(..) {
+        stored?;
+        let mut snapshot = Snapshot { id, copied_bytes: 0, unkept: Vec::new() };
+        let Some(index) = index else { return Ok(snapshot) };
+
+        // Both lists are sorted by path, so one pass pairs them up.
+        let mut staged = index.entries().peekable();
+        let mut to_read = Vec::new();
+        let mut has_new_blobs = false;
+        for (entry, content) in unsaved {
             while staged.next_if(|(path, _)| **path < *entry.path).is_some() {}
             match staged.next_if(|(path, _)| **path == *entry.path) {
-                Some((_, file)) if file.is_at(entry.stamp) => learn(content.digest, file.name),
-                file => doubtful.push((
-                    self.size_of(&entry.path),
-                    entry,
-                    content,
-                    file.map(|(_, file)| file.name),
-                )),
-            }
-        }
-        doubtful.sort_by_key(|(size, ..)| *size);
-        for (size, entry, content, name) in doubtful {
-            let has_room = taken.copied_bytes + size <= MAX_COPIED_BYTES;
-            let bytes = (has_room || name.is_some())
-                .then(|| self.present(&entry.path, content.kind))
-                .flatten();
-            match (bytes.filter(|bytes| blake3::hash(bytes) == content.digest), name) {
-                _ if held.contains(&content.digest) => {}
-                (Some(bytes), Some(name)) if is_blob(&bytes, name) => learn(content.digest, name),
-                (Some(bytes), _) if has_room => {
-                    objects.replace(
-                        &blake3::Hash::from(content.digest).to_hex(),
-                        &bytes,
-                        durability,
-                    )?;
-                    held.insert(content.digest);
-                    taken.copied_bytes += size;
+                Some((_, file)) if file.matches(entry.stamp) => {
+                    has_new_blobs |= git_blobs.insert(content.digest, file.name, today);
                 }
-                _ => taken.unkept.push(entry.path.clone()),
+                file => {
+                    let size = self.size_of(&entry.path);
+                    let staged_blob = file.map(|(_, file)| file.name);
+                    to_read.push(FileToRead { size, entry, content, staged_blob });
+                }
             }
         }
-        is_changed.then(|| origins.store(&dir, durability)).transpose()?;
-        Ok(taken)
+
+        to_read.sort_by_key(|file| file.size);
+        for FileToRead { size, entry, content, staged_blob } in to_read {
+            if copied.contains(&content.digest) {
+                continue;
+            }
+            let has_room = snapshot.copied_bytes + size <= MAX_COPIED_BYTES;
+            let bytes = if has_room || staged_blob.is_some() {
+                self.read_content(&entry.path, content.kind)
+            } else {
+                None
+            };
+            match (bytes.filter(|bytes| blake3::hash(bytes) == content.digest), staged_blob) {
+                (Some(bytes), Some(name)) if has_blob_id(&bytes, name) => {
+                    has_new_blobs |= git_blobs.insert(content.digest, name, today);
+                }
+                (Some(bytes), _) if has_room => {
+                    let name = blake3::Hash::from(content.digest).to_hex();
+                    objects.replace(&name, &bytes, durability)?;
+                    copied.insert(content.digest);
+                    snapshot.copied_bytes += size;
+                }
+                _ => snapshot.unkept.push(entry.path.clone()),
+            }
+        }
+        if has_new_blobs {
+            git_blobs.store(&dir, durability)?;
+        }
+        Ok(snapshot)
     }
 
+    /// The manifest of a snapshot, or `None` if it is missing or damaged.
     pub fn snapshot_manifest(&self, id: Digest) -> Option<Manifest> {
-        Some(Manifest { entries: recall::load(&self.snapshots()?, id)? })
+        Some(Manifest { entries: manifest_history::load(&self.snapshots_dir()?, id)? })
     }
 
-    /// What each path held before, if it was there and its content was kept.
+    /// The earlier content of each path. It is `None` if the path did not exist, or if its content
+    /// cannot be read back.
     pub fn old_contents(
         &self,
         differences: &[&Difference],
         deadline: Instant,
     ) -> Vec<Option<Vec<u8>>> {
-        let Some(dir) = self.snapshots() else { return vec![None; differences.len()] };
-        let (objects, origins) = (dir.child(OBJECTS).ok().flatten(), Origins::load(&dir));
-        let copy = |difference: &&Difference| {
-            let digest = blake3::Hash::from(difference.before?.digest);
-            objects
-                .as_ref()?
-                .read(&digest.to_hex(), MAX_FILE_BYTES)
-                .ok()?
-                .filter(|bytes| blake3::hash(bytes) == digest)
-        };
-        let mut found: Vec<_> = differences.iter().map(copy).collect();
+        let mut contents = vec![None; differences.len()];
+        let Some(dir) = self.snapshots_dir() else { return contents };
+        let objects = ok_or_log(dir.child(OBJECTS), NOT_AVAILABLE).flatten();
+        let git_blobs = GitBlobs::load(&dir);
         let mut wanted = HashMap::<_, Vec<_>>::new();
-        for (at, difference) in
-            differences.iter().enumerate().filter(|(at, _)| found[*at].is_none())
-        {
-            let origin = difference
-                .before
-                .and_then(|content| Some((content.digest, origins.0.get(&content.digest)?)));
-            origin.into_iter().for_each(|(digest, origin)| {
-                wanted.entry(self.holder_of(&difference.path)).or_default().push((
-                    at,
+        for (position, difference) in differences.iter().enumerate() {
+            let Some(Content { digest, .. }) = difference.before else { continue };
+            contents[position] = objects.as_ref().and_then(|objects| read_copy(objects, digest));
+            if contents[position].is_none()
+                && let Some(blob) = git_blobs.0.get(&digest)
+            {
+                let root = self.repository_root_of(&difference.path);
+                wanted.entry(root).or_default().push(WantedBlob {
+                    position,
                     digest,
-                    &*origin.name,
-                ))
-            });
-        }
-        for (root, files) in wanted {
-            let Ok(repository) = Worktree::at(&root) else { continue };
-            let git = Git {
-                repository: &repository,
-                folder: self.root().as_std_path(),
-                ..self.git(deadline)
-            };
-            let blobs =
-                git.blobs(&files.iter().map(|file| file.2).collect::<Vec<_>>()).unwrap_or_default();
-            for ((at, digest, name), blob) in files.into_iter().zip(blobs) {
-                let is_it = |bytes: &Vec<u8>| blake3::hash(bytes) == digest;
-                // The user's own settings may convert line endings, or keep large files elsewhere.
-                let converted = || {
-                    git.run(
-                        &[
-                            "cat-file",
-                            "--filters",
-                            &format!("--path={}", differences[at].name()),
-                            name,
-                        ],
-                        None,
-                    )
-                    .ok()
-                };
-                found[at] = blob.and_then(|blob| {
-                    Some(blob).filter(is_it).or_else(|| converted().filter(is_it))
+                    name: &blob.name,
                 });
             }
         }
-        found
+        for (root, wanted) in wanted {
+            let Some(repository) = ok_or_log(Worktree::at(&root), NOT_AVAILABLE) else { continue };
+            let git = Git { repository: &repository, ..self.git(deadline) };
+            let names: Vec<_> = wanted.iter().map(|blob| blob.name).collect();
+            let Some(blobs) = ok_or_log(git.blobs(&names), NOT_AVAILABLE) else { continue };
+            for (WantedBlob { position, digest, name }, blob) in wanted.into_iter().zip(blobs) {
+                let Some(blob) = blob else { continue };
+                if blake3::hash(&blob) == digest {
+                    contents[position] = Some(blob);
+                    continue;
+                }
+                // The user's own settings may convert line endings, or keep large files elsewhere.
+                let path = format!("--path={}", differences[position].name());
+                let converted = git.run(&["cat-file", "--filters", &path, name], None);
+                contents[position] = ok_or_log(converted, NOT_AVAILABLE)
+                    .filter(|bytes| blake3::hash(bytes) == digest);
+            }
+        }
+        contents
     }
 
-    /// What `path` holds now, unless it is gone or over the cap for one file.
+    /// The current content of `path`, or `None` if it is missing, unreadable or too large.
     pub fn read_file(&self, path: &[u8]) -> Option<Vec<u8>> {
-        self.present(path, self.checkout.stat_reader().stat(path).ok()??.kind)
+        self.read_content(path, self.stat(path)?.kind)
     }
 
-    /// Drops every other snapshot, and the content that only those needed. Returns the bytes left.
+    /// Removes every snapshot that is not in `kept`, and the content that only those needed. It
+    /// returns the size of the copies that are left.
     pub fn drop_snapshots(&self, kept: &[Digest]) -> Result<u64, Error> {
-        let Some(dir) = self.snapshots() else { return Ok(0) };
-        let needed: HashSet<_> = recall::keep_only(&dir, kept)?
+        let Some(dir) = self.snapshots_dir() else { return Ok(0) };
+        let needed: HashSet<_> = manifest_history::keep_only(&dir, kept)?
             .iter()
             .filter_map(|entry| Some(entry.content?.digest))
             .collect();
@@ -243,36 +205,45 @@ impl Tree {
         objects.prune(0, |name| {
             blake3::Hash::from_hex(name).is_ok_and(|digest| needed.contains(digest.as_bytes()))
         })?;
-        let mut origins = Origins::load(&dir);
-        origins.0.retain(|digest, _| needed.contains(digest));
-        origins.store(&dir, Durability::Cached)?;
-        Ok(objects
-            .names()?
-            .iter()
-            .filter_map(|name| Some(objects.path().join(name).symlink_metadata().ok()?.len()))
-            .sum())
+        let mut git_blobs = GitBlobs::load(&dir);
+        git_blobs.0.retain(|digest, _| needed.contains(digest));
+        git_blobs.store(&dir, Durability::Cached)?;
+        let mut total = 0;
+        for name in objects.names()? {
+            let metadata = objects.path().join(name).symlink_metadata();
+            if let Some(metadata) = ok_or_log(metadata, "a copy is left out of the total size") {
+                total += metadata.len();
+            }
+        }
+        Ok(total)
     }
 
-    fn snapshots(&self) -> Option<Dir> {
-        self.open_state()?.child(SNAPSHOTS).ok()?
+    fn snapshots_dir(&self) -> Option<Dir> {
+        ok_or_log(self.open_state()?.child(SNAPSHOTS), NOT_AVAILABLE)?
     }
 
     fn size_of(&self, path: &[u8]) -> u64 {
-        self.checkout.stat_reader().stat(path).ok().flatten().map_or(0, |stat| stat.stamp.size)
+        self.stat(path).map_or(0, |stat| stat.stamp.size)
     }
 
-    fn present(&self, path: &[u8], kind: FileKind) -> Option<Vec<u8>> {
-        if kind == FileKind::Link {
-            return self.checkout.link_target(path).ok();
-        }
-        let mut bytes = Vec::new();
-        let file =
-            self.checkout.open_file(path).ok().filter(|_| self.size_of(path) <= MAX_FILE_BYTES)?;
-        file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok().map(|_| bytes)
+    fn read_content(&self, path: &[u8], kind: FileKind) -> Option<Vec<u8>> {
+        let read = || {
+            if kind == FileKind::Link {
+                return self.checkout.link_target(path);
+            }
+            let file = self.checkout.open_file(path)?;
+            if self.size_of(path) > MAX_FILE_BYTES {
+                return Err(std::io::ErrorKind::FileTooLarge.into());
+            }
+            let mut bytes = Vec::new();
+            file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+            Ok(bytes)
+        };
+        ok_or_log(read().map_err(|error| self.checkout.error("read", path, error)), NOT_AVAILABLE)
     }
 
     /// The root of the repository or submodule that a path is in.
-    fn holder_of(&self, path: &[u8]) -> camino::Utf8PathBuf {
+    fn repository_root_of(&self, path: &[u8]) -> camino::Utf8PathBuf {
         let path = self.root().join(&*String::from_utf8_lossy(path));
         let inner = path
             .ancestors()
@@ -281,4 +252,22 @@ impl Tree {
             .find(|folder| folder.join(".git").exists());
         inner.map_or_else(|| self.repository.root().to_owned(), Utf8Path::to_owned)
     }
+}
+
+/// The digests of the copies in `objects/`. A file with any other name is not a copy.
+fn stored_digests(objects: &Dir) -> Result<HashSet<[u8; 32]>, Error> {
+    let mut digests = HashSet::new();
+    for name in objects.names()? {
+        if let Ok(digest) = blake3::Hash::from_hex(name) {
+            digests.insert(digest.into());
+        }
+    }
+    Ok(digests)
+}
+
+/// Reads a copy from `objects/`, unless it is missing or no longer matches its digest.
+fn read_copy(objects: &Dir, digest: [u8; 32]) -> Option<Vec<u8>> {
+    let name = blake3::Hash::from(digest).to_hex();
+    let bytes = ok_or_log(objects.read(&name, MAX_FILE_BYTES), NOT_AVAILABLE)??;
+    (blake3::hash(&bytes) == digest).then_some(bytes)
 }

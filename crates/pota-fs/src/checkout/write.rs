@@ -5,36 +5,46 @@ use std::io::{self, Write};
 use std::os::fd::OwnedFd;
 
 use rustix::fs::{AtFlags, Mode, OFlags};
+use rustix::io::Errno;
 
-use super::{Checkout, FOLDER, FileKind};
+use super::{Checkout, FileKind, OPEN_FOLDER};
 
-/// The same each time, so that what a killed restore left is gone after the next.
+/// The name is always the same, so that the next restore removes what a killed one left behind.
 const TEMPORARY: &str = ".pota-restore";
 
 impl Checkout {
-    /// Replaces `path` in one step. For a link, `bytes` are its target. A file keeps its other modes.
+    /// Replaces `path` atomically. For a link, `bytes` are its target. A file keeps its modes,
+    /// except that `kind` decides whether it is executable.
     pub fn put(&self, path: &[u8], kind: FileKind, bytes: &[u8]) -> io::Result<()> {
-        let (folder, name) = self.folder_of(path, true)?;
-        let _ = rustix::fs::unlinkat(&folder, TEMPORARY, AtFlags::empty());
+        let (folder, name) = self.open_parent(path, true)?;
+        remove_temporary(&folder);
         if kind == FileKind::Link {
             rustix::fs::symlinkat(bytes, &folder, TEMPORARY)?;
         } else {
+            // If there is no file to take the modes from, the new file gets the default ones.
             let old = rustix::fs::statat(&folder, name, AtFlags::SYMLINK_NOFOLLOW).ok();
             let old = old.filter(|old| rustix::fs::FileType::from_raw_mode(old.st_mode).is_file());
-            let running = |mode| {
+            let with_execute_bits = |mode| {
                 if kind == FileKind::Executable { mode | (mode & 0o444) >> 2 } else { mode & 0o666 }
             };
             let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-            let file =
-                rustix::fs::openat(&folder, TEMPORARY, flags, Mode::from_raw_mode(running(0o666)))?;
-            old.iter().try_for_each(|old| {
-                rustix::fs::fchmod(&file, Mode::from_raw_mode(running(old.st_mode & 0o777)))
-            })?;
+            let file = rustix::fs::openat(
+                &folder,
+                TEMPORARY,
+                flags,
+                Mode::from_raw_mode(with_execute_bits(0o666)),
+            )?;
+            if let Some(old) = old {
+                rustix::fs::fchmod(
+                    &file,
+                    Mode::from_raw_mode(with_execute_bits(old.st_mode & 0o777)),
+                )?;
+            }
             File::from(file).write_all(bytes)?;
         }
         let renamed = rustix::fs::renameat(&folder, TEMPORARY, &folder, name);
         if renamed.is_err() {
-            let _ = rustix::fs::unlinkat(&folder, TEMPORARY, AtFlags::empty());
+            remove_temporary(&folder);
         }
         Ok(renamed?)
     }
@@ -42,7 +52,7 @@ impl Checkout {
     /// Removes a file or link, and then the folders that this leaves empty.
     pub fn delete(&self, mut path: &[u8]) -> io::Result<()> {
         let unlink = |path, flags| {
-            let (folder, name) = self.folder_of(path, false)?;
+            let (folder, name) = self.open_parent(path, false)?;
             io::Result::Ok(rustix::fs::unlinkat(folder, name, flags)?)
         };
         unlink(path, AtFlags::empty())?;
@@ -55,7 +65,12 @@ impl Checkout {
         Ok(())
     }
 
-    fn folder_of<'a>(&self, path: &'a [u8], creates: bool) -> io::Result<(OwnedFd, &'a [u8])> {
+    /// Opens the folder that holds `path`, and returns it with the last part of the path.
+    fn open_parent<'a>(
+        &self,
+        path: &'a [u8],
+        create_missing: bool,
+    ) -> io::Result<(OwnedFd, &'a [u8])> {
         // The path comes from a file that an agent may have written.
         let parts: Vec<_> = path.split(|&byte| byte == b'/').collect();
         if parts
@@ -66,11 +81,25 @@ impl Checkout {
         }
         let mut folder = self.handle.try_clone()?;
         for &part in &parts[..parts.len() - 1] {
-            if creates {
-                let _ = rustix::fs::mkdirat(&folder, part, Mode::from_raw_mode(0o777));
+            if create_missing
+                && let Err(error) = rustix::fs::mkdirat(&folder, part, Mode::from_raw_mode(0o777))
+                && error != Errno::EXIST
+            {
+                log::debug!(
+                    "a folder was not created, so opening it will fail if it is missing: {error}"
+                );
             }
-            folder = rustix::fs::openat(&folder, part, FOLDER | OFlags::NOFOLLOW, Mode::empty())?;
+            folder =
+                rustix::fs::openat(&folder, part, OPEN_FOLDER | OFlags::NOFOLLOW, Mode::empty())?;
         }
         Ok((folder, parts[parts.len() - 1]))
+    }
+}
+
+fn remove_temporary(folder: &OwnedFd) {
+    if let Err(error) = rustix::fs::unlinkat(folder, TEMPORARY, AtFlags::empty())
+        && error != Errno::NOENT
+    {
+        log::debug!("{TEMPORARY} stays behind, and the next write there reports it: {error}");
     }
 }

@@ -1,11 +1,12 @@
-//! Remembers the files behind a fingerprint, so that staleness can name them.
+//! Stores the manifest behind each fingerprint, so that pota can name the files that made evidence
+//! stale.
 //!
 //! `bases/` holds whole manifests, which are rarely written. A file in `manifests/` is named after
 //! a fingerprint, and holds the digest of a base followed by what differs from that base.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use pota_fs::{Dir, Durability};
+use pota_fs::{Dir, Durability, ok_or_log};
 
 use crate::codec::{self, FILE_LIMIT};
 use crate::entry::{self, Entry};
@@ -13,11 +14,12 @@ use crate::{Digest, Error, Manifest, Selection, Tree};
 
 const BASES: &str = "bases";
 const MANIFESTS: &str = "manifests";
-/// Besides those in use. Enough that a run which is not yet recorded keeps its own.
+/// How many manifests are kept besides those in use, so that a run which is not recorded yet keeps
+/// its own.
 const SPARE_MANIFESTS: usize = 32;
 const SPARE_BASES: usize = 1;
 
-/// Compares remembered fingerprints with one present state of the tree.
+/// Compares stored manifests with the current state of the tree.
 pub struct ManifestHistory<'a> {
     dir: Option<Dir>,
     now: &'a Manifest,
@@ -26,28 +28,30 @@ pub struct ManifestHistory<'a> {
 
 struct Base {
     entries: Vec<Entry>,
-    /// What has changed since.
-    drift: Vec<Entry>,
+    /// The entries that turn this base into the current manifest.
+    changes_since: Vec<Entry>,
 }
 
 impl Tree {
-    /// Keeps `manifest` under a fingerprint that was taken from it.
+    /// Stores `manifest` under a fingerprint that was computed from it.
     pub fn save_manifest(&self, manifest: &Manifest, fingerprint: Digest) -> Result<(), Error> {
         store(&self.create_state()?, &manifest.entries, fingerprint, Durability::Cached)
     }
 
     /// Drops old manifests, except those of the fingerprints `in_use`.
     pub fn prune_manifests(&self, in_use: impl IntoIterator<Item = Digest>) -> Result<(), Error> {
-        forget(&self.create_state()?, in_use, SPARE_MANIFESTS)
+        prune(&self.create_state()?, in_use, SPARE_MANIFESTS)
     }
 
+    /// Prepares to compare stored manifests with `now`.
     pub fn manifest_history<'a>(&self, now: &'a Manifest) -> ManifestHistory<'a> {
         ManifestHistory { dir: self.open_state(), now, bases: HashMap::new() }
     }
 }
 
 impl ManifestHistory<'_> {
-    /// The selected paths that differ from when `fingerprint` was taken, if it is remembered.
+    /// The selected paths that have changed since `fingerprint` was taken, or `None` if its
+    /// manifest is not stored.
     pub fn changes_since(
         &mut self,
         fingerprint: Digest,
@@ -57,17 +61,20 @@ impl ManifestHistory<'_> {
         let (base, delta) = read_delta(dir, &fingerprint.0.to_hex())?;
         let load = || {
             let entries = read_base(dir, base)?;
-            let drift = entry::delta(&entries, &self.now.entries);
-            Some(Base { entries, drift })
+            let changes_since = entry::delta(&entries, &self.now.entries);
+            Some(Base { entries, changes_since })
         };
-        let Base { entries: base, drift } = self.bases.entry(base).or_insert_with(load).as_ref()?;
-        let candidates: BTreeSet<_> = delta.iter().chain(drift).map(|entry| &*entry.path).collect();
+        let Base { entries: base, changes_since } =
+            self.bases.entry(base).or_insert_with(load).as_ref()?;
+        let candidates: BTreeSet<_> =
+            delta.iter().chain(changes_since).map(|entry| &*entry.path).collect();
         let then =
             |path: &[u8]| entry::find(&delta, path).or_else(|| entry::find(base, path))?.content;
-        Some(self.now.differing(candidates.into_iter(), then, selection))
+        Some(self.now.changed_paths(candidates.into_iter(), then, selection))
     }
 }
 
+/// Stores `entries` as a delta from the newest base, or as a new base if that delta would be large.
 pub(crate) fn store(
     dir: &Dir,
     entries: &[Entry],
@@ -76,13 +83,13 @@ pub(crate) fn store(
 ) -> Result<(), Error> {
     let bases = dir.create_child(BASES)?;
     let newest = bases.names()?.into_iter().max_by_key(|name| bases.modified(name));
-    let near = newest.and_then(|name| {
+    let reusable = newest.and_then(|name| {
         let base = name.parse().ok()?;
         let delta = entry::delta(&read_base(dir, base)?, entries);
         (delta.len() <= entries.len() / 8 + 256).then_some((base, delta))
     });
-    let (base, delta) = match near {
-        Some(near) => near,
+    let (base, delta) = match reusable {
+        Some(base_and_delta) => base_and_delta,
         None => {
             let bytes = codec::encode(entries);
             let base = blake3::hash(&bytes);
@@ -94,6 +101,7 @@ pub(crate) fn store(
     Ok(dir.create_child(MANIFESTS)?.replace(&name.0.to_hex(), &bytes, durability)?)
 }
 
+/// Reads a stored manifest. It returns `None` if the manifest is missing or damaged.
 pub(crate) fn load(dir: &Dir, name: Digest) -> Option<Vec<Entry>> {
     let (base, delta) = read_delta(dir, &name.0.to_hex())?;
     let mut entries = read_base(dir, base)?;
@@ -103,15 +111,15 @@ pub(crate) fn load(dir: &Dir, name: Digest) -> Option<Vec<Entry>> {
     Some(entries)
 }
 
-/// Returns every entry that the manifests which are left could need.
+/// Removes every manifest that is not in `kept`, and returns the entries that the rest could need.
 pub(crate) fn keep_only(dir: &Dir, kept: &[Digest]) -> Result<Vec<Entry>, Error> {
-    forget(dir, kept.iter().copied(), 0)?;
+    prune(dir, kept.iter().copied(), 0)?;
     let (bases, deltas): (HashSet<_>, Vec<_>) =
         kept.iter().filter_map(|name| read_delta(dir, &name.0.to_hex())).unzip();
     Ok(bases.into_iter().filter_map(|base| read_base(dir, base)).chain(deltas).flatten().collect())
 }
 
-fn forget(dir: &Dir, in_use: impl IntoIterator<Item = Digest>, spare: usize) -> Result<(), Error> {
+fn prune(dir: &Dir, in_use: impl IntoIterator<Item = Digest>, spare: usize) -> Result<(), Error> {
     let manifests = dir.create_child(MANIFESTS)?;
     let in_use: HashSet<_> = in_use.into_iter().map(|digest| digest.0.to_string()).collect();
     manifests.prune(spare, |name| in_use.contains(name))?;
@@ -125,7 +133,9 @@ fn forget(dir: &Dir, in_use: impl IntoIterator<Item = Digest>, spare: usize) -> 
 }
 
 fn read(dir: &Dir, folder: &str, name: &str) -> Option<Vec<u8>> {
-    dir.child(folder).ok()??.read(name, FILE_LIMIT).ok()?
+    let consequence = "the manifest is reported as not stored";
+    let folder = ok_or_log(dir.child(folder), consequence)??;
+    ok_or_log(folder.read(name, FILE_LIMIT), consequence)?
 }
 
 fn read_base(dir: &Dir, base: blake3::Hash) -> Option<Vec<Entry>> {

@@ -1,31 +1,34 @@
-//! The tree against a commit, by git's own account. It is for CI, where there is no snapshot.
+//! Asks git how the tree differs from a commit. This is used in CI, where there is no snapshot.
 
 use std::time::Instant;
 
-use crate::git::is_blob;
+use crate::git::has_blob_id;
 use crate::{Error, Tree};
 
-/// What has happened since the point at which `HEAD` left a base.
+/// What has changed since `HEAD` branched off a base revision.
 #[derive(Debug)]
 pub struct CommitDiff {
-    /// The base itself.
+    /// The commit that the base revision names.
     pub base: String,
-    /// Its newest commit that `HEAD` has too.
+    /// The merge base, which is the newest commit that `HEAD` shares with the base.
     pub fork: String,
+    /// The files that differ from the merge base, including untracked ones.
     pub files: Vec<ChangedPath>,
-    /// Of the commits since.
+    /// The messages of the commits since the merge base.
     pub messages: String,
 }
 
+/// A file that differs from the merge base.
 #[derive(Debug)]
 pub struct ChangedPath {
     pub path: Vec<u8>,
-    /// The name of its earlier content.
+    /// The id of the blob with its earlier content, or `None` if the file is new.
     pub blob: Option<String>,
     pub exists: bool,
 }
 
 impl Tree {
+    /// Compares the working tree with the merge base of `HEAD` and `revision`.
     pub fn diff_from_merge_base(
         &self,
         revision: &str,
@@ -49,8 +52,10 @@ impl Tree {
                 error
             }
         })?;
-        let fork =
-            text(&["merge-base", &base, "HEAD"]).map_err(|_| Error::NoFork(revision.to_owned()))?;
+        let fork = text(&["merge-base", &base, "HEAD"]).map_err(|error| {
+            log::debug!("git found no merge base: {error}");
+            Error::NoFork(revision.to_owned())
+        })?;
         let raw = git.run(
             &[
                 "diff-index",
@@ -63,15 +68,18 @@ impl Tree {
             ],
             None,
         )?;
-        let (mut fields, mut files) = (raw.split(|&byte| byte == 0), Vec::new());
+        let mut fields = raw.split(|&byte| byte == 0);
+        let mut files = Vec::new();
         while let (Some(header), Some(path)) = (fields.next(), fields.next()) {
             let header = String::from_utf8_lossy(header);
             let [old_mode, mode, old, _, _] = header[1..].split(' ').collect::<Vec<_>>()[..] else {
                 continue;
             };
-            // Git also lists a file that was only touched.
-            if old_mode != mode || !self.read_file(path).is_some_and(|bytes| is_blob(&bytes, old)) {
-                let exists = matches!(self.checkout.stat_reader().stat(path), Ok(Some(_)));
+            // Git also lists a file whose times changed and whose content did not.
+            if old_mode != mode
+                || !self.read_file(path).is_some_and(|bytes| has_blob_id(&bytes, old))
+            {
+                let exists = self.stat(path).is_some();
                 files.push(ChangedPath {
                     path: path.to_vec(),
                     blob: (old_mode != "000000").then(|| old.to_owned()),
@@ -95,7 +103,7 @@ impl Tree {
         Ok(CommitDiff { base, fork, files, messages })
     }
 
-    /// What the next commit would change.
+    /// The paths that the next commit would change.
     pub fn staged(&self, deadline: Instant) -> Result<Vec<String>, Error> {
         let names = self
             .git(deadline)
@@ -103,7 +111,7 @@ impl Tree {
         Ok(String::from_utf8_lossy(&names).split_terminator('\0').map(str::to_owned).collect())
     }
 
-    /// Each by its name, or as `<commit>:./<path>`.
+    /// Reads blobs from git. Each is named by its id, or as `<commit>:./<path>`.
     pub fn blobs(&self, names: &[&str], deadline: Instant) -> Result<Vec<Option<Vec<u8>>>, Error> {
         self.git(deadline).blobs(names)
     }
