@@ -1,13 +1,17 @@
-//! Any bytes, as what a host sends to a hook.
+//! Checks that no payload makes a host's reader panic.
 #![no_main]
 
 use pota_hosts::{EventName, HostId};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    // Codex's reader would open whichever file the input names as its transcript.
+    // Codex's reader opens the transcript that a payload names, and fuzzing must not open random files.
     let names_a_file = bytes.windows(11).any(|part| part == b"transcript_");
-    for host in HostId::GATED.into_iter().filter(|host| *host != HostId::Codex || !names_a_file) {
+    for host in HostId::GATED {
+        if host == HostId::Codex && names_a_file {
+            continue;
+        }
         for event in [EventName::PostToolUse, EventName::UserPromptSubmit] {
+            // Most inputs are invalid, so an error is expected. Only a panic is a failure.
             let _ = host.read(event, bytes);
         }
     }

@@ -1,12 +1,13 @@
-//! Any text, as a command and as a failure's output.
+//! Checks that no text makes the analysis of a shell command, or of its output, panic.
 #![no_main]
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_guard::{Disk, GuardContext, ParsedCommand, FailureSignature};
+use pota_guard::{Disk, FailureSignature, GuardContext, ParsedCommand};
 
-struct Empty;
+/// A file system with nothing in it, so that the fuzzer never reads the real one.
+struct EmptyDisk;
 
-impl Disk for Empty {
+impl Disk for EmptyDisk {
     fn real(&self, _: &Utf8Path) -> Option<Utf8PathBuf> {
         None
     }
@@ -17,12 +18,21 @@ impl Disk for Empty {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (text, root, temporary) = (String::from_utf8_lossy(bytes), "/home/dev/shop".into(), ["/tmp".into()]);
-    let (home, pota_home) = ("/home/dev".into(), "/home/dev/.pota".into());
-    let place = GuardContext { cwd: root, root, home, pota_home, temporary: &temporary, disk: &Empty };
-    let reading = ParsedCommand::of(&text, &place);
-    reading.concern(&[], &[]);
-    reading.activities().for_each(drop);
+    let text = String::from_utf8_lossy(bytes);
+    let root = Utf8Path::new("/home/dev/shop");
+    let temporary = ["/tmp".into()];
+    let context = GuardContext {
+        cwd: root,
+        root,
+        home: "/home/dev".into(),
+        pota_home: "/home/dev/.pota".into(),
+        temporary: &temporary,
+        disk: &EmptyDisk,
+    };
+    let command = ParsedCommand::of(&text, &context);
+    command.concern(&[], &[]);
+    // The iterator is lazy, so it has to be consumed.
+    command.activities().for_each(drop);
     FailureSignature::of(&text, &text, "/tmp");
     pota_audit::hollow(&["sh", "-c", &text]);
 });
