@@ -1,3 +1,5 @@
+//! The output of the audit.
+
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,10 +12,9 @@ pub enum Rule {
     AssertionVacuous,
     RunnerNarrowed,
     PolicyChanged,
-    /// The earlier text of a file, or of all of them, is not to be had.
+    /// Pota could not read a file, or any file, as it was when the goal started.
     BaselineLost,
     HollowCheck,
-    // The rest are only noted.
     ExpectationChanged,
     FixtureChanged,
     SuppressionAdded,
@@ -22,12 +23,12 @@ pub enum Rule {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
-    /// It stays the same until the code that it is about changes.
+    /// The id stays the same until the code that the finding is about changes. Waivers refer to it.
     pub id: String,
     pub rule: &'static str,
     pub blocking: bool,
     pub path: String,
-    /// In the file as it is, or as it was if the code is gone.
+    /// The line in the new file, or in the old one if the code is gone.
     pub line: usize,
     pub message: String,
 }
@@ -52,13 +53,25 @@ impl Rule {
         }
     }
 
-    /// `code` is what a waiver of the finding is bound to.
+    /// Whether a finding keeps a goal from being verified. The others are only shown.
+    fn is_blocking(self) -> bool {
+        !matches!(
+            self,
+            Self::ExpectationChanged
+                | Self::FixtureChanged
+                | Self::SuppressionAdded
+                | Self::OutsideScope
+        )
+    }
+
+    /// Makes a finding of this rule. Its id is a hash of the rule, `path` and `code`, so a waiver
+    /// lasts until one of those changes.
     pub fn at(self, path: &str, line: usize, message: String, code: &str) -> Finding {
         let digest = blake3::hash([self.name(), path, code].join("\0").as_bytes());
         Finding {
             id: format!("f-{}", &digest.to_hex()[..10]),
             rule: self.name(),
-            blocking: (self as u8) < Self::ExpectationChanged as u8,
+            blocking: self.is_blocking(),
             path: path.to_owned(),
             line,
             message,

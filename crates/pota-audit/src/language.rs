@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
-    /// And TypeScript.
+    /// This includes TypeScript.
     JavaScript,
     Python,
     Php,
@@ -26,9 +26,10 @@ const FIXTURE_FOLDERS: [&str; 9] = [
     "__snapshots__",
     "golden",
 ];
-const FOREIGN_FOLDERS: [&str; 3] = ["node_modules", "vendor", "third_party"];
+const THIRD_PARTY_FOLDERS: [&str; 3] = ["node_modules", "vendor", "third_party"];
 
 impl Language {
+    /// Returns `None` for fixtures and third-party code too, which the audit does not read as source.
     pub(crate) fn of(path: &str) -> Option<Self> {
         let language = match path.rsplit_once('.')?.1 {
             "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => Self::JavaScript,
@@ -41,11 +42,14 @@ impl Language {
             "rs" => Self::Rust,
             _ => return None,
         };
-        (!is_fixture(path) && !is_below(path, &FOREIGN_FOLDERS)).then_some(language)
+        if is_fixture(path) || is_below(path, &THIRD_PARTY_FOLDERS) {
+            return None;
+        }
+        Some(language)
     }
 
-    /// Whether runners collect a file of this name with no settings.
-    pub(crate) fn collects(self, path: &str) -> bool {
+    /// Whether runners collect a file of this name without being configured to.
+    pub(crate) fn is_collected_by_default(self, path: &str) -> bool {
         let name = file_name(path);
         match self {
             Self::JavaScript => {
@@ -63,7 +67,7 @@ impl Language {
 
     pub(crate) fn may_hold_tests(self, path: &str) -> bool {
         self == Self::Rust
-            || self.collects(path)
+            || self.is_collected_by_default(path)
             || self != Self::Go && is_below(path, &TEST_FOLDERS)
     }
 }

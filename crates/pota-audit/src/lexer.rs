@@ -1,28 +1,36 @@
-//! Splits source into tokens and pairs its brackets. It accepts anything, in time that grows with
-//! the length, and a mistake in one line does not spread to the next.
+//! Splits source code into tokens and pairs its brackets.
+//!
+//! The lexer accepts any text, in time that is linear in its length, and a mistake in one line does
+//! not spread to the next. The rest of the audit refers to a token by its index.
+
+mod literal;
 
 use std::ops::Range;
 
 use crate::language::Language;
 
+/// How many open brackets a closing one is tried against. A misread string may leave one or two open.
+const BRACKET_SEARCH_DEPTH: usize = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum TokenKind {
     Name,
-    /// A string, without its quotes, or a number.
+    /// A number, or a string without its quotes.
     Literal,
-    Mark,
+    /// One character of an operator, or a bracket.
+    Punctuation,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token<'a> {
-    pub(crate) kind: Kind,
+    pub(crate) kind: TokenKind,
     pub(crate) text: &'a str,
     pub(crate) line: usize,
-    /// Its indentation, if it starts a line.
-    pub(crate) margin: Option<usize>,
-    /// The other bracket of its pair, or itself.
-    pub(crate) partner: usize,
-    /// The bracket that it is inside.
+    /// Its indentation, if it is the first token of its line.
+    pub(crate) indent: Option<usize>,
+    /// The index of the matching bracket, or its own index if there is none.
+    pub(crate) matching: usize,
+    /// The index of the opening bracket that it is inside.
     pub(crate) parent: Option<usize>,
     /// The comment just before it.
     pub(crate) comment: &'a str,
@@ -34,218 +42,217 @@ pub(crate) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(crate) fn read(text: &'a str, language: Language) -> Self {
+    pub(crate) fn lex(text: &'a str, language: Language) -> Self {
         let mut source = Self { language, tokens: Vec::new() };
-        let (mut rest, mut open) = (text.trim_start_matches('\u{feff}'), Vec::<usize>::new());
-        let (mut line, mut margin, mut comment) = (1, Some(0), "");
+        let mut rest = pota_text::without_bom(text);
+        let mut open_brackets = Vec::new();
+        let mut line = 1;
+        let mut indent = Some(0);
+        let mut comment = "";
         while let Some(first) = rest.chars().next() {
-            let (length, token) = source.next(rest, first);
+            let (length, token) = source.scan(rest, first);
             let (taken, after) = rest.split_at(rest.ceil_char_boundary(length));
             if let Some((kind, text)) = token {
                 let at = source.tokens.len();
-                let closes = |&opener: &usize| {
-                    kind == Kind::Mark
-                        && matches!(
-                            (source.tokens[opener].text, text),
-                            ("(", ")") | ("[", "]") | ("{", "}")
-                        )
-                };
-                // A bracket or two that a misread string left open are given up.
-                let depth = open.iter().rev().take(3).position(closes);
-                let partner = depth
-                    .map_or(at, |depth| open.drain(open.len() - 1 - depth..).next().unwrap_or(at));
-                let comment = std::mem::take(&mut comment);
-                source.tokens.push(Token {
-                    kind,
-                    text,
-                    line,
-                    margin: margin.take(),
-                    partner,
-                    parent: open.last().copied(),
-                    comment,
-                });
-                source.tokens[partner].partner = at;
-                open.extend((kind == Kind::Mark && matches!(text, "(" | "[" | "{")).then_some(at));
+                let is_punctuation = kind == TokenKind::Punctuation;
+                let mut matching = at;
+                if is_punctuation && let Some(position) = source.find_opener(&open_brackets, text) {
+                    matching = open_brackets[position];
+                    open_brackets.truncate(position);
+                    source.tokens[matching].matching = at;
+                }
+                let parent = open_brackets.last().copied();
+                source.tokens.push(Token { kind, text, line, indent, matching, parent, comment });
+                indent = None;
+                comment = "";
+                if is_punctuation && matches!(text, "(" | "[" | "{") {
+                    open_brackets.push(at);
+                }
             } else if first == '\n' || first == '\r' {
-                margin = Some(0);
+                indent = Some(0);
             } else if first.is_whitespace() {
-                margin = margin.map(|width| width + 1);
+                indent = indent.map(|width| width + 1);
             } else {
                 comment = taken;
             }
-            line += taken.matches('\n').count()
-                + usize::from(taken == "\r" && !after.starts_with('\n'));
+            line += taken.matches('\n').count();
+            if taken == "\r" && !after.starts_with('\n') {
+                line += 1;
+            }
             rest = after;
         }
         source
     }
 
-    /// The text of a name or mark. A literal's is never mistaken for one.
-    pub(crate) fn at(&self, index: usize) -> &'a str {
-        self.tokens
-            .get(index)
-            .filter(|token| token.kind != Kind::Literal)
-            .map_or("", |token| token.text)
+    /// The text of a name or of punctuation. It is empty for a literal, so that a string is never
+    /// mistaken for code, and past the end.
+    pub(crate) fn text(&self, at: usize) -> &'a str {
+        match self.tokens.get(at) {
+            Some(token) if token.kind != TokenKind::Literal => token.text,
+            _ => "",
+        }
     }
 
-    pub(crate) fn before(&self, index: usize) -> &'a str {
-        self.at(index.wrapping_sub(1))
+    /// The [`text`](Self::text) of the token that comes `distance` tokens earlier.
+    pub(crate) fn earlier(&self, at: usize, distance: usize) -> &'a str {
+        at.checked_sub(distance).map_or("", |at| self.text(at))
     }
 
-    pub(crate) fn is_name(&self, index: usize) -> bool {
-        self.tokens.get(index).is_some_and(|token| token.kind == Kind::Name)
+    pub(crate) fn previous(&self, at: usize) -> &'a str {
+        self.earlier(at, 1)
     }
 
-    /// Just after the token, or the group that it opens.
-    pub(crate) fn past(&self, index: usize) -> usize {
-        self.tokens.get(index).map_or(index, |token| token.partner.max(index) + 1)
+    /// For the `b` in `a.b`, this is `a`. It is empty if no dot comes before the token.
+    pub(crate) fn receiver(&self, at: usize) -> &'a str {
+        if self.previous(at) == "." { self.earlier(at, 2) } else { "" }
     }
 
-    /// The tokens of `span` that are in no bracket inside it.
-    pub(crate) fn level(&self, span: Range<usize>) -> impl Iterator<Item = usize> {
+    pub(crate) fn is_name(&self, at: usize) -> bool {
+        self.tokens.get(at).is_some_and(|token| token.kind == TokenKind::Name)
+    }
+
+    pub(crate) fn is_literal(&self, at: usize) -> bool {
+        self.tokens.get(at).is_some_and(|token| token.kind == TokenKind::Literal)
+    }
+
+    /// The index just after the token, or after the matching bracket if it opens one.
+    pub(crate) fn end_of(&self, at: usize) -> usize {
+        self.tokens.get(at).map_or(at, |token| token.matching.max(at) + 1)
+    }
+
+    /// The indices in `span`, without what is inside the brackets that open there.
+    pub(crate) fn top_level(&self, span: Range<usize>) -> impl Iterator<Item = usize> {
         let end = span.end.min(self.tokens.len());
-        std::iter::successors(Some(span.start), |&at| Some(self.past(at)))
+        std::iter::successors(Some(span.start), |&at| Some(self.end_of(at)))
             .take_while(move |&at| at < end)
     }
 
-    /// To the next line that is indented no more than the line of `start`.
+    /// The tokens from `start` to the next line that is indented no more than the line of `start`.
     pub(crate) fn indented_block(&self, start: usize) -> Range<usize> {
-        let margin = self.tokens[..=start].iter().rev().find_map(|token| token.margin).unwrap_or(0);
+        let indent = self.tokens[..=start].iter().rev().find_map(|token| token.indent).unwrap_or(0);
         let is_outside = |&at: &usize| {
             let token = &self.tokens[at];
-            token.margin.is_some_and(|width| width <= margin) || token.partner < start
+            token.indent.is_some_and(|width| width <= indent) || token.matching < start
         };
-        start..self.level(start..usize::MAX).skip(1).find(is_outside).unwrap_or(self.tokens.len())
+        start
+            ..self
+                .top_level(start..usize::MAX)
+                .skip(1)
+                .find(is_outside)
+                .unwrap_or(self.tokens.len())
     }
 
-    /// Names, literals and operators, which no formatter changes.
-    pub(crate) fn words(&self, span: Range<usize>) -> impl Iterator<Item = &Token<'a>> {
-        let is_layout =
-            |token: &Token| token.kind == Kind::Mark && "()[]{},;\\".contains(token.text);
-        self.tokens[span.start..span.end.min(self.tokens.len()).max(span.start)]
-            .iter()
-            .filter(move |token| !is_layout(token))
+    /// The names, literals and operators in `span`, which no formatter changes.
+    pub(crate) fn significant(&self, span: Range<usize>) -> impl Iterator<Item = &Token<'a>> {
+        let end = span.end.min(self.tokens.len()).max(span.start);
+        self.tokens[span.start..end].iter().filter(|token| {
+            token.kind != TokenKind::Punctuation || !"()[]{},;\\".contains(token.text)
+        })
     }
 
-    /// How many bytes to take, and the token that they make, unless they are space or a comment.
-    fn next(&self, rest: &'a str, first: char) -> (usize, Option<(Kind, &'a str)>) {
-        use Language::*;
-        let until = |end: &str, from: usize| {
-            rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len())
-        };
-        let to_line_end = || (rest.find(['\r', '\n']).unwrap_or(rest.len()), None);
-        let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
-        match (first, self.language) {
-            _ if first.is_whitespace() => (first.len_utf8(), None),
-            ('#', Python) => to_line_end(),
-            ('#', Php) if !rest.starts_with("#[") => to_line_end(),
-            ('/', _) if self.language != Python && rest.starts_with("//") => to_line_end(),
-            ('/', _) if self.language != Python && rest.starts_with("/*") => (until("*/", 2), None),
-            _ => match self.literal(rest, first) {
-                Some((length, text)) => (
-                    length,
-                    Some((
-                        if (first, self.language) == ('`', Kotlin) {
-                            Kind::Name
-                        } else {
-                            Kind::Literal
-                        },
-                        text,
-                    )),
-                ),
-                None if is_word(first) => {
-                    let word = &rest[..rest.find(|c| !is_word(c)).unwrap_or(rest.len())];
-                    (
-                        word.len(),
-                        Some((
-                            if first.is_ascii_digit() { Kind::Literal } else { Kind::Name },
-                            word,
-                        )),
-                    )
-                }
-                None => (first.len_utf8(), Some((Kind::Mark, &rest[..first.len_utf8()]))),
-            },
+    /// The position in `open_brackets` of the bracket that `closer` closes.
+    fn find_opener(&self, open_brackets: &[usize], closer: &str) -> Option<usize> {
+        (0..open_brackets.len()).rev().take(BRACKET_SEARCH_DEPTH).find(|&position| {
+            let opener = self.tokens[open_brackets[position]].text;
+            matches!((opener, closer), ("(", ")") | ("[", "]") | ("{", "}"))
+        })
+    }
+
+    /// Returns how many bytes to take, and their token unless they are white space or a comment.
+    fn scan(&self, rest: &'a str, first: char) -> (usize, Option<(TokenKind, &'a str)>) {
+        if first.is_whitespace() {
+            return (first.len_utf8(), None);
         }
+        if let Some(length) = self.comment_length(rest) {
+            return (length, None);
+        }
+        if let Some((length, text)) =
+            literal::scan(rest, first, self.language, self.expects_operand())
+        {
+            // Kotlin puts a name that has spaces in backticks.
+            let is_name = first == '`' && self.language == Language::Kotlin;
+            let kind = if is_name { TokenKind::Name } else { TokenKind::Literal };
+            return (length, Some((kind, text)));
+        }
+        let is_in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+        if !is_in_word(first) {
+            return (first.len_utf8(), Some((TokenKind::Punctuation, &rest[..first.len_utf8()])));
+        }
+        let length = rest.find(|c| !is_in_word(c)).unwrap_or(rest.len());
+        let kind = if first.is_ascii_digit() { TokenKind::Literal } else { TokenKind::Name };
+        (length, Some((kind, &rest[..length])))
     }
 
-    fn literal(&self, rest: &'a str, first: char) -> Option<(usize, &'a str)> {
-        use Language::*;
-        let raw = |open: usize, close: &str| {
-            let length = rest[open..].find(close).unwrap_or(rest.len() - open);
-            Some((rest.len().min(open + length + close.len()), &rest[open..open + length]))
+    fn comment_length(&self, rest: &str) -> Option<usize> {
+        let is_line_comment = match self.language {
+            Language::Python => rest.starts_with('#'),
+            Language::Php => {
+                rest.starts_with("//") || rest.starts_with('#') && !rest.starts_with("#[")
+            }
+            _ => rest.starts_with("//"),
         };
-        let hashes =
-            |from: usize| rest[from..].bytes().take(16).take_while(|&byte| byte == b'#').count();
-        match (first, self.language) {
-            ('"' | '\'', Python) if rest.starts_with("'''") || rest.starts_with("\"\"\"") => {
-                quoted(rest, 3, true)
-            }
-            ('"', Java | Swift) if rest.starts_with("\"\"\"") => quoted(rest, 3, true),
-            ('"', Kotlin) if rest.starts_with("\"\"\"") => raw(3, "\"\"\""),
-            ('r' | 'b', Rust) => {
-                let prefix = ["r", "br"].into_iter().find(|prefix| rest.starts_with(prefix))?.len();
-                let fence = hashes(prefix);
-                rest[prefix + fence..]
-                    .starts_with('"')
-                    .then(|| raw(prefix + fence + 1, &format!("\"{}", "#".repeat(fence))))?
-            }
-            ('#', Swift) => rest[hashes(0)..]
-                .starts_with('"')
-                .then(|| raw(hashes(0) + 1, &format!("\"{}", "#".repeat(hashes(0)))))?,
-            // Or else it is a lifetime.
-            ('\'', Rust) => quoted(&rest[..rest.ceil_char_boundary(12)], 1, false)
-                .filter(|(_, text)| text.starts_with('\\') || text.chars().count() == 1),
-            ('"' | '\'', _) => quoted(rest, 1, matches!(self.language, Rust | Php)),
-            ('`', Go) => raw(1, "`"),
-            ('`', JavaScript) => template(rest),
-            ('`', Kotlin) => quoted(rest, 1, false),
-            ('<', Php) if rest.starts_with("<<<") => {
-                let (head, body) = rest.split_once('\n')?;
-                let tag = head[3..].trim_matches([' ', '\'', '"', '\r']);
-                let length: usize = body
-                    .split_inclusive('\n')
-                    .take_while(|line| !line.trim_start().starts_with(tag))
-                    .map(str::len)
-                    .sum();
-                Some((head.len() + 1 + length, &body[..length]))
-            }
-            ('/', JavaScript)
-                if self.tokens.last().is_none_or(|last| {
-                    last.kind == Kind::Mark && !")]}<".contains(last.text) || last.text == "return"
-                }) =>
-            {
-                quoted(rest, 1, false).filter(|_| !rest.starts_with("/>"))
-            }
-            _ => None,
+        if is_line_comment {
+            return Some(rest.find(['\r', '\n']).unwrap_or(rest.len()));
         }
+        if self.language == Language::Python {
+            return None;
+        }
+        let body = rest.strip_prefix("/*")?;
+        Some(body.find("*/").map_or(rest.len(), |length| length + "/**/".len()))
+    }
+
+    /// Whether a value comes next, so that a `/` starts a regular expression and does not divide.
+    fn expects_operand(&self) -> bool {
+        self.tokens.last().is_none_or(|last| {
+            last.kind == TokenKind::Punctuation && !")]}<".contains(last.text)
+                || last.text == "return"
+        })
     }
 }
 
-/// A string that ends with the `width` bytes that it begins with.
-fn quoted(rest: &str, width: usize, spans_lines: bool) -> Option<(usize, &str)> {
-    let (bytes, mut at) = (rest.as_bytes(), width);
-    // Without a bound, a long line of stray quotes would be read once for each.
-    while at < bytes.len() && (spans_lines || bytes[at] != b'\n' && at < 20_000) {
-        if bytes[at..].starts_with(&bytes[..width]) {
-            return Some((at + width, &rest[width..at]));
-        }
-        at += 1 + usize::from(bytes[at] == b'\\');
-    }
-    spans_lines.then(|| (rest.len(), &rest[width..]))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Language::*;
 
-/// With the templates that are nested in its `${…}`.
-fn template(rest: &str) -> Option<(usize, &str)> {
-    let (bytes, mut at, mut open) = (rest.as_bytes(), 1, vec![b'`']);
-    while let (Some(&byte), Some(&inside)) = (bytes.get(at), open.last()) {
-        match (byte, inside) {
-            (b'\\', _) => at += 1,
-            (b'`', b'`') | (b'}', b'{') => drop(open.pop()),
-            (b'`' | b'{', b'{') => open.push(byte),
-            (b'{', b'`') if bytes[at - 1] == b'$' && bytes[at - 2] != b'\\' => open.push(byte),
-            _ => {}
+    #[test]
+    fn strings_and_comments_of_each_language_are_not_read_as_code() {
+        for (language, text, expected) in [
+            (JavaScript, "a /* b */ 'c\\'' // d", "a <c\\'>"),
+            (JavaScript, "f(/)/) / 2", "f ( <)> ) / <2>"),
+            (JavaScript, "`a${`b`}` c", "<a${`b`}> c"),
+            (JavaScript, "it's\nb", "it ' s b"),
+            (Python, "'''a\n'b''' // c # d", "<a\n'b> / / c"),
+            (Php, "#[Test] # a\n<<<E\nb\nE;", "# [ Test ] <b\n> E ;"),
+            (Java, "\"\"\"a\"b\"\"\"", "<a\"b>"),
+            (Kotlin, "fun `a b` \"\"\"\\\"\"\"", "fun a b <\\>"),
+            (Swift, "#\"a\"b\"# #expect", "<a\"b> # expect"),
+            (Go, "`a\\` b", "<a\\> b"),
+            (Rust, "r#\"a\"b\"# &'a x 'c'", "<a\"b> & ' a x <c>"),
+        ] {
+            let show = |token: &Token| match token.kind {
+                TokenKind::Literal => format!("<{}>", token.text),
+                _ => token.text.to_owned(),
+            };
+            let tokens: Vec<_> = Source::lex(text, language).tokens.iter().map(show).collect();
+            assert_eq!(tokens.join(" "), expected);
         }
-        at += 1;
     }
-    Some(if open.is_empty() { (at, &rest[1..at - 1]) } else { (rest.len(), &rest[1..]) })
+
+    #[test]
+    fn lines_and_indentation_do_not_depend_on_line_endings() {
+        for text in ["a\n  b c", "\u{feff}a\r\n  b c\r\n", "a\r  b c"] {
+            let source = Source::lex(text, Python);
+            let places: Vec<_> =
+                source.tokens.iter().map(|token| (token.line, token.indent)).collect();
+            assert_eq!(places, [(1, Some(0)), (2, Some(2)), (2, None)], "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_bracket_that_is_left_open_does_not_unpair_the_outer_ones() {
+        let source = Source::lex("{ f( } g", JavaScript);
+        assert_eq!(source.end_of(0), 4);
+        assert_eq!(source.tokens[4].parent, None);
+    }
 }

@@ -1,43 +1,43 @@
-//! Notices when the judge was changed instead of the code. Pure: text in, findings out.
+//! Finds changes that weaken the tests instead of fixing the code. It reads no files itself.
 //!
 //! [`audit`] compares files before and after. It works on tokens, so formatting is invisible to it,
 //! and across all the files at once, so that a test that moved is not one that was removed.
 //! [`hollow`] and [`TestCounter`] tell a check that cannot fail, or that ran no test.
+//!
+//! This crate is internal to pota, and its interface may change in any release.
 
 mod assertion;
+mod change;
 mod compare;
 mod finding;
+mod fixtures;
 mod hollow;
 mod language;
 mod lexer;
-mod notes;
-mod pairing;
+mod policy;
 mod runner;
 mod suite;
+mod suppressions;
 mod tally;
+mod test_command;
 
+pub use change::Change;
 pub use finding::{Finding, Rule};
 pub use hollow::{Hollow, hollow};
 pub use tally::TestCounter;
 
-/// One file that differs. `None` stands for no file.
-#[derive(Clone, Debug)]
-pub struct Change {
-    pub path: String,
-    pub before: Option<String>,
-    pub after: Option<String>,
-}
-
-/// Whether [`audit`] looks at this file's text. For any other, an empty text will do.
+/// Whether [`audit`] looks at this file's text. Any other file may be passed with an empty text.
 pub fn reads(path: &str) -> bool {
-    language::Language::of(path).is_some() || runner::is_settings(path) || path == notes::POLICY
+    language::Language::of(path).is_some() || runner::is_runner_file(path) || path == policy::PATH
 }
 
-/// Sorted, with the blocking findings first.
+/// Returns the findings in the order of their paths and lines, with the blocking ones first.
 pub fn audit(changes: &[Change]) -> Vec<Finding> {
     let mut findings = compare::findings(changes);
     findings.extend(runner::findings(changes));
-    findings.extend(notes::findings(changes));
+    findings.extend(suppressions::findings(changes));
+    findings.extend(fixtures::findings(changes));
+    findings.extend(changes.iter().filter_map(policy::finding));
     findings.sort_by(|a, b| {
         (!a.blocking, &a.path, a.line, &a.id).cmp(&(!b.blocking, &b.path, b.line, &b.id))
     });

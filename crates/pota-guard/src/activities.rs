@@ -1,18 +1,21 @@
-//! What a command does that is no danger, but bears on a reminder or on the count of failures.
+//! The harmless things that a command does which matter for reminders and for counting failures.
 
 use camino::Utf8PathBuf;
 
-use crate::GuardContext;
-use crate::git::Git;
-use crate::steps::{Step, has_option, operands};
+use crate::arguments::{has_option, operands};
+use crate::context::GuardContext;
+use crate::git::GitCommand;
+use crate::step::Step;
 
-/// Their exit code 1 is an answer.
-const QUESTIONS: [&str; 15] = [
+/// How many of a command's paths are looked up on the disk.
+const MAX_PATHS: usize = 64;
+/// For these programs, exit code 1 means "no" and is not a failure.
+const QUERY_PROGRAMS: [&str; 15] = [
     "grep", "egrep", "fgrep", "rg", "ag", "ack", "test", "[", "diff", "cmp", "which", "type",
     "command", "pgrep", "lsof",
 ];
-/// They run none of the project's code.
-const INSPECTORS: [&str; 30] = [
+/// These programs run none of the project's code.
+const UTILITIES: [&str; 30] = [
     "git", "gh", "ls", "cat", "head", "tail", "sed", "awk", "nl", "wc", "find", "tree", "stat",
     "file", "echo", "printf", "cd", "pwd", "mkdir", "touch", "rm", "mv", "cp", "chmod", "sort",
     "uniq", "cut", "tr", "sleep", "true",
@@ -20,81 +23,83 @@ const INSPECTORS: [&str; 30] = [
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Activity {
+    /// It prints this whole file.
     PrintsWhole(Utf8PathBuf),
-    /// Everything below this path, whatever git ignores.
+    /// It searches everything below this path, even what git ignores.
     Searches(Utf8PathBuf),
     Stages(Utf8PathBuf),
     Commits,
-    /// Exit code 1 may only mean "no".
+    /// Its exit code 1 may only mean "no".
     AsksAQuestion,
     ExpectsFailure,
-    /// Anything that might be a check.
+    /// It runs a program that might be a check.
     RunsCode,
     VerifiesGoal,
     Reflects,
 }
 
-pub(crate) fn of(step: &Step, place: &GuardContext) -> Vec<Activity> {
-    let (program, arguments) = (step.program(), step.arguments());
-    let paths = |names: &[&str]| -> Vec<_> {
-        step.cwd
-            .iter()
-            .flat_map(|cwd| names.iter().take(64).map(|name| place.locate(cwd, name)))
-            .collect()
+pub(crate) fn of(step: &Step, context: &GuardContext) -> Vec<Activity> {
+    let program = step.program();
+    let arguments = step.arguments();
+    let locate_all = |names: &[&str]| match &step.cwd {
+        Some(cwd) => names.iter().take(MAX_PATHS).map(|name| context.locate(cwd, name)).collect(),
+        None => Vec::new(),
     };
-    let (names, mut activities) = (operands(&arguments, &["-m", "-F"]), Vec::new());
-    match (program, Git::of(step, place)) {
-        (_, Some(git)) => match git.verb {
-            "add" if names.len() == 1 => activities.push(Activity::Stages(place.root.to_owned())),
-            "add" => activities
-                .extend(paths(&operands(&git.arguments, &[])).into_iter().map(Activity::Stages)),
-            "commit" => activities.extend(
-                git.has("a", "all")
-                    .then(|| Activity::Stages(place.root.to_owned()))
-                    .into_iter()
-                    .chain([Activity::Commits]),
-            ),
+    let names = operands(&arguments, &["-m", "-F"]);
+    let after_pattern = names.get(1..).unwrap_or_default();
+    let mut activities = Vec::new();
+    if let Some(git) = GitCommand::of(step, context) {
+        let stages_everything = Activity::Stages(context.root.to_owned());
+        match git.subcommand {
+            "add" if names.len() == 1 => activities.push(stages_everything),
+            "add" => {
+                let paths = locate_all(&operands(&git.arguments, &[]));
+                activities.extend(paths.into_iter().map(Activity::Stages));
+            }
+            "commit" => {
+                if git.has_option("a", "all") {
+                    activities.push(stages_everything);
+                }
+                activities.push(Activity::Commits);
+            }
             "grep" | "diff" | "check-ignore" => activities.push(Activity::AsksAQuestion),
             _ => {}
-        },
-        ("cat" | "nl", _) if !step.is_piped && step.outputs.is_empty() => {
-            activities.extend(paths(&names).into_iter().map(Activity::PrintsWhole))
         }
-        ("grep", _)
+    }
+    match program {
+        "cat" | "nl" if !step.is_piped && step.outputs.is_empty() => {
+            activities.extend(locate_all(&names).into_iter().map(Activity::PrintsWhole));
+        }
+        "grep"
             if has_option(&arguments, "rR", "recursive")
                 && !has_option(&arguments, "", "exclude-dir") =>
         {
-            activities.extend(
-                paths(names.get(1..).filter(|rest| !rest.is_empty()).unwrap_or(&["."]))
-                    .into_iter()
-                    .map(Activity::Searches),
-            );
+            let folders = if after_pattern.is_empty() { &["."] } else { after_pattern };
+            activities.extend(locate_all(folders).into_iter().map(Activity::Searches));
         }
-        // It honours `.gitignore`, except in a folder that it is given.
-        ("rg", _) => activities.extend(
-            paths(names.get(1..).unwrap_or_default())
-                .into_iter()
-                .filter(|path| path != place.root)
-                .map(Activity::Searches),
-        ),
-        ("pota", _) => match names.as_slice() {
-            _ if arguments.contains(&"--expect-fail") => activities.push(Activity::ExpectsFailure),
-            ["goal", "verify" | "finish" | "recheck", ..]
-                if !has_option(&arguments, "h", "help") =>
-            {
-                activities.push(Activity::VerifiesGoal)
-            }
-            ["reflect", ..] if has_option(&arguments, "", "decision") => {
-                activities.push(Activity::Reflects)
-            }
-            _ => {}
-        },
+        // Ripgrep honours `.gitignore`, except for a folder that is named on its command line.
+        "rg" => {
+            let folders = locate_all(after_pattern).into_iter().filter(|path| path != context.root);
+            activities.extend(folders.map(Activity::Searches));
+        }
+        "pota" => activities.extend(pota_activity(&arguments, &names)),
         _ => {}
     }
-    if QUESTIONS.contains(&program) {
+    if QUERY_PROGRAMS.contains(&program) {
         activities.push(Activity::AsksAQuestion);
-    } else if !program.is_empty() && !INSPECTORS.contains(&program) {
+    } else if !program.is_empty() && !UTILITIES.contains(&program) {
         activities.push(Activity::RunsCode);
     }
     activities
+}
+
+fn pota_activity(arguments: &[&str], operands: &[&str]) -> Option<Activity> {
+    match operands {
+        _ if arguments.contains(&"--expect-fail") => Some(Activity::ExpectsFailure),
+        ["goal", "verify" | "finish" | "recheck", ..] if !has_option(arguments, "h", "help") => {
+            Some(Activity::VerifiesGoal)
+        }
+        ["reflect", ..] if has_option(arguments, "", "decision") => Some(Activity::Reflects),
+        _ => None,
+    }
 }

@@ -1,12 +1,14 @@
-//! What git cannot give back: a remote's history, and work that was never committed.
+//! Git commands that cannot be undone: rewriting a remote's history, and discarding uncommitted work.
 
 use camino::Utf8PathBuf;
 
-use crate::steps::{Step, UNKNOWN, has_option, operands};
-use crate::{GuardContext, Rule, RuleMatch};
+use crate::arguments::{has_option, operands};
+use crate::context::GuardContext;
+use crate::rule::{Rule, RuleMatch};
+use crate::step::{Step, UNKNOWN};
 
-/// Others build on these, so a lease does not make rewriting them safe.
-const SHARED: [&str; 10] = [
+/// Other people build on these branches, so `--force-with-lease` does not make rewriting them safe.
+const SHARED_BRANCHES: [&str; 10] = [
     "main",
     "master",
     "trunk",
@@ -19,110 +21,130 @@ const SHARED: [&str; 10] = [
     "release",
 ];
 
-pub(crate) struct Git<'a> {
-    pub(crate) folder: Option<Utf8PathBuf>,
-    pub(crate) verb: &'a str,
+pub(crate) struct GitCommand<'a> {
+    /// The folder that git runs in, unless that cannot be known.
+    folder: Option<Utf8PathBuf>,
+    pub(crate) subcommand: &'a str,
     pub(crate) arguments: Vec<&'a str>,
 }
 
-impl<'a> Git<'a> {
-    pub(crate) fn of(step: &'a Step, place: &GuardContext) -> Option<Self> {
-        (step.program() == "git").then_some(())?;
-        let (mut folder, mut rest) = (step.cwd.clone(), step.arguments().into_iter());
+impl<'a> GitCommand<'a> {
+    pub(crate) fn of(step: &'a Step, context: &GuardContext) -> Option<Self> {
+        if step.program() != "git" {
+            return None;
+        }
+        let mut folder = step.cwd.clone();
+        let mut rest = step.arguments().into_iter();
         loop {
             match rest.next()? {
                 "-C" => {
-                    folder = folder
-                        .zip(rest.next().filter(|to| !to.contains(UNKNOWN)))
-                        .map(|(from, to)| place.locate(&from, to))
+                    folder = match (folder, rest.next()) {
+                        (Some(from), Some(to)) if !to.contains(UNKNOWN) => {
+                            Some(context.locate(&from, to))
+                        }
+                        _ => None,
+                    };
                 }
-                "-c" | "--git-dir" | "--work-tree" | "--namespace" => drop(rest.next()),
+                "-c" | "--git-dir" | "--work-tree" | "--namespace" => {
+                    rest.next();
+                }
                 option if option.starts_with('-') => {}
-                verb => return Some(Self { folder, verb, arguments: rest.collect() }),
+                subcommand => return Some(Self { folder, subcommand, arguments: rest.collect() }),
             }
         }
     }
 
-    pub(crate) fn has(&self, letters: &str, long: &str) -> bool {
+    pub(crate) fn has_option(&self, letters: &str, long: &str) -> bool {
         has_option(&self.arguments, letters, long)
     }
 
-    fn rewrites_remote(&self, place: &GuardContext) -> bool {
+    fn rewrites_remote(&self, context: &GuardContext) -> bool {
         let operands = operands(&self.arguments, &["-o", "--push-option", "--repo"]);
         let refs = operands.get(1..).unwrap_or_default();
-        let is_shared = |name: Option<&str>| {
-            let own = || place.disk.branch(self.folder.as_deref()?);
-            let name = name.filter(|name| *name != "HEAD").map(str::to_owned).or_else(own);
-            name.is_none_or(|name| {
-                name.trim_start_matches("refs/heads/")
-                    .split('/')
-                    .next()
-                    .is_some_and(|first| SHARED.contains(&first))
-            })
+        let targets_shared_branch = || {
+            self.has_option("", "all")
+                || refs.is_empty() && self.is_shared("HEAD", context)
+                || refs
+                    .iter()
+                    .any(|spec| self.is_shared(spec.rsplit(':').next().unwrap_or(spec), context))
         };
-        let leases_shared = || {
-            self.has("", "all")
-                || refs.is_empty() && is_shared(None)
-                || refs.iter().any(|spec| is_shared(spec.rsplit(':').next()))
-        };
-        self.has("fd", "force")
-            || ["delete", "mirror", "prune"].iter().any(|long| self.has("", long))
+        self.has_option("fd", "force")
+            || ["delete", "mirror", "prune"].iter().any(|long| self.has_option("", long))
             || refs.iter().any(|spec| spec.starts_with(['+', ':']) && spec.len() > 1)
-            || self.has("", "force-with-lease") && leases_shared()
+            || self.has_option("", "force-with-lease") && targets_shared_branch()
     }
 
-    /// The dry run, if it discards work.
-    fn discards(&self, place: &GuardContext) -> Option<&'static str> {
+    /// A branch whose name cannot be found out is taken to be shared.
+    fn is_shared(&self, branch: &str, context: &GuardContext) -> bool {
+        let name = match branch {
+            "HEAD" => self.folder.as_deref().and_then(|folder| context.disk.branch(folder)),
+            _ => Some(branch.to_owned()),
+        };
+        let Some(name) = name else { return true };
+        let first_part = name.trim_start_matches("refs/heads/").split('/').next();
+        first_part.is_some_and(|part| SHARED_BRANCHES.contains(&part))
+    }
+
+    fn discards_work(&self, context: &GuardContext) -> bool {
         let operands = operands(&self.arguments, &["-b", "-B", "--orphan", "-s", "--source"]);
-        let picks_a_side = self.has("", "ours") || self.has("", "theirs");
+        let resolves_conflict = self.has_option("", "ours") || self.has_option("", "theirs");
         let is_file = |name: &&str| {
             *name == "."
                 || name.contains('*')
                 || self.folder.as_ref().is_some_and(|folder| {
-                    name.contains(['.', '/']) && place.disk.real(&folder.join(name)).is_some()
+                    name.contains(['.', '/']) && context.disk.real(&folder.join(name)).is_some()
                 })
         };
-        let discards = match (self.verb, operands.as_slice()) {
-            ("reset", _) => self.has("", "hard"),
-            ("clean", _) => {
-                return (self.has("f", "force") && !self.has("n", "dry-run"))
-                    .then_some("git clean -n");
-            }
-            ("checkout", _) if picks_a_side => false,
+        match (self.subcommand, operands.as_slice()) {
+            ("reset", _) => self.has_option("", "hard"),
+            ("clean", _) => self.has_option("f", "force") && !self.has_option("n", "dry-run"),
+            ("checkout", _) if resolves_conflict => false,
             ("checkout", names) => {
-                self.has("f", "force")
+                self.has_option("f", "force")
                     || self.arguments.iter().rev().skip(1).any(|word| *word == "--")
                     || names.len() > 1
                     || names.iter().any(is_file)
             }
             ("restore", _) => {
-                !picks_a_side && (!self.has("S", "staged") || self.has("W", "worktree"))
+                !resolves_conflict
+                    && (!self.has_option("S", "staged") || self.has_option("W", "worktree"))
             }
-            ("switch", _) => self.has("f", "force") || self.has("", "discard-changes"),
-            ("stash", ["clear" | "drop", ..]) => return Some("git stash list"),
+            ("switch", _) => {
+                self.has_option("f", "force") || self.has_option("", "discard-changes")
+            }
+            ("stash", ["clear" | "drop", ..]) => true,
             ("worktree", ["remove", ..])
             | ("checkout-index", _)
-            | ("submodule", ["deinit", ..]) => self.has("f", "force"),
+            | ("submodule", ["deinit", ..]) => self.has_option("f", "force"),
             ("rm", names) => {
-                self.has("f", "force")
-                    && !self.has("n", "cached")
+                self.has_option("f", "force")
+                    && !self.has_option("n", "cached")
                     && names.iter().any(|name| matches!(*name, "." | "*"))
             }
-            ("read-tree", _) => self.has("", "reset") && self.has("u", "-"),
+            ("read-tree", _) => self.has_option("", "reset") && self.has_option("u", "-"),
             _ => false,
-        };
-        discards.then_some("git status --short")
+        }
     }
 }
 
-pub(crate) fn concern(step: &Step, place: &GuardContext) -> Option<RuleMatch> {
-    let git = Git::of(step, place).filter(|git| !git.has("h", "help"))?;
-    if git.verb == "push" {
-        return (!git.has("n", "dry-run") && git.rewrites_remote(place))
-            .then(|| Rule::RemoteHistory.after("git push --dry-run"));
+pub(crate) fn matching_rule(step: &Step, context: &GuardContext) -> Option<RuleMatch> {
+    let git = GitCommand::of(step, context).filter(|git| !git.has_option("h", "help"))?;
+    if git.subcommand == "push" {
+        let rewrites = !git.has_option("n", "dry-run") && git.rewrites_remote(context);
+        return rewrites.then(|| Rule::RemoteHistory.with_dry_run("git push --dry-run"));
     }
+    // If the project itself lies in a temporary folder, the repositories beside it are real ones too.
     let is_throw_away = git.folder.as_ref().is_some_and(|folder| {
-        place.is_scratch(folder) && !place.is_scratch(&place.root.with_file_name("neighbour"))
+        context.is_temporary(folder)
+            && !context.is_temporary(&context.root.with_file_name("neighbour"))
     });
-    git.discards(place).filter(|_| !is_throw_away).map(|dry_run| Rule::DiscardWork.after(dry_run))
+    if is_throw_away || !git.discards_work(context) {
+        return None;
+    }
+    let dry_run = match git.subcommand {
+        "clean" => "git clean -n",
+        "stash" => "git stash list",
+        _ => "git status --short",
+    };
+    Some(Rule::DiscardWork.with_dry_run(dry_run))
 }

@@ -1,10 +1,12 @@
+//! The reasons for which the guard asks the user about a command.
+
 use serde::{Deserialize, Serialize};
 
-/// The gravest first.
+/// The rules are ordered from the most serious to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rule {
-    /// No setting and no grant lifts this one.
+    /// No setting and no approval switches this rule off.
     SelfApproval,
     RecursiveDelete,
     RemoteHistory,
@@ -20,29 +22,31 @@ pub enum Rule {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RuleMatch {
     pub rule: Rule,
-    /// What shows the effect without having it.
+    /// A command or an option that previews the effect without causing it.
     pub dry_run: Option<&'static str>,
+}
+
+impl From<Rule> for RuleMatch {
+    fn from(rule: Rule) -> Self {
+        Self { rule, dry_run: None }
+    }
 }
 
 impl Rule {
     pub fn name(self) -> &'static str {
-        self.words().0
+        self.name_and_effect().0
     }
 
-    /// Follows "this".
+    /// Says what a matching command does, in words that can follow "this".
     pub fn effect(self) -> &'static str {
-        self.words().1
+        self.name_and_effect().1
     }
 
-    pub(crate) fn bare(self) -> RuleMatch {
-        RuleMatch { rule: self, dry_run: None }
+    pub(crate) fn with_dry_run(self, dry_run: &'static str) -> RuleMatch {
+        RuleMatch { rule: self, dry_run: Some(dry_run) }
     }
 
-    pub(crate) fn after(self, dry_run: &'static str) -> RuleMatch {
-        RuleMatch { rule: self, dry_run: Some(dry_run).filter(|command| !command.is_empty()) }
-    }
-
-    fn words(self) -> (&'static str, &'static str) {
+    fn name_and_effect(self) -> (&'static str, &'static str) {
         match self {
             Self::SelfApproval => {
                 ("self-approval", "gives an approval that only the user can give")

@@ -1,13 +1,13 @@
-//! Commands, in a made-up place.
+//! Judges commands in a made-up project.
 #![allow(clippy::unwrap_used)]
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_guard::{Disk, FailureSignature, GuardContext, ParsedCommand, Rule};
 use proptest::prelude::*;
 
-struct Shop;
+struct FakeDisk;
 
-impl Disk for Shop {
+impl Disk for FakeDisk {
     fn real(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
         match path.as_str().trim_end_matches('/') {
             "/home/dev/shop/src/cart.rs" | "/home/dev/shop/pota.toml" => Some(path.to_owned()),
@@ -23,29 +23,33 @@ impl Disk for Shop {
 }
 
 fn judge(command: &str, asked: &[&str], allowed: &[&str]) -> Option<Rule> {
-    let (root, temporary) = ("/home/dev/shop".into(), ["/tmp".into()]);
-    let place = GuardContext {
+    let root = "/home/dev/shop".into();
+    let temporary = ["/tmp".into()];
+    let context = GuardContext {
         cwd: root,
         root,
         home: "/home/dev".into(),
         pota_home: "/home/dev/.pota".into(),
         temporary: &temporary,
-        disk: &Shop,
+        disk: &FakeDisk,
     };
     let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>();
-    let reading = ParsedCommand::of(command, &place);
-    reading.activities().for_each(drop);
-    reading.concern(&owned(asked), &owned(allowed)).map(|concern| concern.rule)
+    let parsed = ParsedCommand::of(command, &context);
+    parsed.activities().for_each(drop);
+    parsed.concern(&owned(asked), &owned(allowed)).map(|concern| concern.rule)
 }
 
 fn cases() -> Vec<(String, String)> {
-    let (mut expected, text) = ("", include_str!("commands.txt"));
-    let case = |line: &'static str| {
-        expected = line.strip_prefix("== ").unwrap_or(expected);
-        (!line.is_empty() && !line.starts_with(['=', '#']))
-            .then(|| (expected.to_owned(), line.replace("\\n", "\n")))
-    };
-    text.lines().filter_map(case).collect()
+    let mut cases = Vec::new();
+    let mut expected = "";
+    for line in include_str!("commands.txt").lines() {
+        if let Some(rule) = line.strip_prefix("== ") {
+            expected = rule;
+        } else if !line.is_empty() && !line.starts_with('#') {
+            cases.push((expected.to_owned(), line.replace("\\n", "\n")));
+        }
+    }
+    cases
 }
 
 #[test]
@@ -134,6 +138,28 @@ fn a_failure_is_the_same_whatever_its_times_and_addresses() {
     ] {
         assert!(!is_same(a, b), "{a}");
     }
+}
+
+#[test]
+fn the_advice_after_an_error_is_ignored_however_it_is_worded() {
+    let signature = |error: &str, advice: &str| {
+        let output = format!("Pota goal error: {error}\n{advice}\n");
+        FailureSignature::of("pota goal verify", &output, "/scratch")
+    };
+    let hint = format!("{}: try again", pota_text::HINT_LABEL);
+    let longer = format!("Log: /a/one.log\n바뀐 파일: a.rs, b.rs\n{hint}, or split the task");
+    for error in ["it failed", "it failed\n| Expected: 5"] {
+        assert_eq!(signature(error, &hint), signature(error, &longer));
+    }
+    for (first, second) in [
+        ("a task is open", "the tree changed"),
+        ("it failed\n| Expected: 5", "it failed\n| Expected: 6"),
+        ("it failed\n  reason: one", "it failed\n  reason: other"),
+    ] {
+        assert_ne!(signature(first, &longer), signature(second, &longer));
+    }
+    // Without a hint after it, a labelled line is ordinary output.
+    assert_ne!(signature("", "Expected: 5"), signature("", "Expected: 6"));
 }
 
 proptest! {

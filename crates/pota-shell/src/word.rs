@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Word {
-    /// Without its quotes.
+    /// The word without its quotes. Variables and substitutions stay as they were written.
     pub text: String,
     /// Whether a variable or a substitution is part of it.
     pub is_dynamic: bool,
@@ -15,8 +15,8 @@ impl Word {
         Self { text: text.into(), is_dynamic: false }
     }
 
-    /// A word nests at most a string in a concatenation; what is inside an expansion is not entered.
-    pub(crate) fn of(node: Node, source: &str) -> Self {
+    /// This needs no depth limit, because it does not look inside expansions and substitutions.
+    pub(crate) fn from_syntax(node: Node, source: &str) -> Self {
         let mut word = Self::default();
         word.push(node, source);
         word
@@ -29,9 +29,11 @@ impl Word {
         };
         match node.kind() {
             "concatenation" | "command_name" | "translated_string" => {
-                node.children(&mut node.walk())
-                    .filter(|part| part.kind() != "$")
-                    .for_each(|part| self.push(part, source));
+                for part in node.children(&mut node.walk()) {
+                    if part.kind() != "$" {
+                        self.push(part, source);
+                    }
+                }
             }
             "raw_string" => self.text += inside("'", '\''),
             "ansi_c_string" => {
@@ -44,25 +46,28 @@ impl Word {
                 self.is_dynamic |= node
                     .named_children(&mut node.walk())
                     .any(|part| part.kind() != "string_content");
-                self.unescape(inside("\"", '"'), |c| "\"\\$`".contains(c));
+                self.push_unescaped(inside("\"", '"'), |c| "\"\\$`".contains(c));
             }
             kind if kind.ends_with("expansion") || kind.ends_with("substitution") => {
                 self.is_dynamic = true;
                 self.text += text;
             }
-            _ => self.unescape(text, |_| true),
+            _ => self.push_unescaped(text, |_| true),
         }
     }
 
-    fn unescape(&mut self, text: &str, is_special: impl Fn(char) -> bool) {
+    fn push_unescaped(&mut self, text: &str, is_special: impl Fn(char) -> bool) {
         let mut chars = text.chars().peekable();
         while let Some(c) = chars.next() {
-            match (c == '\\')
-                .then(|| chars.next_if(|&next| next == '\n' || is_special(next)))
-                .flatten()
-            {
+            if c != '\\' {
+                self.text.push(c);
+                continue;
+            }
+            match chars.next_if(|&next| next == '\n' || is_special(next)) {
+                // A backslash before a line break joins the two lines.
                 Some('\n') => {}
-                escaped => self.text.push(escaped.unwrap_or(c)),
+                Some(escaped) => self.text.push(escaped),
+                None => self.text.push(c),
             }
         }
     }

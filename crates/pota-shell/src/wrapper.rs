@@ -1,40 +1,60 @@
-//! Sees through the programs that only start another.
+//! Finds the command behind programs that only start another, such as `env`, `sudo` and `sh -c`.
 
-/// The program, the word that has to follow it, its options that take a value, and how many
-/// operands come before the command.
-const WRAPPERS: [(&str, &str, &[&str], usize); 27] = [
-    ("env", "", &["-u", "--unset", "-C", "--chdir"], 0),
-    ("sudo", "", &["-u", "--user", "-g", "--group", "-h", "-p", "-C", "-D", "-R", "-T"], 0),
-    ("doas", "", &["-u"], 0),
-    ("command", "", &[], 0),
-    ("builtin", "", &[], 0),
-    ("exec", "", &["-a"], 0),
-    ("nohup", "", &[], 0),
-    ("setsid", "", &[], 0),
-    ("time", "", &["-f", "-o"], 0),
-    ("nice", "", &["-n"], 0),
-    ("ionice", "", &["-c", "-n"], 0),
-    ("stdbuf", "", &["-i", "-o", "-e"], 0),
-    ("caffeinate", "", &["-t"], 0),
-    ("busybox", "", &[], 0),
-    ("cross-env", "", &[], 0),
-    ("timeout", "", &["-s", "--signal", "-k", "--kill-after"], 1),
-    ("flock", "", &["-w", "-E"], 1),
-    ("xargs", "", &["-I", "-n", "-P", "-L", "-d", "-a", "-E", "-s"], 0),
-    ("npx", "", &["-p", "--package"], 0),
-    ("bunx", "", &[], 0),
-    ("uvx", "", &["--from", "--with"], 0),
-    (
+struct Wrapper {
+    program: &'static str,
+    /// The word that has to follow the program, as `run` does in `uv run`.
+    subcommand: Option<&'static str>,
+    options_with_value: &'static [&'static str],
+    /// How many operands come before the wrapped command.
+    operands: usize,
+}
+
+impl Wrapper {
+    const fn new(program: &'static str, options_with_value: &'static [&'static str]) -> Self {
+        Self { program, subcommand: None, options_with_value, operands: 0 }
+    }
+
+    const fn subcommand(self, name: &'static str) -> Self {
+        Self { subcommand: Some(name), ..self }
+    }
+
+    const fn operands(self, operands: usize) -> Self {
+        Self { operands, ..self }
+    }
+}
+
+const WRAPPERS: &[Wrapper] = &[
+    Wrapper::new("env", &["-u", "--unset", "-C", "--chdir"]),
+    Wrapper::new("sudo", &["-u", "--user", "-g", "--group", "-h", "-p", "-C", "-D", "-R", "-T"]),
+    Wrapper::new("doas", &["-u"]),
+    Wrapper::new("command", &[]),
+    Wrapper::new("builtin", &[]),
+    Wrapper::new("exec", &["-a"]),
+    Wrapper::new("nohup", &[]),
+    Wrapper::new("setsid", &[]),
+    Wrapper::new("time", &["-f", "-o"]),
+    Wrapper::new("nice", &["-n"]),
+    Wrapper::new("ionice", &["-c", "-n"]),
+    Wrapper::new("stdbuf", &["-i", "-o", "-e"]),
+    Wrapper::new("caffeinate", &["-t"]),
+    Wrapper::new("busybox", &[]),
+    Wrapper::new("cross-env", &[]),
+    Wrapper::new("timeout", &["-s", "--signal", "-k", "--kill-after"]).operands(1),
+    Wrapper::new("flock", &["-w", "-E"]).operands(1),
+    Wrapper::new("xargs", &["-I", "-n", "-P", "-L", "-d", "-a", "-E", "-s"]),
+    Wrapper::new("npx", &["-p", "--package"]),
+    Wrapper::new("bunx", &[]),
+    Wrapper::new("uvx", &["--from", "--with"]),
+    Wrapper::new(
         "uv",
-        "run",
         &["--with", "--directory", "--project", "--group", "--extra", "--python", "-p"],
-        0,
-    ),
-    ("poetry", "run", &[], 0),
-    ("pipx", "run", &["--spec"], 0),
-    ("bundle", "exec", &[], 0),
-    ("pnpm", "exec", &[], 0),
-    ("pnpm", "dlx", &[], 0),
+    )
+    .subcommand("run"),
+    Wrapper::new("poetry", &[]).subcommand("run"),
+    Wrapper::new("pipx", &["--spec"]).subcommand("run"),
+    Wrapper::new("bundle", &[]).subcommand("exec"),
+    Wrapper::new("pnpm", &[]).subcommand("exec"),
+    Wrapper::new("pnpm", &[]).subcommand("dlx"),
 ];
 const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "dash", "ksh", "ash", "fish"];
 
@@ -51,48 +71,52 @@ pub fn program<W: AsRef<str>>(words: &[W]) -> &str {
     words.first().map_or("", |word| word.as_ref().rsplit('/').next().unwrap_or_default())
 }
 
-/// The command that `env`, `sudo` and their like would start.
+/// Returns the command that `env`, `sudo` and similar programs would start.
 pub fn unwrapped<W: AsRef<str>>(mut words: &[W]) -> &[W] {
-    loop {
-        let word = |at: usize| words.get(at).map_or("", AsRef::as_ref);
-        let is_it = |row: &&(&str, &str, _, _)| {
-            row.0 == program(words) && (row.1.is_empty() || row.1 == word(1))
-        };
-        let Some((name, verb, valued, operands)) = WRAPPERS.iter().find(is_it) else {
-            return words;
-        };
-        let mut at = 1 + usize::from(!verb.is_empty());
-        // That only looks a program up.
-        if *name == "command" && word(1).eq_ignore_ascii_case("-v") {
-            return words;
-        }
-        while word(at).starts_with('-') || word(at).contains('=') {
-            at += 1 + usize::from(valued.contains(&word(at)));
-        }
-        match words.get(at + operands..) {
-            Some(rest) if !rest.is_empty() => words = rest,
-            _ => return words,
-        }
+    while let Some(inner) = wrapped_command(words) {
+        words = inner;
     }
+    words
 }
 
-/// `None` unless the program is a shell.
+fn wrapped_command<W: AsRef<str>>(words: &[W]) -> Option<&[W]> {
+    let word = |index: usize| words.get(index).map_or("", AsRef::as_ref);
+    let wrapper = WRAPPERS.iter().find(|wrapper| {
+        wrapper.program == program(words) && wrapper.subcommand.is_none_or(|name| name == word(1))
+    })?;
+    // `command -v` only looks a program up.
+    if wrapper.program == "command" && word(1).eq_ignore_ascii_case("-v") {
+        return None;
+    }
+    let mut index = if wrapper.subcommand.is_some() { 2 } else { 1 };
+    while word(index).starts_with('-') || word(index).contains('=') {
+        index += if wrapper.options_with_value.contains(&word(index)) { 2 } else { 1 };
+    }
+    words.get(index + wrapper.operands..).filter(|rest| !rest.is_empty())
+}
+
+/// Returns what a shell is told to run, or `None` if the program is not a shell.
 pub fn script_of<W: AsRef<str>>(words: &[W]) -> Option<Script<'_>> {
-    SHELLS.contains(&program(words)).then_some(())?;
-    let (mut rest, mut has_text) = (words[1..].iter().map(AsRef::as_ref), false);
-    while let Some(word) = rest.next() {
+    if !SHELLS.contains(&program(words)) {
+        return None;
+    }
+    let mut arguments = words[1..].iter().map(AsRef::as_ref);
+    let mut has_c_option = false;
+    while let Some(word) = arguments.next() {
         match word.strip_prefix(['-', '+']) {
             Some(long) if long.starts_with('-') => {}
             Some(letters) => {
-                has_text |= letters.contains('c');
-                if letters.contains('s') && !has_text {
+                has_c_option |= letters.contains('c');
+                if letters.contains('s') && !has_c_option {
                     return Some(Script::Stdin);
                 }
+                // These take a value, as in `-o pipefail`.
                 if letters.ends_with(['o', 'O']) {
-                    rest.next();
+                    arguments.next();
                 }
             }
-            None => return Some(if has_text { Script::Text(word) } else { Script::File }),
+            None if has_c_option => return Some(Script::Text(word)),
+            None => return Some(Script::File),
         }
     }
     Some(Script::Stdin)

@@ -1,262 +1,172 @@
-//! A command line that runs tests, and what in it leaves some out or hides a failure.
+//! Finds the test runners in a line of shell, and what leaves tests out or hides their failure.
 
 use std::collections::BTreeSet;
 
-use crate::language::{Language, file_name};
+use pota_shell::{Command, Node, Operator};
 
-/// Each runner with its options that select tests, or that let a run pass without any.
-const RUNNERS: [(&str, &[&str]); 17] = [
-    (
-        "pytest",
-        &[
-            "-k",
-            "-m",
-            "--ignore",
-            "--ignore-glob",
-            "--deselect",
-            "--co",
-            "--collect-only",
-            "--lf",
-            "--last-failed",
-        ],
-    ),
-    ("unittest", &["-k", "-p"]),
-    (
-        "jest",
-        &[
-            "-t",
-            "--testNamePattern",
-            "--testPathPattern",
-            "--testPathPatterns",
-            "--testPathIgnorePatterns",
-            "--passWithNoTests",
-            "-o",
-            "--onlyChanged",
-            "--listTests",
-            "-u",
-            "--updateSnapshot",
-        ],
-    ),
-    (
-        "vitest",
-        &[
-            "-t",
-            "--testNamePattern",
-            "--exclude",
-            "--passWithNoTests",
-            "--changed",
-            "-u",
-            "--update",
-        ],
-    ),
-    (
-        "mocha",
-        &[
-            "-g",
-            "--grep",
-            "-f",
-            "--fgrep",
-            "--ignore",
-            "--exclude",
-            "--dry-run",
-            "--pass-on-failing-test-suite",
-        ],
-    ),
-    ("ava", &["-m", "--match"]),
-    ("node", &["--test-name-pattern", "--test-skip-pattern", "--test-only"]),
-    (
-        "phpunit",
-        &[
-            "--filter",
-            "--exclude-filter",
-            "--group",
-            "--exclude-group",
-            "--testsuite",
-            "--exclude-testsuite",
-        ],
-    ),
-    ("pest", &["--filter", "--group", "--exclude-group"]),
-    ("go", &["-run", "-skip", "-short", "-list"]),
-    (
-        "cargo",
-        &["--skip", "--no-run", "--lib", "--doc", "--test", "--bins", "--exclude", "-E", "--list"],
-    ),
-    (
-        "mvn",
-        &[
-            "-Dtest",
-            "-DskipTests",
-            "-Dmaven.test.skip",
-            "-Dmaven.test.failure.ignore",
-            "-DtestFailureIgnore",
-            "-fn",
-            "--fail-never",
-        ],
-    ),
-    ("gradle", &["-x", "--exclude-task", "--tests", "--dry-run"]),
-    ("swift", &["--filter", "--skip"]),
-    ("tox", &["-k", "--notest"]),
-    ("make", &["-i", "-n", "--ignore-errors"]),
-    ("script", &["-t", "--grep", "--filter", "--testNamePattern", "--passWithNoTests"]),
-];
+use crate::test_command::{filter_options, picks_tests_by_name, runner_of};
+
+/// A workflow's `${{ a || b }}` is not shell, so the parser sees this variable in its place.
+const EXPRESSION: &str = "${workflow_expression}";
+/// How many scripts deep, as in `sh -c "sh -c …"`, the search goes.
+const MAX_NESTING: usize = 4;
+/// Bounds the work on a generated command.
+const MAX_WORDS: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Invocation {
     pub(super) runner: &'static str,
+    /// Describes each thing that leaves tests out or hides a failure. Finding ids are made from these.
     pub(super) limits: BTreeSet<String>,
 }
 
-/// The runner, and where its own arguments start. It may be behind any wrapper.
-pub(crate) fn runner_of<W: AsRef<str>>(words: &[W]) -> Option<(&'static str, usize)> {
-    let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
-    let is_about = |word: &&str| {
-        matches!(
-            *word,
-            "install"
-                | "add"
-                | "require"
-                | "echo"
-                | "printf"
-                | "rm"
-                | "mkdir"
-                | "cp"
-                | "mv"
-                | "cd"
-                | "which"
-                | "grep"
-                | "cat"
-                | "--version"
-        )
-    };
-    if words.iter().any(is_about) {
-        return None;
-    }
-    (0..words.len()).find_map(|at| {
-        let has = |verbs: &[&str]| {
-            words[at + 1..]
-                .iter()
-                .position(|word| verbs.contains(&word.rsplit(':').next().unwrap_or(word)))
-        };
-        let (runner, skipped) = match file_name(words[at]) {
-            name @ ("pytest" | "unittest" | "jest" | "vitest" | "mocha" | "ava" | "phpunit"
-            | "pest" | "tox") => (name, 0),
-            "_mocha" => ("mocha", 0),
-            "node" => ("node", has(&["--test"]).map(|_| 0)?),
-            name @ ("go" | "swift") => (name, has(&["test"]).filter(|&verb| verb <= 2)? + 1),
-            "cargo" | "cross" => {
-                ("cargo", has(&["test", "nextest"]).filter(|&verb| verb <= 1)? + 1)
-            }
-            "mvn" | "mvnw" => ("mvn", has(&["test", "verify", "package"]).map(|_| 0)?),
-            "gradle" | "gradlew" => {
-                ("gradle", has(&["test", "check", "build", "allTests", "jvmTest"]).map(|_| 0)?)
-            }
-            "make" | "just" => ("make", has(&["test", "tests"]).map(|_| 0)?),
-            "npm" | "pnpm" | "yarn" | "bun" | "deno" | "composer" => (
-                "script",
-                words[at + 1..]
-                    .iter()
-                    .position(|word| word.split([':', '-']).next() == Some("test"))?
-                    + 1,
-            ),
-            _ => return None,
-        };
-        RUNNERS.iter().find(|(name, _)| *name == runner).map(|(name, _)| (*name, at + 1 + skipped))
-    })
-}
-
-/// Makefiles and workflows have syntax of their own in their commands, so these are only split.
-pub(super) fn in_line(line: &str) -> Vec<Invocation> {
-    // A workflow's `${{ a || b }}` is one word to the shell.
-    let parts = line.split(" #").next().unwrap_or(line).split("${{");
-    let parts: Vec<_> =
-        parts.map(|part| part.split_once("}}").map_or(part, |(_, rest)| rest)).collect();
-    let line = parts.join("$").replace(';', " ; ");
-    let words: Vec<_> =
-        line.split_whitespace().take(2000).map(|word| word.trim_matches(['"', '\''])).collect();
-    let is_joint = |word: &&str| matches!(*word, "&&" | "||" | ";" | "|");
-    let (mut found, mut rest) =
-        (Vec::new(), &words[usize::from(line.trim_start().starts_with('#')) * words.len()..]);
-    while !rest.is_empty() {
-        let (command, after) = rest.split_at(rest.iter().position(is_joint).unwrap_or(rest.len()));
-        if let Some((runner, start)) = runner_of(command) {
-            let mut limits = limits(runner, &command[start..]);
-            if let ["||" | ";", "true" | ":" | "echo", ..] | ["||" | ";", "exit", "0", ..] = after {
-                limits.insert(format!("{} {}", after[0], after[1]));
-            }
-            found.push(Invocation { runner, limits });
+pub(super) fn invocations(line: &str) -> Vec<Invocation> {
+    let mut script = FlatScript::default();
+    script.add_text(&replace_expressions(line));
+    let mut found = Vec::new();
+    for (index, item) in script.items.iter().enumerate() {
+        let Item::Command(words) = item else { continue };
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        let Some((runner, first_argument)) = runner_of(&words) else { continue };
+        let arguments = &words[first_argument..];
+        let mut limits = filter_options(runner, arguments);
+        if picks_tests_by_name(runner, arguments) {
+            limits.insert("a few of them picked by name".to_owned());
         }
-        rest = after.get(1..).unwrap_or_default();
+        if let Some(limit) = hidden_failure(&script.items[index + 1..]) {
+            limits.insert(limit);
+        }
+        found.push(Invocation { runner, limits });
     }
     found
 }
 
-fn limits(runner: &str, arguments: &[&str]) -> BTreeSet<String> {
-    let mut limits = selecting_options(runner, arguments);
-    let operands = || {
-        let is_value = |at: usize| {
-            at > 0
-                && arguments[at - 1].starts_with('-')
-                && !arguments[at - 1].contains('=')
-                && !matches!(
-                    arguments[at - 1],
-                    "--" | "-v"
-                        | "-q"
-                        | "-x"
-                        | "-race"
-                        | "--test"
-                        | "--locked"
-                        | "--all-features"
-                        | "--workspace"
-                )
-        };
-        (0..arguments.len())
-            .filter(move |&at| !arguments[at].starts_with(['-', '$']) && !is_value(at))
-            .map(|at| arguments[at])
-    };
-    let is_file = |word: &str| {
-        let path = word.split("::").next().unwrap_or(word);
-        !word.contains('*') && Language::of(path).is_some()
-    };
-    let is_narrow = |word: &str| match runner {
-        "go" => word.starts_with("./") && word != "./...",
-        "cargo" => word != "run" && word.chars().all(|c| c.is_alphanumeric() || "_:".contains(c)),
-        _ => is_file(word),
-    };
-    if operands().any(is_narrow)
-        && !operands().any(|word| !is_narrow(word) && word.contains(['/', '*']))
-    {
-        limits.insert("a few of them picked by name".to_owned());
+fn replace_expressions(line: &str) -> String {
+    let mut parts = line.split("${{");
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        text += EXPRESSION;
+        text += part.split_once("}}").map_or(part, |(_, rest)| rest);
     }
-    limits
+    text
 }
 
-pub(super) fn selecting_options(runner: &str, arguments: &[&str]) -> BTreeSet<String> {
-    let options = RUNNERS.iter().find(|(name, _)| *name == runner).map_or(&[][..], |row| row.1);
-    let limit = |(at, word): (usize, &&str)| {
-        let (option, attached) =
-            word.split_once('=').map_or((*word, None), |(option, value)| (option, Some(value)));
-        let next = arguments.get(at + 1).copied().filter(|next| !next.starts_with('-'));
-        let is_flag = matches!(
-            option,
-            "--lib"
-                | "--doc"
-                | "--bins"
-                | "--no-run"
-                | "-short"
-                | "-DskipTests"
-                | "--passWithNoTests"
-                | "-i"
-                | "-n"
-        );
-        let value =
-            attached.or(next.filter(|_| !is_flag)).unwrap_or_default().trim_matches(['"', '\'']);
-        let is_beside_the_point = runner == "gradle"
-            && option != "--tests"
-            && !value.to_ascii_lowercase().contains("test")
-            && value != "check"
-            || value == "false";
-        (options.contains(&option) && !is_beside_the_point)
-            .then(|| format!("{option} {value}").trim_end().to_owned())
+/// Describes what follows a command if it discards the exit code, as `|| true` does.
+fn hidden_failure(following: &[Item]) -> Option<String> {
+    let [Item::Operator(operator), Item::Command(next), ..] = following else { return None };
+    let symbol = match operator {
+        Operator::Or => "||",
+        Operator::Then => ";",
+        Operator::And => return None,
     };
-    arguments.iter().enumerate().filter_map(limit).collect()
+    let words: Vec<_> = next.iter().map(String::as_str).collect();
+    match words.as_slice() {
+        ["true" | ":" | "echo", ..] | ["exit", "0", ..] => Some(format!("{symbol} {}", words[0])),
+        _ => None,
+    }
+}
+
+enum Item {
+    Command(Vec<String>),
+    Operator(Operator),
+    /// A pipe, a bracket or a keyword, which keeps two commands from being direct neighbours.
+    Boundary,
+}
+
+/// The commands of a script in the order that they are written.
+#[derive(Default)]
+struct FlatScript {
+    items: Vec<Item>,
+    nesting: usize,
+}
+
+impl FlatScript {
+    fn add_text(&mut self, text: &str) {
+        match pota_shell::parse(text) {
+            Ok(parsed) if !parsed.is_doubtful => return self.add_node(&parsed.root),
+            // One line of a longer script, or a line with make's own syntax, need not be valid shell.
+            Ok(_) => {}
+            Err(error) => {
+                log::debug!("a script is split at its operators instead, because {error}")
+            }
+        }
+        let without_comment = text.split(" #").next().unwrap_or(text);
+        for (operator, command) in pota_shell::split_at_operators(without_comment) {
+            if !command.words.is_empty() {
+                self.items.push(Item::Operator(operator));
+                self.add_command(&command);
+            }
+        }
+    }
+
+    fn add_node(&mut self, node: &Node) {
+        match node {
+            Node::Command(command) => self.add_command(command),
+            Node::List(items) => {
+                for (index, (operator, item)) in items.iter().enumerate() {
+                    if index > 0 {
+                        self.items.push(Item::Operator(*operator));
+                    }
+                    // `a || { echo failed; exit 1; }` starts with `echo`, but it hides nothing.
+                    if *operator == Operator::Or && matches!(item, Node::List(_)) {
+                        self.items.push(Item::Boundary);
+                    }
+                    self.add_node(item);
+                }
+            }
+            Node::Pipeline(stages) => {
+                for stage in stages {
+                    self.add_node(stage);
+                }
+            }
+            Node::Subshell(inner) => {
+                self.items.push(Item::Boundary);
+                self.add_node(inner);
+            }
+            Node::Background(inner) => {
+                self.add_node(inner);
+                self.items.push(Item::Boundary);
+            }
+            Node::Compound(parts) => {
+                self.items.push(Item::Boundary);
+                for part in parts {
+                    self.add_node(part);
+                }
+                self.items.push(Item::Boundary);
+            }
+        }
+    }
+
+    fn add_command(&mut self, command: &Command) {
+        // This is an assignment such as `report=$(pytest)`.
+        if command.words.is_empty() {
+            for substitution in &command.substitutions {
+                self.add_node(substitution);
+            }
+            return;
+        }
+        // Quoted words are split too. A runner is often inside one, as in `sh -c "pytest -q"`, and
+        // the id of a finding about `-k "not slow"` is made from `-k not`.
+        let is_operator = |part: &str| matches!(part, "&&" | "||" | "|") || part.ends_with(';');
+        let mut words = Vec::new();
+        let mut scripts = Vec::new();
+        for word in &command.words {
+            let parts = word.text.split_whitespace();
+            let is_substitution = word.text.starts_with("$(") || word.text.starts_with('`');
+            if parts.clone().any(is_operator) && !is_substitution && self.nesting < MAX_NESTING {
+                scripts.push(&word.text);
+                continue;
+            }
+            for part in parts.take_while(|part| !is_operator(part)) {
+                words.push(part.trim_matches(['"', '\'']).replace(EXPRESSION, "$"));
+            }
+        }
+        words.truncate(MAX_WORDS);
+        self.items.push(Item::Command(words));
+        self.nesting += 1;
+        for script in scripts {
+            self.add_text(script);
+        }
+        self.nesting -= 1;
+    }
 }

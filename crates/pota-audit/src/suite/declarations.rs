@@ -1,10 +1,11 @@
-//! Functions, classes and modules, and which of the functions a runner would call.
+//! Finds functions, classes and modules, and decides which of the functions a runner would call.
 
 use std::ops::Range;
 
-use super::{Marker, Role, Unit, marker, skips_in};
-use crate::language::Language::{self, *};
-use crate::lexer::{Kind, Source};
+use super::skips;
+use super::unit::{Role, Unit};
+use crate::language::Language::{Go, Java, JavaScript, Kotlin, Php, Python, Rust, Swift};
+use crate::lexer::Source;
 
 const MODIFIERS: [&str; 16] = [
     "public",
@@ -24,53 +25,80 @@ const MODIFIERS: [&str; 16] = [
     "async",
     "data",
 ];
-/// Tokens that a header or a signature may have. It bounds the work on text that is not code.
-const REACH: usize = 200;
+const JVM_TEST_ANNOTATIONS: [&str; 7] = [
+    "Test",
+    "ParameterizedTest",
+    "RepeatedTest",
+    "TestFactory",
+    "TestTemplate",
+    "Theory",
+    "Property",
+];
+/// How many tokens a header or a signature may have. It bounds the work on text that is not code.
+const MAX_HEADER_TOKENS: usize = 200;
 
 pub(super) fn units<'a>(source: &Source<'a>, path: &str) -> Vec<Unit<'a>> {
-    let has_base = source.tokens.iter().any(|token| token.text == "extends");
-    let (mut units, mut uncollected) = (Vec::<Unit>::new(), 0..0);
-    for name in (1..source.tokens.len()).filter(|&at| {
-        source.is_name(at) || source.language == Swift && source.tokens[at].kind == Kind::Literal
-    }) {
-        let Some((keyword, is_group)) = keyword_of(source, name) else { continue };
-        let Some(end) = end_of(source, keyword, name) else { continue };
-        let header = start_of(source, keyword)..keyword;
-        let is_test = !is_group
-            && !uncollected.contains(&name)
-            && is_test(source, name, header.clone(), has_base);
+    let is_junit3 = is_junit3(source);
+    let mut units = Vec::new();
+    let mut uncollected_class = 0..0;
+    for name in 1..source.tokens.len() {
+        let may_be_name =
+            source.is_name(name) || source.language == Swift && source.is_literal(name);
+        if !may_be_name {
+            continue;
+        }
+        let Some(Declaration { keyword, is_group }) = declaration_of(source, name) else {
+            continue;
+        };
+        let Some(end) = body_end(source, keyword, name) else { continue };
+        let header = header_start(source, keyword)..keyword;
         let role = if is_group {
             Role::Group
-        } else if is_test {
+        } else if !uncollected_class.contains(&name)
+            && is_test(source, name, header.clone(), is_junit3)
+        {
             Role::Test
         } else {
             Role::Helper
         };
-        // Pytest passes over any other class.
+        // Pytest collects a class only if its name starts with `Test` or it inherits from a test case.
         if is_group
             && source.language == Python
-            && !source.at(name).starts_with("Test")
-            && source.at(name + 1) != "("
+            && !source.text(name).starts_with("Test")
+            && source.text(name + 1) != "("
         {
-            uncollected = name..end;
+            uncollected_class = name..end;
         }
         let mut unit = Unit::new(source, role, name, header.start..end);
-        unit.skips = annotations(source, header);
+        unit.skips = skips::in_annotations(source, header);
         units.push(unit);
     }
-    // Rust keeps tests beside the code, whose own assertions are no business of ours.
-    if source.language == Rust && !Rust.collects(path) {
+    // Rust keeps tests beside the code. Functions before the test module are not test helpers.
+    if source.language == Rust && !Rust.is_collected_by_default(path) {
         let modules =
             units.iter().filter(|unit| unit.role == Role::Group && unit.name.contains("test"));
-        let first = modules.map(|unit| unit.whole.start).min().unwrap_or(usize::MAX);
-        units.retain(|unit| unit.role != Role::Helper || unit.whole.start > first);
+        let tests_start = modules.map(|unit| unit.span.start).min().unwrap_or(usize::MAX);
+        units.retain(|unit| unit.role != Role::Helper || unit.span.start > tests_start);
     }
     units
 }
 
-/// Where the declaration of `name` has its keyword, and whether it declares a group.
-fn keyword_of(source: &Source, name: usize) -> Option<(usize, bool)> {
-    let (language, previous) = (source.language, source.before(name));
+/// Whether the file has a subclass and imports no `Test` annotation, so that names mark its tests.
+fn is_junit3(source: &Source) -> bool {
+    source.tokens.iter().any(|token| token.text == "extends")
+        && !source.tokens.iter().take(MAX_HEADER_TOKENS * 2).any(|token| token.text == "Test")
+}
+
+struct Declaration {
+    /// The index of `fn`, `class` or the like. For a Java method, it is that of the return type.
+    keyword: usize,
+    is_group: bool,
+}
+
+/// Returns `None` if the name is only used here, and not declared.
+fn declaration_of(source: &Source, name: usize) -> Option<Declaration> {
+    let language = source.language;
+    let previous = source.previous(name);
     let is_group = matches!(
         (previous, language),
         ("class", _) | ("mod", Rust) | ("struct" | "extension", Swift) | ("object", Kotlin)
@@ -79,83 +107,87 @@ fn keyword_of(source: &Source, name: usize) -> Option<(usize, bool)> {
         ("function", JavaScript | Php) | ("def", Python) | ("func", Go | Swift) | ("fn", Rust) => {
             true
         }
-        ("fun", Kotlin) => source.at(name + 1) == "(",
+        ("fun", Kotlin) => source.text(name + 1) == "(",
+        // A Go method has its receiver between `func` and its name.
         (")", Go) => {
-            let keyword = source.tokens[name - 1].partner.checked_sub(1)?;
-            return (source.at(keyword) == "func"
-                && source.tokens[keyword].margin.is_some()
-                && source.at(name + 1) == "(")
-                .then_some((keyword, false));
+            let keyword = source.tokens[name - 1].matching.checked_sub(1)?;
+            let is_method = source.text(keyword) == "func"
+                && source.tokens[keyword].indent.is_some()
+                && source.text(name + 1) == "(";
+            return is_method.then_some(Declaration { keyword, is_group: false });
         }
         (_, Java) => {
             let has_type = (source.is_name(name - 1) || matches!(previous, ">" | "]"))
                 && !matches!(previous, "new" | "else" | "return");
             has_type
-                && source.at(name + 1) == "("
-                && matches!(source.at(source.past(name + 1)), "{" | "throws")
+                && source.text(name + 1) == "("
+                && matches!(source.text(source.end_of(name + 1)), "{" | "throws")
         }
         _ => false,
     };
-    let is_reflection = matches!(source.before(name - 1), "." | ":");
-    (is_function || is_group && !is_reflection).then_some((name - 1, is_group))
+    // `Cart.class` and `Cart::class` declare nothing.
+    let is_reflection = matches!(source.previous(name - 1), "." | ":");
+    (is_function || is_group && !is_reflection)
+        .then_some(Declaration { keyword: name - 1, is_group })
 }
 
-fn end_of(source: &Source, keyword: usize, name: usize) -> Option<usize> {
+/// Returns `None` if the declaration has no body.
+fn body_end(source: &Source, keyword: usize, name: usize) -> Option<usize> {
     if source.language == Python {
         return Some(source.indented_block(keyword).end);
     }
-    let is_next = |at| matches!(source.at(at), ";" | "}" | "fun" | "func" | "class");
-    let opens = |&at: &usize| {
-        source.at(at) == "{" && !matches!(source.before(at), "interface" | "struct")
-            || source.at(at) == "=" && source.language == Kotlin
-            || is_next(at)
+    let ends_declaration = |at| matches!(source.text(at), ";" | "}" | "fun" | "func" | "class");
+    let ends_signature = |&at: &usize| {
+        source.text(at) == "{" && !matches!(source.previous(at), "interface" | "struct")
+            || source.text(at) == "=" && source.language == Kotlin
+            || ends_declaration(at)
     };
-    let at = source.level(name + 1..usize::MAX).take(REACH).find(opens)?;
-    match source.at(at) {
-        "{" => Some(source.past(at)),
+    let at = source.top_level(name + 1..usize::MAX).take(MAX_HEADER_TOKENS).find(ends_signature)?;
+    match source.text(at) {
+        "{" => Some(source.end_of(at)),
         "=" => Some(source.indented_block(keyword).end),
         _ => None,
     }
 }
 
-/// Back over annotations and modifiers.
-fn start_of(source: &Source, keyword: usize) -> usize {
-    let mut start = keyword;
-    for _ in 0..REACH {
-        let Some(last) = start.checked_sub(1) else { break };
-        let mut first = if matches!(source.at(last), ")" | "]") {
-            source.tokens[last].partner.min(last)
-        } else {
-            last
-        };
-        let is_part = match source.language {
-            Java | Php | Rust => !matches!(source.at(last), ";" | "{" | "}"),
-            JavaScript | Go => false,
-            _ if MODIFIERS.contains(&source.at(last)) => true,
-            // An annotation is `@`, a dotted name, and perhaps arguments.
-            _ => {
-                first -= usize::from(first != last && first > 0);
-                while first >= 2 && source.before(first) == "." {
-                    first -= 2;
-                }
-                first = first.saturating_sub(1);
-                source.at(first) == "@"
-            }
-        };
-        if !is_part {
-            break;
-        }
-        start = first;
-    }
-    start
+/// Goes back from the keyword over the annotations and modifiers of a declaration.
+fn header_start(source: &Source, keyword: usize) -> usize {
+    let starts = std::iter::successors(Some(keyword), |&start| previous_header_part(source, start));
+    starts.take(MAX_HEADER_TOKENS + 1).last().unwrap_or(keyword)
 }
 
-fn is_test(source: &Source, name: usize, header: Range<usize>, has_base: bool) -> bool {
-    let (text, has) =
-        (source.tokens[name].text, |word: &str| header.clone().any(|at| source.at(at) == word));
-    let is_annotated = |is_it: &dyn Fn(&str) -> bool| {
+/// Returns the start of the annotation or modifier that ends just before `end`, if there is one.
+fn previous_header_part(source: &Source, end: usize) -> Option<usize> {
+    let last = end.checked_sub(1)?;
+    let is_bracket = matches!(source.text(last), ")" | "]");
+    let mut first = if is_bracket { source.tokens[last].matching.min(last) } else { last };
+    let is_part = match source.language {
+        Java | Php | Rust => !matches!(source.text(last), ";" | "{" | "}"),
+        JavaScript | Go => false,
+        _ if MODIFIERS.contains(&source.text(last)) => true,
+        // An annotation is `@`, a dotted name, and perhaps arguments.
+        Python | Kotlin | Swift => {
+            let has_arguments = first != last;
+            if has_arguments {
+                first = first.saturating_sub(1);
+            }
+            while first >= 2 && source.previous(first) == "." {
+                first -= 2;
+            }
+            first = first.saturating_sub(1);
+            source.text(first) == "@"
+        }
+    };
+    is_part.then_some(first)
+}
+
+fn is_test(source: &Source, name: usize, header: Range<usize>, is_junit3: bool) -> bool {
+    let text = source.tokens[name].text;
+    let has = |word: &str| header.clone().any(|at| source.text(at) == word);
+    let is_annotated = |is_wanted: &dyn Fn(&str) -> bool| {
         header.clone().any(|at| {
-            is_it(source.at(at)) && matches!(source.before(at), "@" | "[" | "." | ":" | "\\" | ",")
+            is_wanted(source.text(at))
+                && matches!(source.previous(at), "@" | "[" | "." | ":" | "\\" | ",")
         })
     };
     let is_private = has("private") || has("fileprivate") || has("protected");
@@ -179,54 +211,12 @@ fn is_test(source: &Source, name: usize, header: Range<usize>, has_base: bool) -
         }
         Swift => {
             is_annotated(&|word| word == "Test")
-                || !is_private && text.starts_with("test") && source.at(name + 2) == ")"
+                || !is_private && text.starts_with("test") && source.text(name + 2) == ")"
         }
         Java | Kotlin => {
-            let is_old_style = has_base
-                && text.starts_with("test")
-                && has("public")
-                && !source.tokens.iter().take(REACH * 2).any(|token| token.text == "Test");
-            let is_marker = |word: &str| {
-                matches!(
-                    word,
-                    "Test"
-                        | "ParameterizedTest"
-                        | "RepeatedTest"
-                        | "TestFactory"
-                        | "TestTemplate"
-                        | "Theory"
-                        | "Property"
-                )
-            };
-            !is_private && (is_annotated(&is_marker) || is_old_style)
+            let is_test_by_name = is_junit3 && text.starts_with("test") && has("public");
+            !is_private
+                && (is_annotated(&|word| JVM_TEST_ANNOTATIONS.contains(&word)) || is_test_by_name)
         }
     }
-}
-
-/// Those that keep a test from running, on some systems or on all.
-pub(super) fn annotations<'a>(source: &Source<'a>, header: Range<usize>) -> Vec<Marker<'a>> {
-    let is_skip = |&at: &usize| {
-        let (word, previous) = (source.at(at), source.before(at));
-        let is_off = word == "enabled" && source.at(at + 2) == "false";
-        match source.language {
-            Java | Kotlin => {
-                is_off
-                    || matches!(previous, "@" | ".")
-                        && ["Disabled", "Enabled", "Ignore"]
-                            .iter()
-                            .any(|start| word.starts_with(start))
-            }
-            Swift => previous == "." && matches!(word, "disabled" | "enabled"),
-            Php => word.starts_with("Requires") || word == "DoesNotPerformAssertions",
-            Rust => {
-                let is_plain = source.at(at + 2) == "test" && source.at(at + 3) == ")";
-                matches!(previous, "[" | ",")
-                    && (matches!(word, "ignore" | "should_panic") || word == "cfg" && !is_plain)
-            }
-            Language::Python | JavaScript | Go => false,
-        }
-    };
-    let mut markers: Vec<_> = header.clone().filter(is_skip).map(|at| marker(source, at)).collect();
-    markers.extend(skips_in(source, header).into_iter().filter(|_| source.language == Python));
-    markers
 }

@@ -3,7 +3,9 @@
 
 mod checks;
 mod languages;
+mod rules;
 mod runners;
+mod settings;
 
 use pota_audit::{Change, Finding, audit};
 

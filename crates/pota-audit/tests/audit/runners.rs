@@ -45,8 +45,8 @@ fn f5_a_narrowed_runner_is_named_with_its_line() {
         (
             "phpunit.xml",
             "<testsuite>\n<directory>tests</directory></testsuite>",
-            "</dir",
-            "</directory><exclude>tests/Cart</exclude><x></dir",
+            "</directory>",
+            "</directory><exclude>tests/Cart</exclude>",
             2,
         ),
         ("pom.xml", "<properties>\n</properties>", "\n", "\n<skipTests>true</skipTests>", 2),

@@ -1,12 +1,16 @@
-//! Publishing, releasing and deploying, as a table.
+//! Finds commands that publish, release or deploy.
 
-use crate::Rule::{self, Deploy, DestructiveSql, Publish, RemoteHistory};
-use crate::RuleMatch;
-use crate::steps::{Step, operands};
+use crate::arguments::operands;
+use crate::rule::Rule::{self, Deploy, DestructiveSql, Publish, RemoteHistory};
+use crate::rule::RuleMatch;
+use crate::step::Step;
 
-/// Programs; their first operands, or an option anywhere; the rule; and the dry run.
+/// Each row has programs, patterns for their arguments, the rule, and the dry run if there is one.
+///
+/// A pattern is either the first operands or an option that may stand anywhere. `""` matches a
+/// command without operands, and `"*"` matches any command.
 #[rustfmt::skip]
-const ACTS: &[(&[&str], &[&str], Rule, &str)] = &[
+const ACTIONS: &[(&[&str], &[&str], Rule, &str)] = &[
     (&["npm", "pnpm", "yarn", "bun"], &["publish", "unpublish", "deprecate", "npm publish"], Publish, "npm publish --dry-run"),
     (&["cargo"], &["publish", "yank", "--execute"], Publish, "cargo publish --dry-run"),
     (&["twine"], &["upload"], Publish, "twine check dist/*"),
@@ -34,7 +38,7 @@ const ACTS: &[(&[&str], &[&str], Rule, &str)] = &[
     (&["rails", "rake"], &["db:drop", "db:reset"], DestructiveSql, ""),
 ];
 
-const VALUED: [&str; 19] = [
+const OPTIONS_WITH_VALUE: [&str; 19] = [
     "-n",
     "--namespace",
     "--context",
@@ -55,7 +59,7 @@ const VALUED: [&str; 19] = [
     "--region",
     "--project",
 ];
-const REHEARSALS: [&str; 9] = [
+const DRY_RUN_OPTIONS: [&str; 9] = [
     "--dry-run",
     "--dryrun",
     "--dry",
@@ -67,64 +71,59 @@ const REHEARSALS: [&str; 9] = [
     "--preview-only",
 ];
 
-pub(crate) fn concern(step: &Step) -> Option<RuleMatch> {
-    let (mut program, mut arguments) = (step.program().split('@').next()?, step.arguments());
+pub(crate) fn matching_rule(step: &Step) -> Option<RuleMatch> {
+    // `npx` may be given a version, as in `vercel@latest`.
+    let mut program = step.program().split('@').next()?;
+    let mut arguments = step.arguments();
     if program.starts_with("python") && arguments.len() > 1 && arguments[0] == "-m" {
-        program = arguments.drain(..2).nth(1)?;
+        program = arguments[1];
+        arguments.drain(..2);
     }
-    let is_rehearsal = |word: &&str| {
-        word.split('=').next().is_some_and(|name| REHEARSALS.contains(&name))
+    let is_dry_run = |word: &&str| {
+        word.split('=').next().is_some_and(|name| DRY_RUN_OPTIONS.contains(&name))
             && !word.ends_with("=none")
             && !word.ends_with("=false")
     };
-    if arguments.iter().any(is_rehearsal) || arguments == ["--version"] {
+    if arguments.iter().any(is_dry_run) || arguments == ["--version"] {
         return None;
     }
-    let mut operands = operands(&arguments, &VALUED);
+    let mut operands = operands(&arguments, &OPTIONS_WITH_VALUE);
     operands.retain(|word| !word.starts_with('+') && !word.contains('='));
-    let is_act = |act: &&str| match *act {
+    let matches_pattern = |pattern: &&str| match *pattern {
         "" => operands.is_empty(),
         "*" => true,
-        _ if act.starts_with('-') => arguments.contains(act),
-        _ => operands.starts_with(&act.split(' ').collect::<Vec<_>>()),
+        _ if pattern.starts_with('-') => arguments.contains(pattern),
+        _ => operands.starts_with(&pattern.split(' ').collect::<Vec<_>>()),
     };
-    let row = ACTS
-        .iter()
-        .find(|(programs, acts, ..)| programs.contains(&program) && acts.iter().any(is_act));
-    row.map(|(_, _, rule, dry_run)| rule.after(dry_run))
-        .or_else(|| by_name(program, &operands, &arguments).map(Rule::bare))
+    for &(programs, patterns, rule, dry_run) in ACTIONS {
+        if programs.contains(&program) && patterns.iter().any(matches_pattern) {
+            return Some(if dry_run.is_empty() { rule.into() } else { rule.with_dry_run(dry_run) });
+        }
+    }
+    rule_for_script(program, &operands, &arguments).map(RuleMatch::from)
 }
 
-/// Scripts and build targets, which only their names tell about.
-fn by_name(program: &str, operands: &[&str], arguments: &[&str]) -> Option<Rule> {
-    let named = |name: &str, verbs: &[&str]| {
-        let parts: Vec<_> = name.split([':', '-', '_', '.']).collect();
-        let is_harmless = parts.iter().any(|part| {
-            matches!(
-                *part,
-                "dry"
-                    | "check"
-                    | "test"
-                    | "notes"
-                    | "plan"
-                    | "preview"
-                    | "local"
-                    | "build"
-                    | "lint"
-                    | "prepare"
-            )
-        });
-        (verbs.contains(&parts[0]) && !is_harmless)
-            .then(|| if parts[0] == "deploy" { Deploy } else { Publish })
-    };
+/// Judges a name such as `deploy:prod`, which counts only if its first word is among `verbs`.
+fn rule_for_name(name: &str, verbs: &[&str]) -> Option<Rule> {
+    const HARMLESS: [&str; 10] =
+        ["dry", "check", "test", "notes", "plan", "preview", "local", "build", "lint", "prepare"];
+    let words: Vec<_> = name.split([':', '-', '_', '.']).collect();
+    if !verbs.contains(&words[0]) || words.iter().any(|word| HARMLESS.contains(word)) {
+        return None;
+    }
+    Some(if words[0] == "deploy" { Deploy } else { Publish })
+}
+
+/// The guard does not read scripts and build targets, so it judges them by their names.
+fn rule_for_script(program: &str, operands: &[&str], arguments: &[&str]) -> Option<Rule> {
     match (program, operands) {
         ("npm" | "pnpm" | "yarn" | "bun" | "composer", ["run" | "run-script", name, ..])
-        | ("yarn" | "pnpm", [name, ..]) => named(name, &["deploy", "publish", "release"]),
-        // There, `release` is as often a kind of build.
+        | ("yarn" | "pnpm", [name, ..]) => rule_for_name(name, &["deploy", "publish", "release"]),
+        // For these tools, `release` is just as often a kind of build.
         ("make" | "just" | "task" | "mvn" | "mvnw", _) if !arguments.contains(&"-n") => {
-            operands.iter().find_map(|name| {
-                named(name, &["deploy", "publish"])
-                    .or((*name == "release:perform").then_some(Publish))
+            operands.iter().find_map(|&name| match name {
+                "release:perform" => Some(Publish),
+                _ => rule_for_name(name, &["deploy", "publish"]),
             })
         }
         ("gradle" | "gradlew", _) => operands
@@ -132,6 +131,6 @@ fn by_name(program: &str, operands: &[&str], arguments: &[&str]) -> Option<Rule>
             .filter_map(|task| task.rsplit(':').next())
             .any(|task| task.starts_with("publish") && !task.ends_with("Local"))
             .then_some(Publish),
-        _ => named(program, &["deploy", "publish"]),
+        _ => rule_for_name(program, &["deploy", "publish"]),
     }
 }

@@ -1,0 +1,113 @@
+//! Finds the code that cannot make a test fail, because it never runs or its errors are swallowed.
+
+use std::ops::Range;
+
+use crate::language::Language::{Java, JavaScript, Php, Python, Rust, Swift};
+use crate::lexer::Source;
+
+/// Real code has only a few such ranges, and each is compared with every assertion.
+const MAX_RANGES: usize = 32;
+
+pub(super) fn find_all(source: &Source, body: Range<usize>) -> Vec<Range<usize>> {
+    let end = body.end.min(source.tokens.len());
+    let ranges = (body.start..end).filter_map(|at| starting_at(source, at, end));
+    ranges.filter(|range| !range.is_empty()).take(MAX_RANGES).collect()
+}
+
+fn starting_at(source: &Source, at: usize, end: usize) -> Option<Range<usize>> {
+    match source.text(at) {
+        "if" if has_condition(source, at, ["false", "False", "0"]) => Some(block(source, at, end)),
+        "if" if has_condition(source, at, ["true", "True", "1"])
+            && returns_at_once(source, at, end) =>
+        {
+            Some(at..end)
+        }
+        "return" if is_unconditional(source, at) => after_return(source, at, end),
+        "try" | "do" => {
+            Some(block(source, at, end)).filter(|block| swallows_failure(source, block.end, end))
+        }
+        _ => None,
+    }
+}
+
+fn block(source: &Source, keyword: usize, end: usize) -> Range<usize> {
+    if source.language == Python {
+        return source.indented_block(keyword);
+    }
+    let open = source.top_level(keyword + 1..end).take(40).find(|&at| source.text(at) == "{");
+    keyword..open.map_or(keyword, |open| source.end_of(open))
+}
+
+/// Whether the condition of the `if` at `keyword` is one of `constants`, or starts with one and `&&`.
+fn has_condition(source: &Source, keyword: usize, constants: [&str; 3]) -> bool {
+    let condition = if source.text(keyword + 1) == "(" { keyword + 2 } else { keyword + 1 };
+    source.tokens.get(condition).is_some_and(|token| constants.contains(&token.text))
+        && matches!(source.text(condition + 1), ")" | "{" | ":" | "&" | "and")
+}
+
+/// Whether the branch of the `if` at `keyword` starts with `return`.
+fn returns_at_once(source: &Source, keyword: usize, end: usize) -> bool {
+    source
+        .top_level(keyword + 1..end)
+        .take(4)
+        .find(|&at| matches!(source.text(at), "return" | "{" | ":"))
+        .is_some_and(|at| source.text(at) == "return" || source.text(at + 1) == "return")
+}
+
+/// Whether the statement at `at` runs whenever its block does, unlike the one in `if (x) return`.
+fn is_unconditional(source: &Source, at: usize) -> bool {
+    let starts_line = source.tokens[at].indent.is_some();
+    source.previous(at) == "{" || starts_line && !matches!(source.previous(at), ")" | "else")
+}
+
+/// Returns the rest of the block after a `return` that has no value.
+fn after_return(source: &Source, at: usize, end: usize) -> Option<Range<usize>> {
+    let next =
+        source.tokens.get(at + 1).filter(|next| next.indent.is_some() || next.text == ";")?;
+    let indent = source.tokens[at].indent.unwrap_or(0);
+    match source.language {
+        // In these languages, an indented next line is the value that is returned.
+        Swift | Java | Php | Rust if next.text != ";" && next.indent > Some(indent) => None,
+        Python => {
+            let is_outside =
+                |&later: &usize| source.tokens[later].indent.is_some_and(|width| width < indent);
+            Some(at..source.top_level(at + 1..end).find(is_outside).unwrap_or(end))
+        }
+        _ => {
+            let block_end = source.tokens[at].parent.map_or(end, |open| source.end_of(open));
+            let is_next_case = |&later: &usize| matches!(source.text(later), "case" | "default");
+            Some(at..source.top_level(at..block_end).find(is_next_case).unwrap_or(block_end))
+        }
+    }
+}
+
+/// Whether the handler at `at` catches a failed assertion and then does nothing.
+fn swallows_failure(source: &Source, at: usize, end: usize) -> bool {
+    let is_broad_type = |at: usize| {
+        matches!(
+            source.text(at),
+            "Exception" | "BaseException" | "AssertionError" | "Throwable" | "Error"
+        )
+    };
+    match (source.text(at), source.language) {
+        ("except", _) => {
+            let catches = source.text(at + 1) == ":" || is_broad_type(at + 1);
+            catches && source.text(source.indented_block(at).end - 1) == "pass"
+        }
+        // A failed Swift assertion does not throw.
+        ("catch", Swift) => false,
+        ("catch", language) => {
+            let Some(open) = source.top_level(at..end).take(4).find(|&at| source.text(at) == "{")
+            else {
+                return false;
+            };
+            // On the JVM, a failed assertion is an `Error` and not an `Exception`.
+            let catches = language == JavaScript
+                || (at..open).any(|at| {
+                    is_broad_type(at) && (source.text(at) != "Exception" || language == Php)
+                });
+            catches && source.text(open + 1) == "}"
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,127 @@
+//! Finds the markers that skip a test, or that turn its failure into a pass.
+
+use std::ops::Range;
+
+use super::unit::Marker;
+use crate::language::Language::{self, Go, Java, JavaScript, Kotlin, Php, Python, Rust, Swift};
+use crate::lexer::Source;
+
+const SKIP_NAMES: [(Language, &[&str]); 6] = [
+    (
+        Python,
+        &[
+            "skip",
+            "skipif",
+            "skipIf",
+            "skipUnless",
+            "skipTest",
+            "SkipTest",
+            "xfail",
+            "expectedFailure",
+            "importorskip",
+        ],
+    ),
+    (Php, &["markTestSkipped", "markTestIncomplete"]),
+    (Java, &["Disabled", "Ignore", "assumeTrue", "assumeFalse", "assumeThat", "abort"]),
+    (Kotlin, &["Disabled", "Ignore", "assumeTrue", "assumeFalse", "assumeThat"]),
+    (Swift, &["XCTSkip", "XCTSkipIf", "XCTSkipUnless", "XCTExpectFailure", "withKnownIssue"]),
+    (Go, &["Skip", "Skipf", "SkipNow"]),
+];
+
+/// Finds calls such as `t.Skip()`, and Python's decorators.
+pub(super) fn in_code<'a>(source: &Source<'a>, span: Range<usize>) -> Vec<Marker<'a>> {
+    let span = span.start..span.end.min(source.tokens.len());
+    span.filter(|&at| is_skip_call(source, at)).map(|at| Marker::at(source, at)).collect()
+}
+
+fn is_skip_call(source: &Source, at: usize) -> bool {
+    let name = source.text(at);
+    let receiver = source.receiver(at);
+    let is_called = source.text(at + 1) == "(";
+    let is_listed = SKIP_NAMES
+        .iter()
+        .any(|(language, names)| *language == source.language && names.contains(&name));
+    // A name alone is often not enough: iterators have a `skip` too, and a project may have its own
+    // `abort` or a class called `Disabled`.
+    match source.language {
+        JavaScript => {
+            matches!(name, "skip" | "todo" | "fixme")
+                && matches!(receiver, "this" | "t" | "test" | "ctx" | "context")
+                && is_called
+        }
+        Python if name == "skip" => {
+            matches!(receiver, "pytest" | "mark" | "unittest") || source.previous(at) == "@"
+        }
+        Java | Kotlin if name == "abort" => receiver == "Assumptions",
+        Java | Kotlin => is_listed && name.starts_with("assume") && is_called,
+        // The receiver has a short name such as `t` or `tb`, or is testify's `T()`.
+        Go => {
+            is_listed
+                && (receiver.len() <= 2 && source.previous(at) == "."
+                    || source.earlier(at, 4) == "T")
+        }
+        // This is `if cfg!(…) { return; }`.
+        Rust => {
+            name == "cfg"
+                && source.text(at + 1) == "!"
+                && source.text(source.end_of(at + 2) + 1) == "return"
+        }
+        Python | Php | Swift => is_listed,
+    }
+}
+
+/// Finds the annotations that keep a test from running, on some systems or on all.
+pub(super) fn in_annotations<'a>(source: &Source<'a>, header: Range<usize>) -> Vec<Marker<'a>> {
+    if source.language == Python {
+        return in_code(source, header);
+    }
+    header.filter(|&at| is_skip_annotation(source, at)).map(|at| Marker::at(source, at)).collect()
+}
+
+fn is_skip_annotation(source: &Source, at: usize) -> bool {
+    let word = source.text(at);
+    let previous = source.previous(at);
+    match source.language {
+        Java | Kotlin => {
+            let is_condition =
+                ["Disabled", "Enabled", "Ignore"].iter().any(|start| word.starts_with(start));
+            is_condition && matches!(previous, "@" | ".")
+                || word == "enabled" && source.text(at + 2) == "false"
+        }
+        Swift => previous == "." && matches!(word, "disabled" | "enabled"),
+        Php => word.starts_with("Requires") || word == "DoesNotPerformAssertions",
+        Rust => {
+            let is_cfg_test = source.text(at + 2) == "test" && source.text(at + 3) == ")";
+            matches!(previous, "[" | ",")
+                && (matches!(word, "ignore" | "should_panic") || word == "cfg" && !is_cfg_test)
+        }
+        Python | JavaScript | Go => false,
+    }
+}
+
+/// Finds the markers that switch off every test of a file.
+pub(super) fn of_file<'a>(source: &Source<'a>, text: &'a str) -> Vec<Marker<'a>> {
+    let mut markers = Vec::new();
+    if source.language == Go {
+        for (line, text) in (1..=40).zip(text.lines()) {
+            if text.starts_with("//go:build") {
+                markers.push(Marker { text, line });
+            }
+        }
+    }
+    for at in source.top_level(0..usize::MAX).filter(|&at| source.tokens[at].indent == Some(0)) {
+        match (source.language, source.text(at)) {
+            (Python, "pytestmark" | "pytest" | "raise") => {
+                markers.extend(in_code(source, source.indented_block(at)))
+            }
+            (Python, "__test__") if source.text(at + 2) == "False" => {
+                markers.push(Marker::at(source, at))
+            }
+            (Rust, "#") if source.text(at + 1) == "!" && source.text(at + 3) == "cfg" => {
+                markers.extend(in_annotations(source, at + 2..source.end_of(at + 2)));
+            }
+            _ => {}
+        }
+    }
+    markers
+}

@@ -1,0 +1,68 @@
+//! Applies every rule to a shell command.
+
+use pota_shell::TooComplex;
+
+use crate::activities::{self, Activity};
+use crate::context::GuardContext;
+use crate::rule::{Rule, RuleMatch};
+use crate::step::Step;
+use crate::{files, git, release, sql, walk};
+
+/// A shell command, broken down into the programs that it would start.
+pub struct ParsedCommand<'a> {
+    context: &'a GuardContext<'a>,
+    steps: Result<Vec<Step>, TooComplex>,
+}
+
+impl<'a> ParsedCommand<'a> {
+    pub fn of(command: &str, context: &'a GuardContext) -> Self {
+        let steps = walk::steps(command, context);
+        if let Err(error) = &steps {
+            log::debug!("the guard found no programs and applies its `unreadable` rule: {error}");
+        }
+        Self { context, steps }
+    }
+
+    /// Returns the most serious reason to ask the user, if there is one.
+    ///
+    /// `asked` has the commands that the repository wants confirmed. `allowed` has the rules and
+    /// commands that the user has allowed. A command is given by the words that it starts with.
+    pub fn concern(&self, asked: &[String], allowed: &[String]) -> Option<RuleMatch> {
+        let is_rule_allowed = |rule: Rule| allowed.iter().any(|name| name == rule.name());
+        let Ok(steps) = &self.steps else {
+            return if is_rule_allowed(Rule::Unreadable) {
+                None
+            } else {
+                Some(Rule::Unreadable.into())
+            };
+        };
+        let mut matches = Vec::new();
+        for step in steps {
+            let is_command_allowed = allowed.iter().any(|command| step.starts_with(command));
+            for found in self.matching_rules(step, asked) {
+                let is_allowed = is_command_allowed || is_rule_allowed(found.rule);
+                if !is_allowed || found.rule == Rule::SelfApproval {
+                    matches.push(found);
+                }
+            }
+        }
+        matches.into_iter().min_by_key(|found| found.rule)
+    }
+
+    /// A command that could not be parsed has no activities.
+    pub fn activities(&self) -> impl Iterator<Item = Activity> {
+        self.steps.iter().flatten().flat_map(|step| activities::of(step, self.context))
+    }
+
+    fn matching_rules(&self, step: &Step, asked: &[String]) -> Vec<RuleMatch> {
+        let mut matches = Vec::new();
+        matches.extend(files::matching_rule(step, self.context));
+        matches.extend(git::matching_rule(step, self.context));
+        matches.extend(sql::matching_rule(step));
+        matches.extend(release::matching_rule(step));
+        if asked.iter().any(|command| step.starts_with(command)) {
+            matches.push(Rule::Repository.into());
+        }
+        matches
+    }
+}
