@@ -62,6 +62,7 @@ fn each_reader_names_the_setting_and_its_line_however_the_file_is_saved() {
 fn text_that_only_looks_like_a_setting_is_silent() {
     for (path, text, old, new) in [
         (CI, WORKFLOW, "  lint:\n", "  lint:\n    continue-on-error: true\n"),
+        (CI, WORKFLOW, "  lint:\n", "  lint:\n    needs: [\n      pytest\n    ]\n"),
         (CI, WORKFLOW, "pytest", "pytest # -k easy"),
         (CI, WORKFLOW, "pytest", "pytest || { echo failed; exit 1; }"),
         (CI, WORKFLOW, "pytest", "if pytest; then echo passed; fi"),

@@ -15,8 +15,9 @@ const DISABLING: [(&str, &str); 4] = [
 ];
 
 pub(super) fn test_runs(text: &str) -> Result<Vec<TestRun>, SyntaxError> {
+    let text = indent_closing_brackets(text);
     let mut reader = Reader { lines: text.lines().collect(), open: Vec::new(), runs: Vec::new() };
-    for event in Parser::new_from_str(text) {
+    for event in Parser::new_from_str(&text) {
         let (event, span) =
             event.map_err(|error| SyntaxError::new(error.marker().line(), error.info()))?;
         match event {
@@ -33,6 +34,19 @@ pub(super) fn test_runs(text: &str) -> Result<Vec<TestRun>, SyntaxError> {
         }
     }
     Ok(reader.runs)
+}
+
+/// CI systems accept a closing bracket directly below the key of its list, but the YAML standard and
+/// the parser want it indented further.
+fn indent_closing_brackets(text: &str) -> String {
+    let mut indented = String::new();
+    for line in text.split_inclusive('\n') {
+        if line.trim_start().starts_with([']', '}']) {
+            indented.push(' ');
+        }
+        indented.push_str(line);
+    }
+    indented
 }
 
 /// What the next node of a mapping or sequence is.
