@@ -5,11 +5,20 @@ use std::process::Command;
 
 use pota_testkit::{Ran, workspace};
 
-const LAYERS: [&[&str]; 6] = [
+const LAYERS: [&[&str]; 7] = [
     &["pota-text", "pota-shell"],
     &["pota-fs", "pota-exec", "pota-audit", "pota-guard"],
-    &["pota-goal", "pota-tree", "pota-lifecycle", "pota-index", "pota-toolcheck", "pota-update"],
-    &["pota-core", "pota-hosts"],
+    &[
+        "pota-goal",
+        "pota-config",
+        "pota-tree",
+        "pota-lifecycle",
+        "pota-index",
+        "pota-toolcheck",
+        "pota-update",
+    ],
+    &["pota-check", "pota-hosts"],
+    &["pota-core"],
     &["pota-hook", "pota-runner"],
     &["pota-cli"],
 ];
@@ -52,11 +61,12 @@ fn a_crate_uses_only_lower_layers() {
 
 #[test]
 fn crates_do_not_know_what_they_must_not() {
-    let strangers: [(&str, &[&str]); 4] = [
-        ("pota-hook", &["clap", "anstream", "indicatif", "ureq", "fluent-bundle", "tokio"]),
+    let strangers: [(&str, &[&str]); 5] = [
+        ("pota-hook", &["clap", "anstream", "indicatif", "ureq", "fluent-syntax", "tokio"]),
         ("pota-goal", &["pota-fs", "pota-exec", "cap-std", "rustix"]),
         ("pota-hosts", &["pota-goal"]),
         ("pota-tree", &["pota-goal"]),
+        ("pota-check", &["pota-goal"]),
     ];
     for (package, strangers) in strangers {
         let known: Vec<_> = dependencies(package)

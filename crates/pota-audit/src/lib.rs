@@ -2,7 +2,7 @@
 //!
 //! [`audit`] compares files before and after. It works on tokens, so formatting is invisible to it,
 //! and across all the files at once, so that a test that moved is not one that was removed.
-//! [`hollow`] and [`TestCounter`] tell a check that cannot fail, or that ran no test.
+//! [`hollow()`] recognises a command that cannot fail, in a changed script or as a check.
 //!
 //! This crate is internal to pota, and its interface may change in any release.
 
@@ -18,13 +18,11 @@ mod policy;
 mod runner;
 mod suite;
 mod suppressions;
-mod tally;
 mod test_command;
 
 pub use change::Change;
 pub use finding::{Finding, Rule};
 pub use hollow::{Hollow, hollow};
-pub use tally::TestCounter;
 
 /// Whether [`audit`] looks at this file's text. Any other file may be passed with an empty text.
 pub fn reads(path: &str) -> bool {

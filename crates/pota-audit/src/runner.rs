@@ -8,7 +8,6 @@ mod syntax;
 use crate::change::Change;
 use crate::finding::Finding;
 use crate::language::is_fixture;
-pub(crate) use crate::test_command::runner_of;
 
 /// Whether this file starts tests or configures a test runner.
 pub(crate) fn is_runner_file(path: &str) -> bool {

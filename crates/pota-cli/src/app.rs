@@ -1,16 +1,11 @@
 //! What the process knows of its surroundings, read once.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_core::Workspace;
-use pota_exec::{Environment, Supervisor};
+use pota_core::{Actor, Context, Error, Locale, Reader, Workspace, msg};
+use pota_exec::{CancelToken, Environment};
 use pota_fs::Worktree;
-use pota_goal::{Store, StoreError};
-use pota_hosts::SESSION_VARIABLES;
-use pota_tree::Tree;
-
-use crate::failure::Failure;
 
 pub(crate) struct App {
     pub(crate) environment: Environment,
@@ -18,112 +13,94 @@ pub(crate) struct App {
 }
 
 impl App {
-    pub(crate) fn new(root: Option<Utf8PathBuf>) -> Self {
-        Self { environment: std::env::vars_os().collect(), root }
+    pub(crate) fn new(environment: Environment, root: Option<Utf8PathBuf>) -> Self {
+        Self { environment, root }
     }
 
-    /// `--root`, and no variable.
-    pub(crate) fn given_root(&self) -> Option<&Utf8Path> {
+    pub(crate) fn context(&self) -> Context {
+        Context { environment: self.environment.clone(), clock: SystemTime::now }
+    }
+
+    pub(crate) fn actor(&self) -> Actor {
+        Actor::of(&self.environment)
+    }
+
+    pub(crate) fn home(&self) -> Result<Utf8PathBuf, Error> {
+        Ok(pota_config::home(&self.environment)?)
+    }
+
+    /// The value of `--root`.
+    pub(crate) fn root_option(&self) -> Option<&Utf8Path> {
         self.root.as_deref()
     }
 
-    /// The root of the repository here.
-    pub(crate) fn root(&self) -> Result<Utf8PathBuf, Failure> {
-        let worktree = self.named_root().map_or_else(|| Worktree::around(".".into()), Worktree::at);
-        Ok(worktree.map_err(Failure::usage)?.root().to_owned())
+    /// The root of the repository that the command is about.
+    pub(crate) fn root(&self) -> Result<Utf8PathBuf, Error> {
+        let worktree = match self.named_root() {
+            Some(root) => Worktree::at(root),
+            None => Worktree::around(".".into()),
+        };
+        Ok(worktree.map_err(|error| Error::usage(error.to_string()))?.root().to_owned())
     }
 
-    /// The files at and below `root` that git does not ignore.
-    pub(crate) fn paths(&self, root: &Utf8Path) -> Result<Vec<String>, Failure> {
-        let tree = Tree::open(&self.home()?, root, self.environment.clone(), SystemTime::now);
-        tree.and_then(|tree| tree.paths(Instant::now() + Duration::from_secs(600)))
-            .map_err(Failure::usage)
-    }
-
-    fn named_root(&self) -> Option<&Utf8Path> {
-        self.given_root().or_else(|| self.environment.get("HARNESS_REPO_ROOT").map(Into::into))
-    }
-
-    pub(crate) fn home(&self) -> Result<Utf8PathBuf, Failure> {
-        Ok(pota_core::home(&self.environment)?)
-    }
-
-    /// How to start this program again, if `pota` alone will not do.
-    pub(crate) fn own_spelling(&self) -> Option<String> {
-        let program = std::env::args_os().next()?.into_string().ok()?;
-        let is_lost = program.contains('/') && self.environment.find("pota", None).is_none();
-        is_lost.then(|| pota_hosts::spell(program.as_ref(), self.environment.home().as_deref()))
-    }
-
-    /// The worktree whose goal counts here.
-    pub(crate) fn workspace(&self) -> Result<Workspace, Failure> {
-        self.verifier_by(Store::find)
-    }
-
-    /// The worktree in which a goal started here would be.
-    pub(crate) fn nearest_verifier(&self) -> Result<Workspace, Failure> {
-        self.verifier_by(Store::around)
-    }
-
-    /// The host's session that this command runs in.
-    pub(crate) fn session(&self) -> Option<String> {
-        SESSION_VARIABLES.iter().find_map(|name| self.environment.get(name)).map(Into::into)
-    }
-
-    /// Whether this runs in an agent that `pota run` started.
-    pub(crate) fn is_worker(&self) -> bool {
-        self.environment.get(pota_hosts::TASK_VARIABLE).is_some()
-    }
-
-    pub(crate) fn refuse_worker(&self, action: &str) -> Result<(), Failure> {
-        let hint = Some("do your task, run its checks, and say what stands in the way; pota judges when you exit".to_owned());
-        if self.is_worker() {
-            Err(Failure::Other { message: format!("a worker of a run cannot {action}"), hint })
-        } else {
-            Ok(())
+    /// The workspace whose goal counts here.
+    pub(crate) fn workspace(&self) -> Result<Workspace, Error> {
+        match self.named_root() {
+            Some(root) => Workspace::at(self.context(), root),
+            None => Workspace::find(self.context(), ".".into()),
         }
     }
 
-    fn verifier_by(
-        &self,
-        locate: fn(&Utf8Path, &Utf8Path) -> Result<Store, StoreError>,
-    ) -> Result<Workspace, Failure> {
-        let home = self.home()?;
-        let store = match self.named_root() {
-            Some(root) => Store::at(&home, root),
-            None => locate(&home, ".".into()),
-        };
-        Ok(Workspace::new(store?, self.environment.clone(), SystemTime::now)?)
+    /// The workspace in which a goal that is started here would be.
+    pub(crate) fn nearest_workspace(&self) -> Result<Workspace, Error> {
+        match self.named_root() {
+            Some(root) => Workspace::at(self.context(), root),
+            None => Workspace::around(self.context(), ".".into()),
+        }
+    }
+
+    /// Output that is JSON can hold advice, and has to be the same in every locale.
+    pub(crate) fn reader(&self, is_json: bool) -> Reader {
+        let locale = if is_json { Locale::ENGLISH } else { self.locale() };
+        Reader { locale, program: self.own_program() }
+    }
+
+    /// The locale variables decide. Where none is set, as in a Mac's terminal, the system does.
+    fn locale(&self) -> Locale {
+        let mut language = self.environment.language();
+        if language.is_empty()
+            && let Some(tag) = sys_locale::get_locale()
+        {
+            language = tag.split('-').next().unwrap_or(&tag).to_lowercase();
+        }
+        Locale::of_language(&language)
+    }
+
+    /// How to start this program again, if `pota` alone will not do.
+    fn own_program(&self) -> Option<String> {
+        let program = std::env::args_os().next()?;
+        let program = program.to_str()?;
+        if !program.contains('/') || self.environment.find("pota", None).is_some() {
+            return None;
+        }
+        Some(pota_hosts::spell(program.as_ref(), self.environment.home().as_deref()))
+    }
+
+    fn named_root(&self) -> Option<&Utf8Path> {
+        self.root_option().or_else(|| self.environment.get("HARNESS_REPO_ROOT").map(Into::into))
     }
 }
 
 /// The current folder, or `root` itself if `--root` has led elsewhere.
 pub(crate) fn folder_in(root: &Utf8Path) -> Utf8PathBuf {
-    let here = Utf8Path::new(".").canonicalize_utf8().ok();
-    here.filter(|folder| folder.starts_with(root)).unwrap_or_else(|| root.to_owned())
-}
-
-pub(crate) fn supervisor() -> Result<Supervisor, Failure> {
-    Supervisor::install().map_err(no_signals)
-}
-
-pub(crate) fn no_signals(error: std::io::Error) -> Failure {
-    Failure::other(format!("cannot handle signals: {error}"))
-}
-
-/// Moves corrupt state out of the way, and says so. Any other error is returned as it is.
-pub(crate) fn set_aside(workspace: &Workspace, error: Failure) -> Result<String, Failure> {
-    let Failure::Core(pota_core::Error::Store(corrupt @ StoreError::Corrupt { .. })) = &error
-    else {
-        return Err(error);
-    };
-    match workspace.store().set_aside(workspace.now()) {
-        Ok(Some(path)) => {
-            let name = path.file_name().unwrap_or_default();
-            Ok(format!(
-                "{corrupt}. It was set aside as `{name}`; its goal is not done, and not open"
-            ))
-        }
-        Ok(None) | Err(_) => Err(error),
+    match Utf8Path::new(".").canonicalize_utf8() {
+        Ok(current) if current.starts_with(root) => current,
+        _ => root.to_owned(),
     }
+}
+
+/// A token that Ctrl-C cancels.
+pub(crate) fn cancel_on_signals() -> Result<CancelToken, Error> {
+    CancelToken::on_signals()
+        .map_err(|error| Error::failed(msg!(error_signals, error = error.to_string())))
 }

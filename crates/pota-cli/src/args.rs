@@ -5,12 +5,12 @@ use std::ffi::OsString;
 use camino::Utf8PathBuf;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use pota_core::{Error, msg};
 
 use crate::audit::AuditArgs;
 use crate::auto_upgrade::AutoUpgradeCommand;
 use crate::checkpoint::{CheckpointArgs, DiffArgs, RestoreArgs};
 use crate::cleanup::CleanupArgs;
-use crate::failure::Failure;
 use crate::goal::{GoalCommand, Output, TaskArgs};
 use crate::guard::{GuardCommand, ReflectArgs};
 use crate::index::{MemoryCommand, PlanCommand};
@@ -142,12 +142,12 @@ pub(crate) fn definition() -> clap::Command {
     crate::help::complete(Cli::command())
 }
 
-pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Parsed, Failure> {
+pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Parsed, Error> {
     let has = |flag: &str| {
         arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == flag)
     };
     match (has("--help"), has("--version")) {
-        (true, true) => return Err(Failure::usage("--help and --version cannot be used together")),
+        (true, true) => return Err(Error::usage(msg!(error_help_and_version))),
         (false, true) => return Ok(Parsed::Text(VERSION.to_owned())),
         (_, false) => {}
     }
@@ -163,7 +163,7 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Parsed, Failure> {
                 | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
                     Ok(Parsed::Text(text.ansi().to_string()))
                 }
-                _ => Err(Failure::Usage(pota_text::block(
+                _ => Err(Error::usage(pota_text::block(
                     text.to_string().trim_start_matches("error: ").trim_end(),
                 ))),
             }
@@ -187,8 +187,9 @@ pub(crate) fn error_prefix(arguments: &[OsString]) -> &'static str {
 }
 
 /// A value may start with one dash, as in `--reason "- too slow"`, and may not be empty.
-fn attach_dashed_values(arguments: Vec<OsString>) -> Result<Vec<OsString>, Failure> {
-    let (mut rest, mut attached) = (arguments.into_iter().peekable(), Vec::new());
+fn attach_dashed_values(arguments: Vec<OsString>) -> Result<Vec<OsString>, Error> {
+    let mut rest = arguments.into_iter().peekable();
+    let mut attached = Vec::new();
     while let Some(mut argument) = rest.next_if(|argument| argument != "--") {
         let option = argument
             .to_str()
@@ -196,7 +197,7 @@ fn attach_dashed_values(arguments: Vec<OsString>) -> Result<Vec<OsString>, Failu
             .unwrap_or_default()
             .to_owned();
         if let Some((name, "")) = option.split_once('=') {
-            return Err(Failure::Usage(format!("--{} needs a value", pota_text::name(name, 40))));
+            return Err(Error::usage(msg!(error_needs_value, option = pota_text::name(name, 40))));
         }
         let is_dashed = |value: &OsString| matches!(value.as_encoded_bytes(), [b'-', second, ..] if *second != b'-');
         if let Some(value) =

@@ -4,16 +4,17 @@ use std::io::Write;
 use std::time::Duration;
 
 use clap::Args;
-use pota_core::{Audit, Judged};
+use pota_core::audit::FindingWithWaiver;
+use pota_core::ops::audit::{AuditReport as Audit, CheckOptions};
 use pota_goal::RunOutcome;
 use pota_text::{clip, command_line, count, line};
 
-use crate::app::{App, supervisor};
+use crate::app::{App, cancel_on_signals};
 use crate::failure::Failure;
 use crate::goal::{DEFAULT_TIMEOUT_MS, timeout_ms};
-use crate::progress::duration;
 use crate::style::{BAD, DOUBTFUL, FAINT, GOOD, paint};
 use crate::{console, report};
+use pota_core::wording::duration;
 
 #[derive(Debug, Args)]
 pub(crate) struct AuditArgs {
@@ -35,12 +36,17 @@ pub(crate) struct AuditArgs {
 }
 
 pub(crate) fn run(app: &App, arguments: &AuditArgs) -> Result<(), Failure> {
-    let workspace = app.nearest_verifier()?;
-    let mut audit = workspace.audit(&arguments.base)?;
-    if !arguments.no_checks {
-        let (timeout, mut show) = (Duration::from_millis(arguments.timeout_ms), console::relay());
-        workspace.run_audit_checks(&mut audit, &supervisor()?, timeout, &mut show);
-    }
+    let workspace = app.nearest_workspace()?;
+    let audit = if arguments.no_checks {
+        pota_core::ops::audit::audit(&workspace, &arguments.base, None)?
+    } else {
+        let checks = CheckOptions {
+            timeout: Duration::from_millis(arguments.timeout_ms),
+            cancel: &cancel_on_signals()?,
+            on_output: &mut console::relay(),
+        };
+        pota_core::ops::audit::audit(&workspace, &arguments.base, Some(checks))?
+    };
     if arguments.json {
         console::json(&audit)
     } else {
@@ -73,7 +79,7 @@ fn text(audit: &Audit, skips_checks: bool) -> String {
                 judged.finding,
                 clip(reason, 400)
             ),
-            None if judged.stands() => format!("{} {}", paint(BAD, "blocking"), judged.finding),
+            None if judged.blocks() => format!("{} {}", paint(BAD, "blocking"), judged.finding),
             None => format!("{} {}", paint(FAINT, "noted   "), judged.finding),
         });
     }
@@ -93,7 +99,7 @@ fn text(audit: &Audit, skips_checks: bool) -> String {
         (audit.checks.is_empty() && !skips_checks)
             .then(|| "No check was run: the base has no [checks] in pota.toml.".to_owned()),
     );
-    let first = audit.findings.iter().find(|judged| judged.stands());
+    let first = audit.findings.iter().find(|judged| judged.blocks());
     lines.extend(first.map(|judged| {
         format!(
             "If a change is right, say so in a commit message: Pota-Waiver: {} <reason>",
@@ -111,11 +117,11 @@ fn text(audit: &Audit, skips_checks: bool) -> String {
 fn annotations(audit: &Audit) -> String {
     let data = |text: &str| line(text).replace('%', "%25");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let of_finding = |judged: &Judged| {
+    let of_finding = |judged: &FindingWithWaiver| {
         let finding = &judged.finding;
         let (level, tail) = match &judged.waiver {
             Some(reason) => ("warning", format!("Waived: {reason}")),
-            None if judged.stands() => (
+            None if judged.blocks() => (
                 "error",
                 format!(
                     "To accept it, commit with the trailer Pota-Waiver: {} <reason>",

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use camino::Utf8PathBuf;
 use clap::Subcommand;
-use pota_core::{Consent, SETTINGS_FILE};
+use pota_config::{SETTINGS_FILE, UpgradeConsent};
 use pota_update::{Installed, UpdateNotice, UpdateRecord, Updates, UpgradeResult, UpgradeStatus};
 use serde::Serialize;
 
@@ -28,7 +28,7 @@ pub(crate) enum AutoUpgradeCommand {
 #[serde(rename_all = "camelCase")]
 struct Status {
     #[serde(flatten)]
-    consent: Consent,
+    consent: UpgradeConsent,
     installed: Option<Installed>,
     #[serde(flatten)]
     record: UpdateRecord,
@@ -59,7 +59,8 @@ pub(crate) fn run(app: &App, command: AutoUpgradeCommand) -> Result<(), Failure>
         set.map_err(|error| Failure::other(error.to_string()))?;
     }
     let (updates, feed) = (Updates::at(&home, SystemTime::now()), release::feed(&app.environment));
-    let (consent, installed) = (Consent::to_upgrade(&home, &app.environment), Installed::at(&home));
+    let (consent, installed) =
+        (UpgradeConsent::read(&home, &app.environment), Installed::at(&home));
     if command != AutoUpgradeCommand::Run {
         if consent.enabled && installed.as_ref().is_some_and(|installed| !installed.is_packaged()) {
             console::warn("this pota was built from source, so it never upgrades itself");

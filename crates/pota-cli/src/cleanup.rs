@@ -49,7 +49,7 @@ enum Reason {
 }
 
 pub(crate) fn run(app: &App, arguments: &CleanupArgs) -> Result<(), Failure> {
-    let workspace = app.nearest_verifier()?;
+    let workspace = app.nearest_workspace()?;
     let root = workspace.store().root();
     let mut report = Report { root: root.to_owned(), apply: arguments.yes, ..Report::default() };
     let Some(dir) = Dir::open(root, FOLDER.into())? else { return console::pretty_json(&report) };

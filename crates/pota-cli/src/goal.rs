@@ -1,198 +1,218 @@
 //! `pota goal`: JSON on stdout, and one line on stderr that names the next command.
 
 mod args;
-mod attempt;
-mod history;
-mod stats;
-mod task;
-mod task_list;
-mod verify;
+mod words;
 
-use pota_core::{TreeScan, Workspace, command_for};
-use pota_goal::{
-    GoalSpec, GoalStatus, MemoryPromotion, Refusal, State, StoreError, Timestamp, Updated,
-};
-use pota_index::{IndexDir, IndexKind, ListedFile, PlanStatus};
-use pota_text::{count, names};
+use std::time::Duration;
+
+use pota_core::goal_checks::Execution;
+use pota_core::ops::goal::{self as ops, DeclaredPass, GoalUpdate, NewGoal, TaskChange};
+use pota_core::{Actor, Error, Outcome, Workspace, msg};
+use pota_goal::{Assignment, CheckKind, GoalId, GoalStatus, RunRequest, State, TaskSpec};
 use serde::Serialize;
 
+use args::{
+    AssignArgs, BriefArgs, PipeList, ReceiptArgs, RunOptions, StartArgs, StatsArgs, TaskList,
+    VerifyArgs,
+};
 pub(crate) use args::{DEFAULT_TIMEOUT_MS, GoalCommand, Output, TaskArgs, timeout_ms};
-use args::{PipeList, Reason, StartArgs, Surplus};
+use words::{TaskAction, warn_of_ignored};
 
-use crate::app::{App, set_aside};
+use crate::app::{App, cancel_on_signals};
 use crate::console;
 use crate::failure::Failure;
+use crate::progress::Progress;
 
-/// A command at work on one worktree's goal.
-struct Desk {
-    workspace: Workspace,
+/// One call of `pota goal`.
+struct Invocation<'a> {
+    workspace: &'a Workspace,
+    actor: &'a Actor,
     output: Output,
 }
 
-pub(crate) fn run(app: &App, output: Output, command: GoalCommand) -> Result<(), Failure> {
-    match &command {
-        GoalCommand::Status(_)
-        | GoalCommand::Ready(_)
-        | GoalCommand::Brief(_)
-        | GoalCommand::Stats(_) => {}
-        GoalCommand::Verify(arguments) if arguments.run.amend.is_none() => {}
-        _ => app.refuse_worker("amend, waive or otherwise change the goal")?,
-    }
-    let workspace = match command {
-        GoalCommand::Start(_) => app.nearest_verifier(),
-        _ => app.workspace(),
-    }?;
-    let desk = Desk { workspace, output };
-    desk.dispatch(app, command)
-        .or_else(|failure| Err(Failure::other(set_aside(&desk.workspace, failure)?)))
+/// What `finish` and `recheck` print.
+#[derive(Serialize)]
+struct GoalSummary<'a> {
+    id: &'a GoalId,
+    status: GoalStatus,
 }
 
-impl Desk {
-    fn dispatch(&self, app: &App, command: GoalCommand) -> Result<(), Failure> {
-        let load = |surplus: Surplus| {
-            ignore(surplus.words);
-            self.workspace.store().load()
-        };
+pub(crate) fn run(app: &App, output: Output, command: GoalCommand) -> Result<(), Failure> {
+    let workspace = match command {
+        GoalCommand::Start(_) => app.nearest_workspace()?,
+        _ => app.workspace()?,
+    };
+    warn_of_ignored(command.surplus_words());
+    Invocation { workspace: &workspace, actor: &app.actor(), output }.run(command)
+}
+
+impl Invocation<'_> {
+    fn run(&self, command: GoalCommand) -> Result<(), Failure> {
+        let Self { workspace, actor, .. } = *self;
         match command {
-            GoalCommand::Start(arguments) => self.start(app, arguments),
-            GoalCommand::Status(surplus) => console::json(&load(surplus)?),
-            GoalCommand::Ready(surplus) => {
-                console::json(&load(surplus)?.as_ref().map(State::queue).unwrap_or_default())
-            }
+            GoalCommand::Start(arguments) => self.start(arguments),
+            GoalCommand::Status(_) => console::json(&ops::status(workspace)?),
+            GoalCommand::Ready(_) => console::json(
+                &ops::status(workspace)?.as_ref().map(State::queue).unwrap_or_default(),
+            ),
             GoalCommand::Task(arguments) => self.task(arguments),
-            GoalCommand::Brief(arguments) => self.brief(app, arguments),
+            GoalCommand::Brief(arguments) => self.brief(arguments),
             GoalCommand::Assign(arguments) => self.assign(arguments),
             GoalCommand::Verify(arguments) => self.verify(arguments),
-            GoalCommand::Finish(arguments) => self.finish(arguments),
-            GoalCommand::Recheck { timeout_ms } => self.recheck(timeout_ms),
-            GoalCommand::Waive { ids, reason } => self.waive(&ids, &reason),
+            GoalCommand::Finish(arguments) => {
+                let timeout_ms = arguments.run.timeout_ms;
+                let request = run_request(arguments.run, Vec::new());
+                let finish =
+                    |execution: Execution| ops::finish(workspace, actor, &request, execution);
+                self.print_summary(&announce(with_execution(timeout_ms, finish)?))
+            }
+            GoalCommand::Recheck { timeout_ms } => {
+                let recheck = |execution: Execution| ops::recheck(workspace, actor, execution);
+                self.print_summary(&console::announce(with_execution(timeout_ms, recheck)?))
+            }
+            GoalCommand::Waive { ids, reason } => {
+                self.print(&console::announce(ops::waive(workspace, actor, &ids, &reason)?))
+            }
             GoalCommand::Receipt(arguments) => self.receipt(arguments),
-            GoalCommand::Stats(arguments) => self.stats(arguments),
-            GoalCommand::Replan { argv, .. } if !argv.is_empty() => Err(Failure::usage(
-                "a replan cannot change the final check; `pota goal finish --amend REASON -- <command>` can",
-            )),
+            GoalCommand::Stats(arguments) => self.stats(&arguments),
+            GoalCommand::Replan { argv, .. } if !argv.is_empty() => {
+                Err(Error::usage(msg!(error_replan_final_check)).into())
+            }
             GoalCommand::Replan { tasks, reason, .. } => {
-                let specs = task_list::read(tasks)?;
-                pota_core::refuse_hollow(&specs, None)?;
-                self.change(Vec::new(), |state, now| state.replan(&specs, reason.as_deref(), now))
+                self.show(ops::replan(workspace, actor, &read_tasks(tasks)?, reason.as_deref())?)
             }
-            GoalCommand::Claim { session, surplus } => {
-                let session = session.or_else(|| app.session());
-                let session = session
-                    .ok_or_else(|| Failure::usage("no session is known here; give --session ID"))?;
-                self.change(surplus.words, |state, now| state.claim(&session, now))
+            GoalCommand::Claim { session, .. } => {
+                self.show(ops::claim(workspace, actor, session.as_deref())?)
             }
-            GoalCommand::Pause(Reason { reason, surplus }) => {
-                self.change(surplus.words, |state, now| state.pause(reason.as_deref(), now))
+            GoalCommand::Pause(why) => {
+                self.show(ops::pause(workspace, actor, why.reason.as_deref())?)
             }
-            GoalCommand::Cancel(Reason { reason, surplus }) => {
-                self.change(surplus.words, |state, now| state.cancel(reason.as_deref(), now))
+            GoalCommand::Cancel(why) => {
+                self.show(ops::cancel(workspace, actor, why.reason.as_deref())?)
             }
-            GoalCommand::Resume(surplus) => self.change(surplus.words, State::resume),
-            GoalCommand::Block { reason, surplus } => {
-                self.change(surplus.words, |state, now| state.block(&reason, now))
-            }
-            GoalCommand::Complete(surplus) => {
-                ignore(surplus.words);
-                let updated =
-                    self.workspace.complete().map_err(|error| self.explain(error.into()))?;
-                self.announce(updated, &TreeScan::blind())
-            }
+            GoalCommand::Resume(_) => self.show(ops::resume(workspace, actor)?),
+            GoalCommand::Block { reason, .. } => self.show(ops::block(workspace, actor, &reason)?),
+            GoalCommand::Complete(_) => self.show(ops::complete(workspace, actor)?),
         }
     }
 
-    fn start(&self, app: &App, arguments: StartArgs) -> Result<(), Failure> {
-        let id = format!("goal-{}", uuid::Uuid::new_v4()).parse().map_err(Failure::usage)?;
-        let mut spec = GoalSpec::new(id, arguments.goal, task_list::read(arguments.tasks)?);
-        spec.plan_id = arguments.plan;
-        spec.criteria = PipeList::items(arguments.criteria);
-        spec.required_evidence = PipeList::items(arguments.required_evidence);
-        spec.final_check = Some(arguments.argv).filter(|argv| !argv.is_empty());
-        spec.evidence_policy = arguments.evidence_policy;
-        spec.owner = arguments.session.or_else(|| app.session());
-        let (started, unkept) = self.workspace.start(spec.clone()).or_else(|error| {
-            console::warn(set_aside(&self.workspace, error.into())?);
-            Ok::<_, Failure>(self.workspace.start(spec)?)
+    fn start(&self, arguments: StartArgs) -> Result<(), Failure> {
+        let goal = NewGoal {
+            title: arguments.goal,
+            tasks: read_tasks(arguments.tasks)?,
+            plan: arguments.plan,
+            criteria: PipeList::items(arguments.criteria),
+            final_kinds: PipeList::items(arguments.required_evidence),
+            final_check: arguments.argv,
+            evidence_policy: arguments.evidence_policy,
+            owner: arguments.session,
+        };
+        self.show(ops::start(self.workspace, self.actor, goal)?)
+    }
+
+    fn task(&self, arguments: TaskArgs) -> Result<(), Failure> {
+        let TaskArgs { words, task, status, reason, waivers } = arguments;
+        let (action, id) = words::action_and_task(words, status, task)?;
+        let has_waiver =
+            waivers.allow_inherited_effort.is_some() || waivers.allow_no_design_model.is_some();
+        if has_waiver && action != TaskAction::Complete {
+            return Err(Error::usage(msg!(error_allow_needs_complete)).into());
+        }
+        let change = match action {
+            TaskAction::Show => {
+                return console::json(&ops::show_task(self.workspace, self.actor, id.as_ref())?);
+            }
+            TaskAction::Start => TaskChange::Start,
+            TaskAction::Release => TaskChange::Release,
+            TaskAction::Complete => TaskChange::Complete(waivers.into()),
+            TaskAction::Block => TaskChange::Block {
+                reason: reason.ok_or_else(|| Error::usage(msg!(error_block_needs_reason)))?,
+            },
+        };
+        self.show(ops::change_task(self.workspace, self.actor, id, change)?)
+    }
+
+    fn brief(&self, arguments: BriefArgs) -> Result<(), Failure> {
+        let task = arguments.id.or(arguments.task);
+        let outcome = ops::brief(self.workspace, self.actor, task, arguments.host)?;
+        if arguments.json {
+            return console::json(&outcome.value);
+        }
+        let (brief, dispatch) = console::show_warnings(outcome);
+        console::say(&brief.brief)?;
+        console::say(&dispatch.into())
+    }
+
+    fn assign(&self, arguments: AssignArgs) -> Result<(), Failure> {
+        let mut words = arguments.words.into_iter();
+        let task = words::task_id(arguments.task, &mut words)?;
+        let task = task.ok_or_else(|| Error::usage(msg!(error_name_task_to_assign)))?;
+        let mut assignment = Assignment::default();
+        assignment.agent = arguments.agent.or_else(|| words.next());
+        assignment.route = arguments.route;
+        assignment.kind = arguments.kind;
+        assignment.host = arguments.host;
+        assignment.effort = arguments.effort;
+        assignment.effort_source = arguments.effort_source;
+        assignment.model = arguments.model;
+        assignment.model_source = arguments.model_source;
+        assignment.effective_model = arguments.effective_model;
+        assignment.waivers = arguments.waivers.into();
+        warn_of_ignored(words.as_slice());
+        self.show(ops::assign(self.workspace, self.actor, &task, &assignment)?)
+    }
+
+    fn verify(&self, arguments: VerifyArgs) -> Result<(), Failure> {
+        let Self { workspace, actor, .. } = *self;
+        let subject = words::subject(arguments.subject)?;
+        let timeout_ms = arguments.run.timeout_ms;
+        let request = run_request(arguments.run, PipeList::items(arguments.kind));
+        if arguments.expect_fail {
+            let outcome = with_execution(timeout_ms, |execution| {
+                ops::expect_failure(workspace, actor, subject, &request, execution)
+            })?;
+            let (failures, next) = console::show_warnings(outcome);
+            for message in failures.accounts.into_iter().chain(next) {
+                console::tell("Pota", message);
+            }
+            return self.print(&failures.runs);
+        }
+        let outcome = with_execution(timeout_ms, |execution| {
+            ops::verify(workspace, actor, subject, &request, execution)
         })?;
-        crate::checkpoint::warn_of_unkept(&unkept);
-        if started.state.goal().owner_session_id.is_none() {
-            console::warn(
-                "no session is known, so no agent is held to this goal until one runs `pota goal claim`",
-            );
+        match console::announce(outcome).as_slice() {
+            [pass] => self.print(pass),
+            passes => self.print(&passes),
         }
-        self.announce(started, &TreeScan::blind())
     }
 
-    fn waive(&self, ids: &[String], reason: &str) -> Result<(), Failure> {
-        let (workspace, state) = (&self.workspace, self.workspace.store().revisable()?);
-        let survey = workspace.survey(&state, &[])?;
-        let review = workspace.review(&state, &survey).unwrap_or_default();
-        let find = |id: &String| {
-            review.findings.iter().find(|finding| finding.blocking && finding.id == *id).ok_or_else(|| Failure::Other {
-                message: format!("there is no blocking finding {} now", pota_text::name(id, 40)),
-                hint: Some("an id changes with the code that it is about; `pota report` lists the present ones".to_owned()),
-            })
+    fn receipt(&self, arguments: ReceiptArgs) -> Result<(), Failure> {
+        let pass = DeclaredPass {
+            subject: words::subject(arguments.subject)?,
+            kind: arguments.kind,
+            command: arguments.command,
+            exit_code: arguments.exit_code,
+            timestamp: arguments.timestamp,
+            goal_id: arguments.goal_id,
+            plan: arguments.plan,
         };
-        let findings = ids.iter().map(find).collect::<Result<Vec<_>, _>>()?;
-        let waive = |state: &mut State| {
-            findings.iter().try_for_each(|finding| state.waive(finding, reason, workspace.now()))
-        };
-        let Updated { state, .. } = workspace.store().revise(waive)?;
-        let next = state
-            .next_step(&survey.facts(&state))
-            .map_or("pota goal recheck".to_owned(), command_for);
-        console::tell("Pota", format!("waived, and the user will be shown it; next, run `{next}`"));
-        self.print(&state)
+        self.show(ops::receipt(self.workspace, self.actor, pass)?)
     }
 
-    fn open_goal(&self) -> Result<State, Failure> {
-        Ok(self.workspace.store().load()?.ok_or(StoreError::NoGoal)?)
-    }
-
-    /// A change that does not depend on the tree.
-    fn change(
-        &self,
-        surplus: Vec<String>,
-        change: impl FnOnce(&mut State, Timestamp) -> Result<(), Refusal>,
-    ) -> Result<(), Failure> {
-        ignore(surplus);
-        let updated = self.workspace.store().update(|state| change(state, self.workspace.now()))?;
-        self.announce(updated, &TreeScan::blind())
-    }
-
-    fn announce<T>(&self, updated: Updated<T>, survey: &TreeScan) -> Result<(), Failure> {
-        let Updated { state, memory_promotion, warnings, .. } = updated;
-        warnings.iter().for_each(console::warn);
-        console::tell("Pota", outlook(&state, survey));
-        self.remind(&state, memory_promotion);
-        self.print(&state)
-    }
-
-    /// What is left to tidy once a goal is completed.
-    fn remind(&self, state: &State, promotion: Option<MemoryPromotion>) {
-        let goal = state.goal();
-        let Some(plan) = goal.plan_id.as_deref().filter(|_| goal.status == GoalStatus::Completed)
-        else {
-            return;
-        };
-        if promotion == Some(MemoryPromotion::Missing) {
-            let advice = "if this work taught something that will matter again, keep it with `pota memory new`. \
-                          Then add a `Memory promotion:` line to the plan, with the note's name or `none`";
-            console::tell("Pota memory", advice);
+    fn stats(&self, arguments: &StatsArgs) -> Result<(), Failure> {
+        match (arguments.history, arguments.limit) {
+            (true, limit) => console::json(&ops::history(self.workspace, limit.map(usize::from))?),
+            (false, None) => console::json(&ops::stats(self.workspace)?),
+            (false, Some(_)) => Err(Error::usage(msg!(error_limit_needs_history)).into()),
         }
-        let plans = IndexDir::open(self.workspace.store().root(), IndexKind::Plan)
-            .and_then(|shelf| shelf.recall());
-        let is_it = |listed: &ListedFile| {
-            [&IndexKind::Plan.path(&listed.name), &listed.name]
-                .iter()
-                .any(|name| *name == plan.trim_start_matches("./"))
-        };
-        if let Some(listed) = plans.into_iter().flat_map(|plans| plans.files).find(is_it)
-            && listed.standing == Some(PlanStatus::Active)
-        {
-            let command = pota_text::command_line(&["pota", "plan", "complete", &listed.name]);
-            console::tell("Pota plan", format!("it is still under Active Plans; run `{command}`"));
-        }
+    }
+
+    fn show(&self, outcome: Outcome<GoalUpdate>) -> Result<(), Failure> {
+        self.print(&announce(outcome))
+    }
+
+    fn print_summary(&self, state: &State) -> Result<(), Failure> {
+        self.print(&GoalSummary { id: &state.goal().id, status: state.goal().status })
     }
 
     fn print(&self, result: &impl Serialize) -> Result<(), Failure> {
@@ -200,26 +220,43 @@ impl Desk {
     }
 }
 
-/// Where the goal stands, or what moves it on.
-fn outlook(state: &State, survey: &TreeScan) -> String {
-    let next = state.next_step(&survey.facts(state)).map(command_for).unwrap_or_default();
-    match (state.goal().status, state.waivers().len()) {
-        (GoalStatus::Active, _) => format!("next, run `{next}`"),
-        (GoalStatus::Completed, 0) => "the goal is verified".to_owned(),
-        (GoalStatus::Completed, waivers) => {
-            format!(
-                "the goal is finished with {}; tell the user, as `pota status` lists them",
-                count(waivers, "waiver")
-            )
-        }
-        (GoalStatus::Cancelled, _) => "the goal is cancelled, and not done".to_owned(),
-        (status, _) => format!("the goal is {status}, and not done. `{next}` takes it up again"),
+/// Shows everything about a change that belongs on stderr, and returns the goal.
+fn announce(outcome: Outcome<GoalUpdate>) -> State {
+    let update = console::announce(outcome);
+    if let Some(reminder) = update.memory_reminder {
+        console::tell("Pota memory", reminder);
     }
+    if let Some(reminder) = update.plan_reminder {
+        console::tell("Pota plan", reminder);
+    }
+    update.state
 }
 
-fn ignore(surplus: impl IntoIterator<Item = String>) {
-    let words: Vec<_> = surplus.into_iter().collect();
-    if !words.is_empty() {
-        console::warn(format!("these arguments were ignored: {}", names(&words, 4, 40)));
-    }
+fn with_execution<T>(
+    timeout_ms: u64,
+    operation: impl FnOnce(Execution) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let timeout = Duration::from_millis(timeout_ms);
+    operation(Execution {
+        timeout,
+        cancel: &cancel_on_signals()?,
+        observer: &mut Progress::default(),
+    })
+}
+
+fn run_request(options: RunOptions, kinds: Vec<CheckKind>) -> RunRequest {
+    let mut request = RunRequest::default();
+    request.kinds = kinds;
+    request.watch = PipeList::items(options.watch);
+    request.argv = Some(options.argv).filter(|argv| !argv.is_empty());
+    request.amend = options.amend;
+    request
+}
+
+fn read_tasks(list: TaskList) -> Result<Vec<TaskSpec>, Error> {
+    let Some(argument) = list.tasks else {
+        return Ok(list.titles.into_iter().map(TaskSpec::new).collect());
+    };
+    warn_of_ignored(&list.titles);
+    Ok(console::announce(pota_core::task_list::read(&argument, std::io::stdin())?))
 }

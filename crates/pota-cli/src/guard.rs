@@ -3,7 +3,8 @@
 use std::time::SystemTime;
 
 use clap::{Args, Subcommand, ValueEnum};
-use pota_core::{Decision, Policy, Settings};
+use pota_config::{Policy, Settings};
+use pota_core::Decision;
 use pota_guard::{ParsedCommand, Rule};
 use pota_hook::{Guard, Outcome, Ruling};
 use pota_text::{clip, line};
@@ -96,14 +97,15 @@ pub(crate) fn reflect(app: &App, arguments: &ReflectArgs) -> Result<(), Failure>
         Choice::Resume => Decision::Resume,
         Choice::Escalate => Decision::Escalate,
     };
-    let (workspace, session) = (app.workspace()?, app.session());
+    let (workspace, session) = (app.workspace()?, app.actor().session_id().map(str::to_owned));
     let reflection = workspace.reflect(
         facts,
         diagnosis,
         decision,
         pota_hook::setbacks(workspace.store(), session.as_deref()),
     )?;
-    let blocks = decision == Decision::Escalate && reflection.goal_id.is_some() && !app.is_worker();
+    let blocks =
+        decision == Decision::Escalate && reflection.goal_id.is_some() && !app.actor().is_worker();
     if blocks {
         workspace.store().update(|state| state.block(diagnosis, workspace.now()))?;
     }
@@ -126,8 +128,12 @@ fn explain(app: &App, words: &[String]) -> Result<(), Failure> {
         if let [script] = words { script.clone() } else { pota_text::command_line(words) };
     let workspace = app.workspace()?;
     let store = workspace.store();
-    Settings::load(store.home()).err().into_iter().for_each(console::warn);
-    Policy::mistake_at(store.root()).into_iter().for_each(console::warn);
+    Settings::load(store.home())
+        .err()
+        .map(|error| error.to_string())
+        .into_iter()
+        .for_each(console::warn);
+    Policy::problem_at(store.root()).into_iter().for_each(console::warn);
 
     let guard = Guard::at(store, &crate::app::folder_in(store.root()), &app.environment);
     let concern = guard.concern(
@@ -145,7 +151,7 @@ fn explain(app: &App, words: &[String]) -> Result<(), Failure> {
 fn allow(app: &App, id: &str) -> Result<(), Failure> {
     let refused =
         |message: String, hint: &str| Failure::Other { message, hint: Some(hint.to_owned()) };
-    if app.session().is_some() || app.is_worker() {
+    if app.actor().session_id().map(str::to_owned).is_some() || app.actor().is_worker() {
         return Err(refused(
             "only a person can allow a command, and this runs in an agent's session".into(),
             "the user has to run it in a terminal of their own",

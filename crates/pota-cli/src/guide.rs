@@ -1,6 +1,6 @@
 //! `pota guide`: the method, as the skills teach it.
 
-use pota_core::catalogues;
+use pota_core::models::all as catalogues;
 use pota_hosts::guide;
 
 use crate::console;
@@ -26,7 +26,7 @@ pub(crate) fn run(page: Option<&str>) -> Result<(), Failure> {
 }
 
 pub(crate) fn template(name: &str) -> &'static str {
-    let korean = crate::locale::is_korean()
+    let korean = (console::reader().locale == pota_core::Locale::KOREAN)
         .then(|| guide::page(&format!("templates/{}", name.replace(".md", ".ko.md"))));
     korean
         .flatten()

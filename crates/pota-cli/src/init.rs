@@ -1,7 +1,7 @@
 //! `pota init`: the indexes, and a `pota.toml` if the person wants the checks that it proposes.
 
 use clap::Args;
-use pota_core::POLICY_FILE;
+use pota_config::POLICY_FILE;
 use pota_fs::Dir;
 use pota_index::IndexKind;
 use pota_toolcheck::{Project, Proposal};
@@ -37,29 +37,30 @@ pub(crate) fn run(app: &App, arguments: &InitArgs) -> Result<(), Failure> {
             );
         }
         console::line(&if created.is_empty() {
-            say!("init-exists")
+            say!(init_exists)
         } else {
-            say!("init-created", paths = created.join(", "))
+            say!(init_created, paths = created.join(", "))
         })?;
     }
     if dir.contains(POLICY_FILE) {
-        return console::line(&say!("policy-exists"));
+        return console::line(&say!(policy_exists));
     }
-    let paths = app.paths(&root)?;
+    let paths =
+        pota_core::Workspace::at(app.context(), &root)?.file_paths().map_err(Failure::usage)?;
     let proposals = Project::new(&root, paths.iter().map(String::as_str)).proposals();
     if proposals.is_empty() {
-        return console::line(&say!("policy-none"));
+        return console::line(&say!(policy_none));
     }
     let text = policy(&proposals);
-    console::print(&format!("\n{}\n\n{}\n", say!("policy-proposed"), pota_text::block(&text)))?;
+    console::print(&format!("\n{}\n\n{}\n", say!(policy_proposed), pota_text::block(&text)))?;
     if arguments.dry_run {
         return Ok(());
     }
-    if arguments.yes || prompt::is_possible(app) && prompt::confirm(&say!("policy-ask"))? {
+    if arguments.yes || prompt::is_possible(app) && prompt::confirm(&say!(policy_ask))? {
         dir.replace_shared(POLICY_FILE, text.as_bytes()).map_err(Failure::usage)?;
-        console::line(&say!("policy-written"))
+        console::line(&say!(policy_written))
     } else {
-        console::line(&say!("policy-not-written"))
+        console::line(&say!(policy_not_written))
     }
 }
 

@@ -1,6 +1,7 @@
-//! Parses a command line, calls the crates that hold the rules, and prints what they answer.
+//! Parses a command line, calls one operation of `pota-core`, and prints its result.
 //!
-//! This library is only the inside of the `pota` binary. Programs link `pota-goal` instead.
+//! This crate is internal to pota, and its interface may change in any release. Programs link
+//! `pota-goal` instead.
 
 mod app;
 mod args;
@@ -29,10 +30,14 @@ mod style;
 mod toolcheck;
 mod watch;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
+use pota_core::{Error, ErrorCode};
+use pota_exec::Environment;
+
 use crate::app::App;
-use crate::args::{Cli, Command, Parsed};
+use crate::args::{Command, Parsed};
 use crate::failure::Failure;
 use crate::lifecycle::Asking;
 
@@ -45,29 +50,40 @@ pub fn command() -> clap::Command {
 #[doc(hidden)]
 pub fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
+    let environment: Environment = std::env::vars_os().collect();
+    pota_core::debug_log::start("pota", &environment);
     let wants_json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
-    // Before parsing, since the command may be one that only a newer pota has.
-    let is_newest = release::hand_over(&std::env::vars_os().collect(), &arguments);
-    let outcome =
-        is_newest.and_then(|()| args::parse(arguments.clone())).and_then(|parsed| match parsed {
-            Parsed::Text(text) => console::print(&text),
-            Parsed::Run(cli) => run(*cli, wants_json),
-        });
-    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    let error = match run(&arguments, environment, wants_json) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Silent) => return ExitCode::FAILURE,
+        Err(Failure::Manual) => return ExitCode::from(3),
+        Err(Failure::Error(error)) => error,
+        Err(Failure::Usage(message)) => Error::usage(console::respelled(&message)),
+        Err(Failure::Other { message, hint }) => {
+            let error = Error::failed(console::respelled(&message));
+            hint.into_iter()
+                .fold(error, |error, hint| error.with_hint(console::respelled(&hint).into()))
+        }
+    };
     let prefix = args::error_prefix(&arguments);
-    if let (Failure::Usage(message), true, args::TOOLCHECK_ERROR) = (&failure, wants_json, prefix) {
-        toolcheck::print_error(message);
+    let is_usage_error = *error.code() == ErrorCode::Usage;
+    if is_usage_error && wants_json && prefix == args::TOOLCHECK_ERROR {
+        toolcheck::print_error(&error.to_string());
     }
-    failure.report(prefix)
+    console::show_error(prefix, &error);
+    ExitCode::from(if is_usage_error { 2 } else { 1 })
 }
 
-fn run(cli: Cli, wants_json: bool) -> Result<(), Failure> {
-    let app = App::new(cli.root);
-    // Some JSON holds advice, and has to be the same in every locale.
-    if !wants_json {
-        locale::speak(app.environment.language());
-    }
-    app.own_spelling().into_iter().for_each(console::spell_pota_as);
+fn run(arguments: &[OsString], environment: Environment, wants_json: bool) -> Result<(), Failure> {
+    // This comes before parsing, since the command may be one that only a newer pota has.
+    release::hand_over(&environment, arguments)?;
+    let cli = match args::parse(arguments.to_vec())? {
+        Parsed::Text(text) => return console::print(&text),
+        Parsed::Run(cli) => cli,
+    };
+    log::debug!("the command is {:?}", cli.command);
+    let app = App::new(environment, cli.root);
+    console::set_reader(app.reader(wants_json));
     match cli.command {
         Command::Install(arguments) => lifecycle::install(&app, arguments, Asking::AtATerminal),
         Command::Upgrade(arguments) => lifecycle::install(&app, arguments, Asking::Never),

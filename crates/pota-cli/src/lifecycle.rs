@@ -13,7 +13,6 @@ use pota_fs::user_files::Writer;
 use pota_goal::Store;
 use pota_hosts::{Grant, HostId, InstallOptions, InstallRequest, Installer};
 
-pub(crate) use advice::hint;
 pub(crate) use doctor::doctor;
 
 use crate::app::App;

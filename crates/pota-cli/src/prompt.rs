@@ -19,7 +19,7 @@ pub(crate) fn is_possible(app: &App) -> bool {
 
 pub(crate) fn hosts(found: &[HostId]) -> Result<Vec<HostId>, Failure> {
     let items = HostId::all().into_iter().map(|host| (host.title(), found.contains(&host)));
-    let question = MultiSelect::new().with_prompt(say!("ask-hosts"));
+    let question = MultiSelect::new().with_prompt(say!(ask_hosts));
     match answered(question.items_checked(items).interact_opt())? {
         none if none.is_empty() => {
             Err(Failure::other("no agent was ticked, so nothing was changed".to_owned()))
@@ -35,8 +35,8 @@ pub(crate) fn grant(lacking: &[HostId], home: &Utf8Path) -> Result<bool, Failure
     if lacking.is_empty() {
         return Ok(false);
     }
-    console::line(&say!("grant-why", folder = folder))?;
-    confirm(&say!("ask-grant", hosts = hosts))
+    console::line(&say!(grant_why, folder = folder))?;
+    confirm(&say!(ask_grant, hosts = hosts))
 }
 
 pub(crate) fn confirm(question: &str) -> Result<bool, Failure> {

@@ -48,7 +48,7 @@ pub(crate) fn feed(environment: &Environment) -> Option<Feed> {
 
 /// If a newer pota is installed, it takes this process's place, and this does not return.
 pub(crate) fn hand_over(environment: &Environment, arguments: &[OsString]) -> Result<(), Failure> {
-    let (Ok(home), pid) = (pota_core::home(environment), std::process::id().to_string()) else {
+    let (Ok(home), pid) = (pota_config::home(environment), std::process::id().to_string()) else {
         return Ok(());
     };
     let program = home.join("install/bin/pota");

@@ -4,7 +4,8 @@ mod html;
 pub(crate) mod markdown;
 
 use clap::{Args, ValueEnum};
-use pota_core::{CheckProof, Judged, Proof, TaskProof};
+use pota_core::audit::FindingWithWaiver;
+use pota_core::{CheckProof, Proof, TaskProof};
 use pota_goal::{AgentRun, CheckStatus, GoalId, GoalStatus, RunOutcome, StoreError, Verdict};
 use pota_text::count;
 
@@ -115,7 +116,9 @@ fn dispatch(dispatch: &AgentRun) -> [String; 6] {
         ),
         dispatch
             .ended_at
-            .map(|end| crate::progress::duration(end.since(dispatch.started_at).as_millis() as u64))
+            .map(|end| {
+                pota_core::wording::duration(end.since(dispatch.started_at).as_millis() as u64)
+            })
             .unwrap_or_default(),
         spending(std::slice::from_ref(dispatch)),
         dispatch.log.rsplit('/').next().unwrap_or_default().to_owned(),
@@ -133,7 +136,7 @@ fn result(check: &CheckProof) -> String {
     word.replace('-', " ") + if check.red_then_green { ", seen red first" } else { "" }
 }
 
-fn standing(judged: &Judged) -> &'static str {
+fn standing(judged: &FindingWithWaiver) -> &'static str {
     match (judged.finding.blocking, &judged.waiver) {
         (false, _) => "noted",
         (true, None) => "blocking",

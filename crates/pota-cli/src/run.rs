@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use clap::Args;
-use pota_core::{CheckpointRef, Workspace};
-use pota_exec::Supervisor;
+use pota_core::Workspace;
+use pota_core::checkpoints::CheckpointRef;
 use pota_goal::{State, Verdict, Waiver};
 use pota_hosts::HostId;
 use pota_runner::{Agent, Error, Event, EventKind, Planned, Run};
@@ -17,7 +17,7 @@ use crate::app::App;
 use crate::failure::Failure;
 use crate::goal::{DEFAULT_TIMEOUT_MS, timeout_ms};
 use crate::watch::{self, Screen};
-use crate::{checkpoint, console, report};
+use crate::{console, report};
 
 const DIFF_SHOWN: usize = 200 << 10;
 const HOSTS: [HostId; 3] = [HostId::Claude, HostId::Codex, HostId::OpenCode];
@@ -68,7 +68,7 @@ struct Summary<'a> {
 }
 
 pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
-    app.refuse_worker("start a run")?;
+    app.actor().refuse_worker("a worker of a run cannot start a run".into())?;
     let RunArgs { host, argv, json, .. } = arguments;
     let agent = match (host, argv.first().is_none_or(|first| first.starts_with('-'))) {
         (Some(_), false) => {
@@ -85,8 +85,7 @@ pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
             argv,
         ),
     };
-    let (workspace, supervisor) =
-        (app.workspace()?, Supervisor::for_many().map_err(crate::app::no_signals)?);
+    let (workspace, supervisor) = (app.workspace()?, crate::app::cancel_on_signals()?);
     let screen = Screen::open(app).filter(|_| !json && !arguments.dry_run).map(Mutex::new);
     let listener = |event: Event| match screen.as_ref().and_then(|screen| screen.lock().ok()) {
         // The board shows the rest.
@@ -236,15 +235,13 @@ fn dossier(workspace: &Workspace, state: &State) -> String {
         .proof(state, false)
         .map(|proof| report::markdown::proof(&proof))
         .unwrap_or_default();
-    let differences = workspace
-        .compare(CheckpointRef::Start, &[])
-        .map(|comparison| comparison.differences)
-        .unwrap_or_default();
+    let changes =
+        pota_core::ops::diff::diff(workspace, Some(CheckpointRef::Start), workspace.root(), &[]);
     let mut diff = String::new();
-    for (difference, contents) in workspace.contents(&differences) {
-        let patch = pota_text::block(&checkpoint::patch(difference, contents));
+    for file in changes.iter().flat_map(|changes| changes.patches()) {
+        let patch = format!("{}\n{}\n", file.header, file.body.trim_end_matches('\n'));
         diff += &if diff.len() + patch.len() > DIFF_SHOWN {
-            format!("Not shown, so read it yourself: {}\n", pota_text::line(&difference.name()))
+            format!("Not shown, so read it yourself: {}\n", file.path)
         } else {
             patch
         };

@@ -3,14 +3,14 @@
 mod overview;
 
 use clap::Args;
-use pota_core::{CheckReport, GoalReport, Report, TaskReport};
+use pota_core::goal_status::{self, CheckReport, GoalReport, StatusReport as Report, TaskReport};
 use pota_goal::{CheckStatus, RunOutcome, TaskId, TaskStatus, Verdict};
 use pota_text::{clip, command_line, names, padded, width};
 
-use crate::app::{App, set_aside};
+use crate::app::App;
 use crate::console;
 use crate::failure::Failure;
-use crate::progress::duration;
+use pota_core::wording::duration;
 
 use crate::locale::say;
 use crate::style::{BAD, BUSY, DOUBTFUL, FAINT, GOOD, STRONG, paint};
@@ -49,11 +49,13 @@ pub(crate) fn run(app: &App, arguments: &StatusArgs) -> Result<(), Failure> {
         }
     }
     let state = workspace.store().latest().or_else(|error| {
-        console::warn(set_aside(&workspace, error.into())?);
+        console::warn(workspace.set_aside_corrupt_state(error.into())?);
         Ok::<_, Failure>(None)
     })?;
     let report = match &state {
-        Some(state) => workspace.report(state, &workspace.survey_evidence(state)?),
+        Some(state) => {
+            goal_status::report(&workspace, state, workspace.scan_if_needed(state)?.as_ref())
+        }
         None => Report::default(),
     };
     match (&report.goal, &state) {
@@ -69,7 +71,7 @@ pub(crate) fn run(app: &App, arguments: &StatusArgs) -> Result<(), Failure> {
                 .unwrap_or_default();
             console::print(&format!(
                 "{}{reason}\n",
-                say!("last-cancelled", title = clip(&goal.title, 200))
+                say!(last_cancelled, title = clip(&goal.title, 200))
             ))
         }
         (None, None) => {
@@ -78,7 +80,7 @@ pub(crate) fn run(app: &App, arguments: &StatusArgs) -> Result<(), Failure> {
                     "this repository holds a goal of an early Pota Harness; `pota cleanup --yes` moves it here",
                 );
             }
-            console::line(&say!("no-goal"))
+            console::line(&say!(no_goal))
         }
     }?;
     let is_done = matches!(report.verdict, Verdict::Verified | Verdict::Waived);
@@ -89,39 +91,36 @@ fn render(goal: &GoalReport, report: &Report) -> String {
     let mut lines =
         vec![paint(STRONG, clip(goal.title, 300)), verdict(goal, report), String::new()];
     lines.extend(report.tasks.iter().flat_map(task));
-    lines.push(format!("{} {}", paint(FAINT, "◆"), say!("final-checks")));
+    lines.push(format!("{} {}", paint(FAINT, "◆"), say!(final_checks)));
     lines.extend(checks(&goal.checks));
     if report.verdict == Verdict::Stale && !report.stale_paths.is_empty() {
         let paths: Vec<_> = report.stale_paths.iter().collect();
-        lines.push(format!("\n{}", say!("changed-since", paths = names(&paths, 10, 120))));
+        lines.push(format!("\n{}", say!(changed_since, paths = names(&paths, 10, 120))));
     }
     lines.extend(
-        (!report.waivers.is_empty()).then(|| format!("\n{}", paint(DOUBTFUL, say!("waivers")))),
+        (!report.waivers.is_empty()).then(|| format!("\n{}", paint(DOUBTFUL, say!(waivers)))),
     );
     for waiver in &report.waivers {
         let whose = waiver.task_id.as_ref().map_or("goal".to_owned(), TaskId::to_string);
         lines.push(format!(
             "  {whose}: {}\n    {}",
             clip(&waiver.detail, 600),
-            say!("because", reason = clip(&waiver.reason, 600))
+            say!(because, reason = clip(&waiver.reason, 600))
         ));
     }
     lines.extend(
-        report
-            .next
-            .as_ref()
-            .map(|next| format!("\n{}", say!("next", command = paint(STRONG, next)))),
+        report.next.as_ref().map(|next| format!("\n{}", say!(next, command = paint(STRONG, next)))),
     );
     lines.join("\n") + "\n"
 }
 
 fn verdict(goal: &GoalReport, report: &Report) -> String {
     let done = report.tasks.iter().filter(|task| task.status == TaskStatus::Completed).count();
-    let progress = say!("progress", done = done, total = report.tasks.len());
+    let progress = say!(progress, done = done, total = report.tasks.len());
     let (style, detail) = match report.verdict {
-        Verdict::Verified => (GOOD, say!("verdict-verified")),
-        Verdict::Waived => (DOUBTFUL, say!("verdict-waived", count = report.waivers.len())),
-        Verdict::Stale => (DOUBTFUL, say!("verdict-stale")),
+        Verdict::Verified => (GOOD, say!(verdict_verified)),
+        Verdict::Waived => (DOUBTFUL, say!(verdict_waived, count = report.waivers.len())),
+        Verdict::Stale => (DOUBTFUL, say!(verdict_stale)),
         Verdict::Open => (BUSY, progress),
         _ => (
             DOUBTFUL,
@@ -134,32 +133,31 @@ fn verdict(goal: &GoalReport, report: &Report) -> String {
 
 fn task(task: &TaskReport) -> Vec<String> {
     let (style, mark, word) = match task.status {
-        TaskStatus::Completed => (GOOD, "✓", say!("task-completed")),
-        TaskStatus::Active => (BUSY, "▶", say!("task-active")),
-        TaskStatus::Blocked => (BAD, "!", say!("task-blocked")),
-        _ => (FAINT, "○", say!("task-pending")),
+        TaskStatus::Completed => (GOOD, "✓", say!(task_completed)),
+        TaskStatus::Active => (BUSY, "▶", say!(task_active)),
+        TaskStatus::Blocked => (BAD, "!", say!(task_blocked)),
+        _ => (FAINT, "○", say!(task_pending)),
     };
     let mut facts = vec![word];
     facts.extend(
         (!task.depends_on.is_empty())
-            .then(|| say!("task-after", tasks = names(task.depends_on, 6, 64))),
+            .then(|| say!(task_after, tasks = names(task.depends_on, 6, 64))),
     );
-    facts.extend(task.write_scope.map(|scope| say!("task-writes", paths = names(scope, 4, 80))));
-    facts.extend(task.assigned_agent_id.map(|agent| say!("task-agent", agent = clip(agent, 64))));
+    facts.extend(task.write_scope.map(|scope| say!(task_writes, paths = names(scope, 4, 80))));
+    facts.extend(task.assigned_agent_id.map(|agent| say!(task_agent, agent = clip(agent, 64))));
     let facts = paint(FAINT, format!("({})", facts.join("; ")));
     let mut lines =
         vec![format!("{} {}  {} {facts}", paint(style, mark), task.id, clip(task.title, 200))];
     lines.extend(
         task.blocker
-            .map(|blocker| format!("    {}  {}", paint(BAD, say!("blocker")), clip(blocker, 400))),
+            .map(|blocker| format!("    {}  {}", paint(BAD, say!(blocker)), clip(blocker, 400))),
     );
     lines.extend(checks(&task.checks));
     lines
 }
 
 fn checks(checks: &[CheckReport]) -> Vec<String> {
-    let words =
-        [say!("check-passed"), say!("check-stale"), say!("check-failed"), say!("check-not-run")];
+    let words = [say!(check_passed), say!(check_stale), say!(check_failed), say!(check_not_run)];
     let column = words.iter().map(|word| width(word)).max().unwrap_or(0);
     let [passed, stale, failed, not_run] = &words;
     let describe = |check: &CheckReport| {
@@ -168,14 +166,14 @@ fn checks(checks: &[CheckReport]) -> Vec<String> {
             CheckStatus::Stale => (
                 DOUBTFUL,
                 stale,
-                check.changed(3, 80).map(|paths| say!("check-changed", paths = paths)),
+                check.changed(3, 80).map(|paths| say!(check_changed, paths = paths)),
             ),
             CheckStatus::Failed => (BAD, failed, Some(failure(check))),
             _ => (FAINT, not_run, None),
         };
         let argv = check
             .argv
-            .map_or(paint(FAINT, say!("no-command")), |argv| clip(&command_line(argv), 200));
+            .map_or(paint(FAINT, say!(no_command)), |argv| clip(&command_line(argv), 200));
         let detail = detail
             .map(|detail| format!(" {}", paint(FAINT, format!("({detail})"))))
             .unwrap_or_default();
@@ -196,9 +194,9 @@ fn checks(checks: &[CheckReport]) -> Vec<String> {
 
 fn failure(check: &CheckReport) -> String {
     match (check.outcome, check.exit_code) {
-        (Some(RunOutcome::TreeChanged), _) => say!("tree-changed"),
+        (Some(RunOutcome::TreeChanged), _) => say!(tree_changed),
         (Some(RunOutcome::Failed), None) => "killed".to_owned(),
-        (Some(RunOutcome::Failed), Some(code)) => say!("exit-code", code = code),
+        (Some(RunOutcome::Failed), Some(code)) => say!(exit_code, code = code),
         (outcome, _) => outcome.unwrap_or(RunOutcome::Failed).to_string().replace('-', " "),
     }
 }

@@ -43,9 +43,10 @@ struct Cause {
 }
 
 pub(crate) fn run(app: &App, arguments: &ToolcheckArgs) -> Result<(), Failure> {
-    let root = app.given_root().unwrap_or(".".into());
+    let root = app.root_option().unwrap_or(".".into());
     let root = pota_fs::Worktree::at(root).map_err(Failure::usage)?.root().to_owned();
-    let paths = app.paths(&root)?;
+    let paths =
+        pota_core::Workspace::at(app.context(), &root)?.file_paths().map_err(Failure::usage)?;
     let consent = match (arguments.install, arguments.yes) {
         (false, _) => InstallConsent::NotAsked,
         (true, false) => InstallConsent::Unconfirmed,
@@ -90,7 +91,7 @@ fn text(report: &ToolReport) -> String {
     let stacks = if stacks.is_empty() { "none".to_owned() } else { stacks.join(", ") };
     let mut lines = vec![
         format!("Pota toolcheck: {}", line(report.root.as_str())),
-        say!("stacks", stacks = stacks),
+        say!(stacks, stacks = stacks),
     ];
     lines.extend(
         report.install.refused.then(|| "INSTALL REFUSED: --install needs --yes".to_owned()),
@@ -114,20 +115,18 @@ fn text(report: &ToolReport) -> String {
 fn details(result: &ToolResult) -> Vec<String> {
     let candidate = line(result.candidate.as_deref().unwrap_or_default());
     let state = match result.availability {
-        Availability::Verified if result.installed => {
-            Some(say!("tool-installed", path = candidate))
-        }
+        Availability::Verified if result.installed => Some(say!(tool_installed, path = candidate)),
         Availability::Verified => None,
-        Availability::Discovered => Some(say!("tool-discovered", path = candidate)),
-        Availability::Timeout => Some(say!("tool-timeout")),
-        Availability::Missing => result.check.as_ref().map(|_| say!("tool-broken")),
+        Availability::Discovered => Some(say!(tool_discovered, path = candidate)),
+        Availability::Timeout => Some(say!(tool_timeout)),
+        Availability::Missing => result.check.as_ref().map(|_| say!(tool_broken)),
     };
-    let equivalent = result.satisfied_by.map(|name| say!("tool-equivalent", name = name));
-    let refusal = result.install.refusal.map(|code| say!("tool-refused", code = code));
+    let equivalent = result.satisfied_by.map(|name| say!(tool_equivalent, name = name));
+    let refusal = result.install.refusal.map(|code| say!(tool_refused, code = code));
     let advice = result
         .install_command
         .as_ref()
-        .map(|command| say!("tool-get", command = command.to_string()));
+        .map(|command| say!(tool_get, command = command.to_string()));
     [equivalent, state, refusal, result.install.diagnostic.clone(), advice]
         .into_iter()
         .flatten()

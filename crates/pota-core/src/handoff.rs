@@ -4,7 +4,8 @@ use pota_goal::{CheckStatus, RunOutcome, TaskStatus, Verdict};
 use pota_text::{clip, command_line};
 use serde::Serialize;
 
-use crate::{CheckpointRef, Error, Workspace};
+use crate::checkpoints::CheckpointRef;
+use crate::{Error, Workspace, goal_status, restore};
 
 /// Lists are cut short, and their counts are whole.
 #[derive(Clone, Debug, Serialize)]
@@ -48,11 +49,11 @@ impl Workspace {
             .store()
             .latest()?
             .filter(|state| state.goal().status != pota_goal::GoalStatus::Cancelled);
-        let survey = state.as_ref().map(|state| self.survey(state, &[])).transpose()?;
+        let survey = state.as_ref().map(|state| self.scan_for(state, &[])).transpose()?;
         let report = state
             .as_ref()
             .zip(survey.as_ref())
-            .map(|(state, survey)| self.report(state, survey))
+            .map(|(state, survey)| goal_status::report(self, state, Some(survey)))
             .unwrap_or_default();
         let goal = report.goal.as_ref();
         let mut open: Vec<_> =
@@ -67,7 +68,7 @@ impl Workspace {
         let failure = checks
             .filter(|(_, check)| check.status == CheckStatus::Failed)
             .max_by_key(|(_, check)| check.timestamp);
-        let changed_paths: Vec<_> = match self.compare(CheckpointRef::Start, &[]) {
+        let changed_paths: Vec<_> = match restore::compare(self, CheckpointRef::Start, &[]) {
             Ok(comparison) if goal.is_some() => {
                 comparison.differences.iter().map(pota_tree::Difference::name).collect()
             }
@@ -105,14 +106,14 @@ impl Workspace {
                 .collect(),
             changed_path_count: changed_paths.len(),
             changed_paths,
-            next: report.next.clone(),
+            next: report.next.as_ref().map(ToString::to_string),
         })
     }
 
     /// What differs from the last commit. Empty if git cannot tell.
     pub fn uncommitted(&self) -> Vec<String> {
         let files = self
-            .tree
+            .tree()
             .diff_from_merge_base("HEAD", self.deadline())
             .map(|divergence| divergence.files);
         files
@@ -123,7 +124,7 @@ impl Workspace {
     }
 
     pub fn staged(&self) -> Vec<String> {
-        self.tree.staged(self.deadline()).unwrap_or_default()
+        self.tree().staged(self.deadline()).unwrap_or_default()
     }
 }
 

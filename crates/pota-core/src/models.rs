@@ -1,15 +1,17 @@
-//! Which model and effort a task calls for. The names are in `assets/models.json`.
+//! Which model and effort a task calls for. The models' names are in `assets/models.json`.
 
 use pota_goal::{Effort, ModelHost, Route, Task, TaskKind};
+use pota_hosts::HostId;
 use serde::{Deserialize, Serialize};
 
+/// The models of one host.
 #[derive(Debug, Deserialize)]
-pub struct Catalogue {
+pub struct HostModels {
     pub host: ModelHost,
     pub fast: String,
     pub balanced: String,
     pub stronger: String,
-    /// The strongest first. Any of them will do for a design.
+    /// The models that will do for a design, with the strongest first.
     pub design: Vec<String>,
 }
 
@@ -20,27 +22,28 @@ pub struct Routing {
     pub effort: Effort,
 }
 
-pub fn catalogues() -> Vec<Catalogue> {
+pub fn all() -> Vec<HostModels> {
     serde_json::from_str(include_str!("../../../assets/models.json"))
         .expect("the list of models is built in, and tested")
 }
 
-impl Catalogue {
-    pub fn of(host: ModelHost) -> Option<Self> {
-        catalogues().into_iter().find(|catalogue| catalogue.host == host)
-    }
+pub fn of(host: ModelHost) -> Option<HostModels> {
+    all().into_iter().find(|models| models.host == host)
 }
 
-impl Routing {
-    pub(crate) fn of(task: &Task, host: Option<ModelHost>) -> Self {
-        let catalogue = host.and_then(Catalogue::of);
-        let (model, effort) = match (task.kind, task.route) {
-            (Some(TaskKind::Design), _) => {
-                (catalogue.and_then(|models| models.design.into_iter().next()), Effort::High)
-            }
-            (_, Some(Route::Heavy)) => (catalogue.map(|models| models.stronger), Effort::High),
-            _ => (catalogue.map(|models| models.balanced), Effort::Medium),
-        };
-        Self { model, effort }
-    }
+/// The name under which a goal records this host's models, if pota chooses models for it.
+pub fn model_host(host: HostId) -> Option<ModelHost> {
+    Some(host.model_catalogue()?.parse().expect("a host names a list of models that exists"))
+}
+
+pub(crate) fn routing(task: &Task, host: Option<ModelHost>) -> Routing {
+    let models = host.and_then(of);
+    let (model, effort) = match (task.kind, task.route) {
+        (Some(TaskKind::Design), _) => {
+            (models.and_then(|models| models.design.into_iter().next()), Effort::High)
+        }
+        (_, Some(Route::Heavy)) => (models.map(|models| models.stronger), Effort::High),
+        _ => (models.map(|models| models.balanced), Effort::Medium),
+    };
+    Routing { model, effort }
 }

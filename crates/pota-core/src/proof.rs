@@ -8,8 +8,8 @@ use pota_goal::{
 };
 use serde::Serialize;
 
-use crate::output_log::LOGS;
-use crate::{Error, Judged, TreeScan, Workspace};
+use crate::audit::{self, FindingWithWaiver};
+use crate::{Error, LOGS_FOLDER, Workspace, facts};
 
 const OUTPUT_SHOWN: usize = 4000;
 
@@ -32,7 +32,7 @@ pub struct Proof<'a> {
     pub audited: bool,
     pub file_count: usize,
     pub files: Vec<ChangedFile>,
-    pub findings: Vec<Judged>,
+    pub findings: Vec<FindingWithWaiver>,
     pub waivers: Vec<Waiver>,
     /// The agents that `pota run` started.
     pub dispatches: &'a [pota_goal::AgentRun],
@@ -85,15 +85,18 @@ impl Workspace {
     pub fn proof<'a>(&self, state: &'a State, shows_output: bool) -> Result<Proof<'a>, Error> {
         let goal = state.goal();
         let survey = if goal.status == GoalStatus::Cancelled {
-            TreeScan::blind()
+            None
         } else {
-            self.survey(state, &[])?
+            Some(self.scan_for(state, &[])?)
         };
-        let facts = survey.facts(state);
+        let facts = facts(state, survey.as_ref());
         let review = if goal.status == GoalStatus::Completed {
             state.review().cloned()
         } else {
-            self.review(state, &survey)
+            match &survey {
+                Some(scan) => audit::audit_goal(self, state, scan)?,
+                None => None,
+            }
         };
         let mut red = HashMap::<_, Vec<_>>::new();
         for run in state.receipts().iter().filter(|run| run.outcome == RunOutcome::Failed) {
@@ -147,7 +150,7 @@ impl Workspace {
             (review.is_some(), review.unwrap_or_default(), state.waivers());
         let findings = review.findings.into_iter().map(|finding| {
             let waiver = waivers.iter().find(|waiver| waiver.subject.as_ref() == Some(&finding.id));
-            Judged { waiver: waiver.map(|waiver| waiver.reason.clone()), finding }
+            FindingWithWaiver { waiver: waiver.map(|waiver| waiver.reason.clone()), finding }
         });
         Ok(Proof {
             schema_version: 1,
@@ -173,7 +176,13 @@ impl Workspace {
     /// The end of a run's log, safe to show.
     fn output_of(&self, run: &Receipt) -> Option<String> {
         let name = run.log.as_deref().filter(|name| !name.contains('/'))?;
-        let bytes = self.existing_state_dir()?.child(LOGS).ok()??.read(name, 16 << 20).ok()??;
+        let bytes = self
+            .existing_state_dir()
+            .ok()??
+            .child(LOGS_FOLDER)
+            .ok()??
+            .read(name, 16 << 20)
+            .ok()??;
         let text = pota_text::block(&String::from_utf8_lossy(
             &bytes[bytes.len().saturating_sub(OUTPUT_SHOWN)..],
         ));

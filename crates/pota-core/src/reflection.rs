@@ -53,7 +53,11 @@ pub(crate) struct Stored {
 impl Workspace {
     /// Oldest first.
     pub fn reflections(&self) -> Vec<Reflection> {
-        let bytes = self.existing_state_dir().and_then(|dir| dir.read(FILE, 16 << 20).ok()?);
+        let bytes = self
+            .existing_state_dir()
+            .ok()
+            .flatten()
+            .and_then(|dir| dir.read(FILE, 16 << 20).ok()?);
         bytes
             .and_then(|bytes| serde_json::from_slice::<Stored>(&bytes).ok())
             .unwrap_or_default()
@@ -92,15 +96,19 @@ impl Workspace {
         };
         let write = || {
             let dir = self.state_dir()?;
-            Ok::<_, Error>(dir.with_lock("reflections.lock", Duration::from_secs(15), || {
-                let mut reflections = self.reflections();
-                reflections.push(reflection.clone());
-                reflections.drain(..reflections.len().saturating_sub(KEPT));
-                let bytes = serde_json::to_vec(&Stored { schema_version: 1, reflections });
-                dir.replace(FILE, &bytes.expect("every key is a string"), Durability::Synced)
-            })??)
+            Ok::<_, Error>(
+                dir.with_lock("reflections.lock", Duration::from_secs(15), || {
+                    let mut reflections = self.reflections();
+                    reflections.push(reflection.clone());
+                    reflections.drain(..reflections.len().saturating_sub(KEPT));
+                    let bytes = serde_json::to_vec(&Stored { schema_version: 1, reflections });
+                    dir.replace(FILE, &bytes.expect("every key is a string"), Durability::Synced)
+                })
+                .and_then(|written| written)
+                .map_err(Error::writing_state)?,
+            )
         };
-        write().map_err(Error::naming_a_sandbox)?;
+        write()?;
         Ok(reflection)
     }
 }

@@ -1,4 +1,4 @@
-//! The JSON Schemas of what is kept for a worktree, and of the settings.
+//! The JSON Schemas of what is kept for a worktree.
 
 use pota_testkit::{Form, assert_schema};
 
@@ -6,8 +6,6 @@ use pota_testkit::{Form, assert_schema};
 fn the_schemas_are_current() {
     assert_schema::<pota_goal::State>("state", Form::Written);
     assert_schema::<pota_goal::HistoryRecord>("history", Form::Read);
-    assert_schema::<crate::checkpoint::List>("checkpoints", Form::Written);
+    assert_schema::<crate::checkpoints::CheckpointList>("checkpoints", Form::Written);
     assert_schema::<crate::reflection::Stored>("reflections", Form::Written);
-    assert_schema::<crate::Settings>("config", Form::Read);
-    assert_schema::<crate::Policy>("policy", Form::Read);
 }

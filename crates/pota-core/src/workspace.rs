@@ -1,94 +1,160 @@
+//! A working tree, together with the place where pota keeps its state.
+
 use std::time::{Duration, Instant};
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
 use pota_fs::{Dir, Worktree};
-use pota_goal::{Coverage, GoalStatus, State, Store, Timestamp};
-use pota_tree::{Clock, Tree};
+use pota_goal::{Coverage, GoalStatus, State, Store, StoreError, Timestamp};
+use pota_tree::Tree;
 
-use crate::{Error, TreeScan};
+use crate::context::Context;
+use crate::error::{Error, ErrorCode};
+use crate::message::Message;
+use crate::msg;
+use crate::scan::TreeScan;
 
-/// Pota's home: `POTA_HOME`, or else `~/.pota`.
-pub fn home(environment: &Environment) -> Result<Utf8PathBuf, Error> {
-    let own = environment.get("POTA_HOME").map(Utf8PathBuf::from);
-    let home = own.or_else(|| Some(environment.home()?.join(".pota"))).ok_or(Error::NoHome)?;
-    // A hook and a command start in different folders, and would not find the same goal.
-    if home.is_absolute() { Ok(home) } else { Err(Error::RelativeHome) }
-}
+/// The folder of a worktree's state that holds the output of checks.
+pub const LOGS_FOLDER: &str = "logs";
 
-/// One worktree's goal, together with its files.
 #[derive(Debug)]
 pub struct Workspace {
+    context: Context,
     store: Store,
-    pub(crate) tree: Tree,
-    pub(crate) environment: Environment,
-    clock: Clock,
-    timeout: Duration,
+    tree: Tree,
+    root: Utf8PathBuf,
+    scan_timeout: Duration,
 }
 
 impl Workspace {
-    pub fn new(store: Store, environment: Environment, clock: Clock) -> Result<Self, Error> {
-        let tree = Tree::open(store.home(), store.root(), environment.clone(), clock)?;
-        Ok(Self { store, tree, environment, clock, timeout: Duration::from_secs(3600) })
+    /// The state in `store`, with the tree at `root`. That is usually the store's own root.
+    pub fn open(context: Context, store: Store, root: &Utf8Path) -> Result<Self, Error> {
+        log::debug!("the tree is {root}, and its state is in {}", store.path());
+        let tree = Tree::open(store.home(), root, context.environment.clone(), context.clock)?;
+        let scan_timeout = Duration::from_secs(3600);
+        Ok(Self { context, store, tree, root: root.to_owned(), scan_timeout })
     }
 
-    /// Gives up on reading the tree after this long.
+    /// The workspace whose goal counts in `folder`. In a submodule that may be the superproject's.
+    pub fn find(context: Context, folder: &Utf8Path) -> Result<Self, Error> {
+        Self::of_store(Store::find(&context.home()?, folder)?, context)
+    }
+
+    /// The workspace of the checkout that `folder` is in, where a goal started there would be.
+    pub fn around(context: Context, folder: &Utf8Path) -> Result<Self, Error> {
+        Self::of_store(Store::around(&context.home()?, folder)?, context)
+    }
+
+    /// The workspace whose root is exactly `root`.
+    pub fn at(context: Context, root: &Utf8Path) -> Result<Self, Error> {
+        Self::of_store(Store::at(&context.home()?, root)?, context)
+    }
+
+    /// Reading the tree gives up after this long.
     #[must_use]
-    pub fn with_scan_timeout(self, timeout: Duration) -> Self {
-        Self { timeout, ..self }
+    pub fn with_scan_timeout(self, scan_timeout: Duration) -> Self {
+        Self { scan_timeout, ..self }
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    pub fn environment(&self) -> &Environment {
+        &self.context.environment
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.context.now()
+    }
+
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
     }
 
     pub fn store(&self) -> &Store {
         &self.store
     }
 
-    pub fn now(&self) -> Timestamp {
-        (self.clock)().into()
+    /// The open goal. It is an error if there is none.
+    pub fn open_goal(&self) -> Result<State, Error> {
+        Ok(self.store.load()?.ok_or(StoreError::NoGoal)?)
     }
 
-    /// Reads the tree, and what the evidence of `state` and the `extra` coverages watch.
-    pub fn survey(&self, state: &State, extra: &[Coverage]) -> Result<TreeScan, Error> {
-        self.scan(&[&state.coverages(), extra].concat())
+    /// The paths of the files that git does not ignore. No file is read or written.
+    pub fn file_paths(&self) -> Result<Vec<String>, Error> {
+        Ok(self.tree.paths(self.deadline())?)
     }
 
-    /// Reads the tree, with no goal in mind.
-    pub fn survey_tree(&self) -> Result<TreeScan, Error> {
-        self.scan(&[])
+    /// Reads the tree.
+    pub fn scan(&self) -> Result<TreeScan, Error> {
+        self.scan_watching(&[])
     }
 
-    fn scan(&self, coverages: &[Coverage]) -> Result<TreeScan, Error> {
+    /// Reads the tree, and the ignored files that the goal's checks or the `extra` coverages watch.
+    pub fn scan_for(&self, state: &State, extra: &[Coverage]) -> Result<TreeScan, Error> {
+        self.scan_watching(&[&state.coverages(), extra].concat())
+    }
+
+    /// Like [`Workspace::scan_for`], but leaves the tree unread if nothing in the goal depends on it.
+    pub fn scan_if_needed(&self, state: &State) -> Result<Option<TreeScan>, Error> {
+        if state.receipts().is_empty() && state.goal().status != GoalStatus::Completed {
+            return Ok(None);
+        }
+        self.scan_for(state, &[]).map(Some)
+    }
+
+    /// The folder of this workspace's state, which is created if it is missing.
+    pub fn state_dir(&self) -> Result<Dir, Error> {
+        Dir::create(self.store.home(), &self.state_path()).map_err(Error::writing_state)
+    }
+
+    /// The folder of this workspace's state, relative to pota's home.
+    pub fn state_path(&self) -> Utf8PathBuf {
+        let path = self.store.path();
+        path.strip_prefix(self.store.home()).expect("the state is below the home").to_owned()
+    }
+
+    /// If `error` says that the goal's file is corrupt, this moves the file out of the way and
+    /// returns a message that says so. Any other error is returned as it is.
+    pub fn set_aside_corrupt_state(&self, error: Error) -> Result<Message, Error> {
+        if *error.code() != ErrorCode::CorruptState {
+            return Err(error);
+        }
+        match self.store.set_aside(self.now()) {
+            Ok(Some(path)) => {
+                Ok(msg!(state_set_aside, error = error.message().clone(), name = path.file_name()))
+            }
+            Ok(None) => Err(error),
+            Err(cause) => {
+                log::debug!("the corrupt state cannot be set aside: {cause}");
+                Err(error)
+            }
+        }
+    }
+
+    pub(crate) fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        Instant::now() + self.scan_timeout
+    }
+
+    pub(crate) fn existing_state_dir(&self) -> Result<Option<Dir>, Error> {
+        Ok(Dir::open(self.store.home(), &Worktree::at(self.store.root())?.state_path())?)
+    }
+
+    fn of_store(store: Store, context: Context) -> Result<Self, Error> {
+        let root = store.root().to_owned();
+        Self::open(context, store, &root)
+    }
+
+    fn scan_watching(&self, coverages: &[Coverage]) -> Result<TreeScan, Error> {
         let watched = coverages.iter().flat_map(|coverage| &coverage.watch);
         // Plans and notes count for no fingerprint, but a checkpoint keeps them.
         let watched: Vec<_> =
             watched.map(|path| path.as_str()).chain(pota_tree::NOTE_AND_PLAN_PATHS).collect();
-        Ok(TreeScan::of(self.tree.scan(&watched, self.deadline())?))
-    }
-
-    pub(crate) fn deadline(&self) -> Instant {
-        Instant::now() + self.timeout
-    }
-
-    /// A check or an agent, in the root.
-    pub fn command(&self, argv: &[String]) -> std::process::Command {
-        let (mut command, root) = (self.environment.command(&argv[0]), self.store.root());
-        command.args(&argv[1..]).current_dir(root).env("PWD", root);
-        command
-    }
-
-    pub(crate) fn existing_state_dir(&self) -> Option<Dir> {
-        Dir::open(self.store.home(), &Worktree::at(self.store.root()).ok()?.state_path()).ok()?
-    }
-
-    /// Like [`Workspace::survey`], but leaves the tree unread when nothing in `state` depends on it.
-    pub fn survey_evidence(&self, state: &State) -> Result<TreeScan, Error> {
-        if state.receipts().is_empty() && state.goal().status != GoalStatus::Completed {
-            return Ok(TreeScan::blind());
-        }
-        self.survey(state, &[])
-    }
-
-    /// The folder of this worktree's state.
-    pub fn state_dir(&self) -> Result<Dir, Error> {
-        Ok(Dir::create(self.store.home(), &Worktree::at(self.store.root())?.state_path())?)
+        Ok(TreeScan::new(self.tree.scan(&watched, self.deadline())?))
     }
 }

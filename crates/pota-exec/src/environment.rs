@@ -1,3 +1,5 @@
+//! The environment variables, as a value.
+
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::PermissionsExt;
@@ -11,7 +13,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub struct Environment(BTreeMap<OsString, OsString>);
 
 impl Environment {
-    /// A variable that is set, not empty, and UTF-8.
+    /// The value of a variable, if it is set, is not empty, and is UTF-8.
     pub fn get(&self, name: &str) -> Option<&str> {
         self.0.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
     }
@@ -46,7 +48,15 @@ impl Environment {
         command
     }
 
-    /// With no relative entry in `PATH`, and nothing that leads a program into `folder`.
+    /// Like [`Environment::command`], for a program with its arguments that is to run in `folder`.
+    pub fn command_in(&self, folder: &Utf8Path, argv: &[String]) -> Command {
+        let mut command = self.command(&argv[0]);
+        command.args(&argv[1..]).current_dir(folder).env("PWD", folder);
+        command
+    }
+
+    /// These variables without the relative entries of `PATH`, and without any value that would
+    /// lead a program into `folder`.
     #[must_use]
     pub fn without_folder(&self, folder: Option<&Utf8Path>) -> Self {
         let is_inside = |path: &Path| {

@@ -1,4 +1,4 @@
-//! Processes that this one does not watch over.
+//! Processes that this one does not wait for, and facts about the machine.
 
 use std::io;
 use std::os::unix::process::CommandExt;

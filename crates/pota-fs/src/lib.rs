@@ -10,6 +10,7 @@
 mod checkout;
 mod dir;
 mod error;
+mod json_file;
 mod lock;
 pub mod user_files;
 mod worktree;
@@ -17,4 +18,5 @@ mod worktree;
 pub use checkout::{Checkout, FileKind, Stamp, Stat, StatReader};
 pub use dir::{Dir, Durability};
 pub use error::{Cause, Error, ok_or_log};
+pub use json_file::JsonFile;
 pub use worktree::Worktree;

@@ -3,7 +3,7 @@
 //! The call that starts an agent has those, and the event at which it starts has its id. Nothing
 //! links the two, so they are matched only while one call is under way.
 
-use pota_core::command_for;
+use crate::words::command_for;
 use pota_goal::{Assignment, Effort, ModelHost, Step, Task, TaskId, TaskStatus};
 use pota_hosts::{Dispatch, EventName, HostId};
 

@@ -38,10 +38,10 @@ pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
         ));
     }
     let (workspace, survey) = scene.survey()?;
-    let report = workspace.report(state, &survey);
+    let report = pota_core::goal_status::report(&workspace, state, survey.as_ref());
     let changed = |room| names(&report.stale_paths.iter().collect::<Vec<_>>(), 1 + room / 50, room);
     match report.verdict {
-        Verdict::Stale if survey.fingerprint(&Default::default()).is_none() => close(say!(
+        Verdict::Stale if survey.is_none() => close(say!(
             tongue,
             "Pota: goal {title} was finished. `pota status` tells whether that still holds.",
             "Pota: 목표 {title}, 완료되었습니다. 지금도 유효한지는 `pota status`로 확인하세요."

@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_core::{Policy, Settings};
+use pota_config::{Policy, Settings};
 use pota_exec::Environment;
 use pota_fs::Worktree;
 use pota_goal::{State, Store, Timestamp};
@@ -103,7 +103,7 @@ impl Guard {
     /// The rules of the `pota.toml` that an open goal started with hold beside those of today's.
     pub fn concern(&self, reading: &ParsedCommand, state: Option<&State>) -> Option<RuleMatch> {
         let texts = [
-            Policy::text_at(&self.root).ok().flatten(),
+            Policy::read_text(&self.root).ok().flatten(),
             state.and_then(|state| state.goal().policy.clone()),
         ];
         let asked: Vec<_> = texts
@@ -111,7 +111,7 @@ impl Guard {
             .flatten()
             .filter(|text| text.contains("ask"))
             .filter_map(|text| Policy::parse(text).ok())
-            .flat_map(|policy| policy.guard.ask)
+            .flat_map(|policy| policy.guarded_commands)
             .collect();
         reading.concern(&asked, &self.settings.guard_allow).filter(|_| self.settings.action_guard)
     }

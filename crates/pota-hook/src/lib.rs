@@ -25,7 +25,8 @@ use std::io::BufRead;
 use std::time::{Duration, Instant, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_core::{Policy, Settings, TreeScan, Workspace};
+use pota_config::{Policy, Settings};
+use pota_core::{TreeScan, Workspace};
 use pota_exec::Environment;
 use pota_goal::{GoalStatus, State, Store, StoreError};
 use pota_hosts::{Author, Effect, Event, EventName, HostId, Reply, Tool, heartbeat, installed_cli};
@@ -58,6 +59,8 @@ enum Fault {
     Verify(#[from] pota_core::Error),
     #[error(transparent)]
     File(#[from] pota_fs::Error),
+    #[error(transparent)]
+    Home(#[from] pota_config::HomeError),
 }
 
 /// Answers one call of the hook.
@@ -68,7 +71,7 @@ pub fn answer(host: HostId, name: EventName, input: impl BufRead, process: &Proc
         return Reply::default();
     }
     let decided = event.map_err(Fault::from).and_then(|event| {
-        let home = pota_core::home(&process.environment)?;
+        let home = pota_config::home(&process.environment)?;
         heartbeat::record(&home, host, env!("CARGO_PKG_VERSION"), (process.clock)());
         Ok(within_reach(decide(host, &event, process)?, host, &home, &process.environment))
     });
@@ -147,7 +150,7 @@ fn decide(host: HostId, event: &Event, process: &Process) -> Result<Reply, Fault
         (EventName::SessionStart, _) => {
             let mistakes = [
                 Settings::load(store.home()).err().map(|error| error.to_string()),
-                Policy::mistake_at(store.root()).map(|error| error.to_string()),
+                Policy::problem_at(store.root()).map(|error| error.to_string()),
             ];
             let notices = mistakes.into_iter().flatten().map(|error| {
                 say!(
@@ -265,7 +268,7 @@ fn owns(event: &Event, state: &State) -> bool {
 
 /// With the folder that the agent is in.
 fn find_store(event: &Event, process: &Process) -> Result<Option<(Store, Utf8PathBuf)>, Fault> {
-    let home = pota_core::home(&process.environment)?;
+    let home = pota_config::home(&process.environment)?;
     if let (None, Some(root)) = (&event.cwd, process.environment.get("HARNESS_REPO_ROOT")) {
         return Ok(Some((Store::at(&home, root.into())?, root.into())));
     }
@@ -290,16 +293,20 @@ impl Process {
 
     fn workspace(&self, store: &Store) -> Result<Workspace, Fault> {
         let timeout = SURVEY_DEADLINE.saturating_sub(self.started.elapsed());
-        Ok(Workspace::new(store.clone(), self.environment.clone(), self.clock)?
-            .with_scan_timeout(timeout))
+        Ok(Workspace::open(
+            pota_core::Context { environment: self.environment.clone(), clock: self.clock },
+            store.clone(),
+            store.root(),
+        )?
+        .with_scan_timeout(timeout))
     }
 }
 
 impl Scene<'_> {
     /// The survey is blind if the tree could not be read in time.
-    fn survey(&self) -> Result<(Workspace, TreeScan), Fault> {
+    fn survey(&self) -> Result<(Workspace, Option<TreeScan>), Fault> {
         let workspace = self.process.workspace(&self.store)?;
-        let survey = workspace.survey(&self.state, &[]).unwrap_or_else(|_| TreeScan::blind());
+        let survey = workspace.scan_for(&self.state, &[]).ok();
         Ok((workspace, survey))
     }
 }

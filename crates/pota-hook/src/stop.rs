@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pota_core::Report;
+use pota_core::goal_status::StatusReport as Report;
 use pota_goal::{Coverage, GoalStatus, State, TaskStatus, Timestamp};
 use pota_hosts::{Background, BackgroundKind, Reply};
 use pota_text::{names, quoted};
@@ -54,11 +54,14 @@ pub(crate) fn decide(scene: &Scene) -> Result<Reply, Fault> {
 
     let (workspace, survey) = scene.survey()?;
     let marker = Marker {
-        tree: survey.fingerprint(&Coverage::default()),
+        tree: survey.as_ref().map(|scan| scan.fingerprint(&Coverage::default())),
         work: work_digest(state),
         completed: state.tasks_with(TaskStatus::Completed).count(),
     };
-    let (report, step) = (workspace.report(state, &survey), state.next_step(&survey.facts(state)));
+    let (report, step) = (
+        pota_core::goal_status::report(&workspace, state, survey.as_ref()),
+        state.next_step(&pota_core::facts(state, survey.as_ref())),
+    );
     let open = |room| what_is_open(tongue, state, &report, marker.tree.is_some(), room);
     let why = match scene.remember(|memo| rule(&mut memo.turn, &marker))? {
         Ruling::Unchanged => say!(

@@ -71,10 +71,10 @@ pub(crate) fn hold(scene: &Scene) -> Result<Reply, Fault> {
     }
     let ((workspace, survey), tongue) = (scene.survey()?, scene.process.tongue());
     let (report, step) = (
-        workspace.report(&scene.state, &survey),
-        scene.state.next_step_for(task, &survey.facts(&scene.state)),
+        pota_core::goal_status::report(&workspace, &scene.state, survey.as_ref()),
+        scene.state.next_step_for(task, &pota_core::facts(&scene.state, survey.as_ref())),
     );
-    let saw_tree = survey.fingerprint(&Default::default()).is_some();
+    let saw_tree = survey.is_some();
     let shortfall = |room| tongue.shortfall(report.checks_of(Some(&task.id)), saw_tree, room);
     if shortfall(0).is_none() || !scene.remember(|memo| memo.held.insert(key.clone()))? {
         return Ok(Reply::default());

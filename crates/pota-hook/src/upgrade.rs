@@ -1,7 +1,7 @@
 //! At a session's start: tells of the last auto-upgrade, and starts the next if one is due.
 
 use camino::Utf8Path;
-use pota_core::Consent;
+use pota_config::UpgradeConsent;
 use pota_update::{Updates, UpgradeStatus};
 
 use crate::Process;
@@ -10,7 +10,7 @@ use crate::tongue::say;
 /// Returns what the person is to be told.
 pub(crate) fn attend(home: &Utf8Path, process: &Process) -> Option<String> {
     let updates = Updates::at(home, (process.clock)());
-    if Consent::to_upgrade(home, &process.environment).enabled && updates.claim_check() {
+    if UpgradeConsent::read(home, &process.environment).enabled && updates.claim_check() {
         let mut command = process.environment.command(home.join("install/bin/pota"));
         command.args(["auto-upgrade", "run"]).current_dir("/");
         let _ = pota_exec::detach(command);

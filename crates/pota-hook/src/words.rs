@@ -1,6 +1,6 @@
 //! Pieces of text, and the budgets that they have to fit.
 
-use pota_core::{CheckReport, command_for};
+use pota_core::goal_status::CheckReport;
 use pota_goal::{CheckStatus, RunOutcome, State, Step, Task, TaskStatus};
 use pota_text::{clip, name, names, quoted};
 
@@ -78,4 +78,8 @@ impl Tongue {
         problems.extend((rest > 0).then(|| say!(self, "{rest} more", "외 {rest}개")));
         (!problems.is_empty()).then(|| problems.join(", "))
     }
+}
+
+pub(crate) fn command_for(step: Step) -> String {
+    pota_core::PotaCommand::for_step(step).to_string()
 }

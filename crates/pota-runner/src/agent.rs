@@ -1,6 +1,7 @@
 //! Who is to do a task, and on what terms.
 
-use pota_core::{Routing, command_for};
+use pota_core::PotaCommand;
+use pota_core::models::Routing;
 use pota_goal::{Assignment, Effort, ModelHost, State, Step, Task};
 use pota_hosts::{HeadlessCommand, HeadlessOptions, HostId};
 
@@ -68,7 +69,7 @@ impl Agent {
 impl Run<'_> {
     pub(crate) fn terms_for(&self, state: &State, task: &Task) -> Terms {
         let host = self.agent.model_host();
-        let mut brief = self.workspace.brief(state, task, host);
+        let mut brief = pota_core::brief::brief(self.workspace, state, task, host);
         // What `pota goal assign` asked for holds, if it is for this host. OpenCode's names have a provider.
         let is_for_host = |model: &String| match host {
             None => model.contains('/'),
@@ -83,11 +84,11 @@ impl Run<'_> {
             .effort
             .filter(|effort| *effort != Effort::Inherited)
             .unwrap_or(brief.routing.effort);
-        let verify = command_for(Step::Verify(&task.id));
+        let verify = PotaCommand::for_step(Step::Verify(&task.id)).to_string();
         let checks = task.checks.values().map(|argv| pota_text::command_line(argv));
         let commands: Vec<_> = checks.chain([format!("{verify} --expect-fail"), verify]).collect();
         let unattended = "\nNobody can answer a question. If `pota` does not work here, run the checks' own commands. Pota runs them again when you exit.\n";
-        self.agent.terms(brief.routing, Some(&commands), brief.brief + unattended)
+        self.agent.terms(brief.routing, Some(&commands), brief.brief.to_string() + unattended)
     }
 
     pub(crate) fn assignment(&self, terms: &Terms) -> Assignment {

@@ -1,8 +1,11 @@
 //! Whether a task is done: its checks, the audit, and what it touched.
 
-use pota_core::{Attempt, CheckpointRef, Job, Observer, Runner, Verified};
-use pota_goal::{CheckKind, PlannedRun, RunOutcome, RunRequest, StoreError, TaskId, TreePath};
-use pota_text::{clip, command_line, names};
+use pota_core::checkpoints::CheckpointRef;
+use pota_core::goal_checks::{Execution, Observer};
+use pota_core::ops::goal::{self, Subject, TaskChange};
+use pota_core::{Actor, ErrorCode};
+use pota_goal::{RunRequest, StoreError, TaskId, TreePath};
+use pota_text::names;
 
 use crate::flight::RunningTask;
 use crate::{Error, EventKind, Run};
@@ -10,50 +13,35 @@ use crate::{Error, EventKind, Run};
 /// `Err` has the account of a failure, for the next attempt.
 pub(crate) type Judgement = Result<(), String>;
 
-struct Unobserved;
-
-impl Observer for Unobserved {
-    fn started(&mut self, _: &PlannedRun) {}
-    fn wrote(&mut self, _: &[u8]) {}
-    fn ended(&mut self) {}
-}
-
 impl Run<'_> {
-    pub(crate) fn check(
-        &self,
-        job: &Job,
-        kinds: Vec<CheckKind>,
-    ) -> Result<Verified, pota_core::Error> {
-        let mut request = RunRequest::default();
-        request.kinds = kinds;
-        let (workspace, supervisor, timeout) =
-            (self.workspace, self.supervisor, self.check_timeout);
-        Runner { workspace, supervisor, observer: &mut Unobserved, timeout, expects_failure: false }
-            .run(job, &request)
+    pub(crate) fn execution<'a>(&'a self, observer: &'a mut dyn Observer) -> Execution<'a> {
+        Execution { timeout: self.check_timeout, cancel: self.supervisor, observer }
     }
 
     /// Runs every check, whatever the worker has recorded, and completes the task if it may be.
     pub(crate) fn judge(&self, id: &TaskId) -> Result<Judgement, Error> {
-        let (workspace, store) = (self.workspace, self.workspace.store());
-        let kinds = store
-            .load()?
-            .ok_or(StoreError::NoGoal)?
-            .task(id)
-            .map_err(StoreError::from)?
-            .required_evidence
-            .clone();
-        let Verified { attempts, state, survey, .. } = self.check(&Job::Task(id.clone()), kinds)?;
-        match attempts.last() {
-            _ if self.supervisor.is_interrupted() => return Err(Error::Interrupted),
-            Some(last) if last.run.outcome != RunOutcome::Passed => return Ok(Err(failure(last))),
-            _ => {}
+        let workspace = self.workspace;
+        let mut request = RunRequest::default();
+        request.kinds =
+            workspace.open_goal()?.task(id).map_err(StoreError::from)?.required_evidence.clone();
+        let subject = Subject::Task(Some(id.clone()));
+        let verified =
+            goal::verify(workspace, &Actor::Person, subject, &request, self.execution(&mut ()));
+        match verified {
+            _ if self.supervisor.is_cancelled() => return Err(Error::Interrupted),
+            Ok(_) => {}
+            Err(error) => match error.code() {
+                ErrorCode::CheckFailed(account) => return Ok(Err(account.to_string())),
+                _ => return Err(error.into()),
+            },
         }
-        let facts = workspace.audited_facts(&state, &survey);
-        match store
-            .update(|state| state.complete_task(id, &Default::default(), &facts, workspace.now()))
-        {
-            Err(StoreError::Refused(refusal)) => Ok(Err(refusal.to_string())),
-            completed => Ok(completed.map(|_| Ok(()))?),
+        let change = TaskChange::Complete(Default::default());
+        match goal::change_task(workspace, &Actor::Person, Some(id.clone()), change) {
+            Ok(_) => Ok(Ok(())),
+            Err(error) => match error.code() {
+                ErrorCode::Refused(refusal) => Ok(Err(refusal.to_string())),
+                _ => Err(error.into()),
+            },
         }
     }
 
@@ -66,23 +54,34 @@ impl Run<'_> {
         let mut lifted = Vec::new();
         let lifting: Result<(), Error> = others.into_iter().try_for_each(|other| {
             lifted.extend(
-                self.workspace
-                    .restore(CheckpointRef::Id(other.base), other.paths(), true)?
-                    .undo
-                    .map(|undo| (undo, other.paths())),
+                pota_core::restore::restore(
+                    self.workspace,
+                    CheckpointRef::Id(other.base),
+                    other.paths(),
+                    pota_core::restore::RestoreMode::Apply,
+                )?
+                .undo
+                .map(|undo| (undo, other.paths())),
             );
             Ok(())
         });
         let judgement = lifting.and_then(|()| self.judge(id));
         for (undo, paths) in lifted {
-            self.workspace.restore(CheckpointRef::Id(undo), paths, true)?;
+            pota_core::restore::restore(
+                self.workspace,
+                CheckpointRef::Id(undo),
+                paths,
+                pota_core::restore::RestoreMode::Apply,
+            )?;
         }
         judgement
     }
 
     /// The files that differ from before the task's first attempt, less plans and notes.
     pub(crate) fn changes(&self, flight: &RunningTask) -> Result<Vec<TreePath>, Error> {
-        let differences = self.workspace.compare(CheckpointRef::Id(flight.base), &[])?.differences;
+        let differences =
+            pota_core::restore::compare(self.workspace, CheckpointRef::Id(flight.base), &[])?
+                .differences;
         Ok(differences
             .iter()
             .filter(|difference| !difference.is_note_or_plan())
@@ -96,7 +95,12 @@ impl Run<'_> {
         flight: &RunningTask,
         paths: &[TreePath],
     ) -> Result<Option<String>, Error> {
-        let done = self.workspace.restore(CheckpointRef::Id(flight.base), paths, true)?;
+        let done = pota_core::restore::restore(
+            self.workspace,
+            CheckpointRef::Id(flight.base),
+            paths,
+            pota_core::restore::RestoreMode::Apply,
+        )?;
         let files = [done.written, done.removed].concat();
         let way_back = done
             .undo
@@ -110,19 +114,4 @@ impl Run<'_> {
             .for_each(|account| self.tell(EventKind::SetAside, Some(&flight.id), account.clone()));
         Ok(account)
     }
-}
-
-/// Its first line can stand alone. The margin keeps the check's words from passing for pota's.
-pub(crate) fn failure(attempt: &Attempt) -> String {
-    let what = match (attempt.run.outcome, attempt.run.exit_code) {
-        (RunOutcome::Failed, Some(code)) => format!("failed with exit code {code}"),
-        (RunOutcome::TreeChanged, _) => {
-            format!("changed files while it ran: {}", names(&attempt.wrote, 4, 80))
-        }
-        (RunOutcome::NoTests, _) => "ran no test".to_owned(),
-        (RunOutcome::NotStarted, _) => "could not start".to_owned(),
-        (outcome, _) => outcome.to_string().replace('-', " "),
-    };
-    let tail: String = attempt.tail.lines().map(|line| format!("\n| {line}")).collect();
-    format!("`{}` {what}{tail}", clip(&command_line(&attempt.run.order.argv), 200))
 }

@@ -14,9 +14,9 @@ mod worker;
 
 use std::time::Duration;
 
-use pota_core::{Finished, Job, Workspace};
-use pota_exec::{Environment, Supervisor};
-use pota_goal::{GoalStatus, RunOutcome, State, StoreError};
+use pota_core::{Actor, ErrorCode, Workspace};
+use pota_exec::{CancelToken, Environment};
+use pota_goal::{GoalStatus, State, StoreError};
 
 pub use agent::Agent;
 pub use event::{Event, EventKind};
@@ -29,7 +29,7 @@ const LOCK: &str = "run.lock";
 pub struct Run<'a> {
     pub workspace: &'a Workspace,
     pub environment: &'a Environment,
-    pub supervisor: &'a Supervisor,
+    pub supervisor: &'a CancelToken,
     pub agent: Agent,
     pub jobs: usize,
     pub attempts: u32,
@@ -158,14 +158,18 @@ impl Run<'_> {
         self.dossier.iter().try_for_each(|dossier| review::hold(self, &dossier(&state)))?;
         self.present(start)?;
         self.tell(EventKind::Finishing, None, String::new());
-        let verified = self.check(&Job::Finish, Vec::new())?;
-        match (verified.finished, verified.attempts.last()) {
-            (Finished::Yes { .. }, _) => Ok(()),
-            (Finished::Refused(refusal), _) => Err(Error::Final(refusal.to_string())),
-            (Finished::NotTried, Some(last)) if last.run.outcome != RunOutcome::Interrupted => {
-                Err(Error::Final(judge::failure(last)))
-            }
-            (Finished::NotTried, _) => Err(Error::Interrupted),
+        let finished = pota_core::ops::goal::finish(
+            self.workspace,
+            &Actor::Person,
+            &Default::default(),
+            self.execution(&mut ()),
+        );
+        let Err(error) = finished else { return Ok(()) };
+        match error.code() {
+            ErrorCode::Interrupted => Err(Error::Interrupted),
+            ErrorCode::CheckFailed(account) => Err(Error::Final(account.to_string())),
+            ErrorCode::Refused(refusal) => Err(Error::Final(refusal.to_string())),
+            _ => Err(error.into()),
         }
     }
 }

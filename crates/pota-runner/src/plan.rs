@@ -1,6 +1,5 @@
 //! Plays the run through on a copy of the goal, by the goal's own rules, with every check passing.
 
-use pota_core::TreeScan;
 use pota_goal::{
     Effort, Fingerprint, GateWaivers, Refusal, RunOutcome, RunRequest, State, TaskId, TaskStatus,
     Timestamp,
@@ -113,7 +112,7 @@ fn pretend(
     let facts = state
         .coverages()
         .into_iter()
-        .fold(TreeScan::blind().facts(state), |facts, coverage| facts.with(coverage, same.clone()));
+        .fold(pota_core::facts(state, None), |facts, coverage| facts.with(coverage, same.clone()));
     let mut waivers = GateWaivers::default();
     while state.task(id)?.status != TaskStatus::Completed {
         let Err(refusal) = state.complete_task(id, &waivers, &facts, now) else { break };

@@ -1,6 +1,6 @@
 //! A fresh agent's judgement of the finished tasks. Only a plain "accept" lets the goal finish.
 
-use pota_core::{Catalogue, Routing};
+use pota_core::models::{self, Routing};
 use pota_goal::Effort;
 
 use crate::{Error, EventKind, Run};
@@ -11,14 +11,13 @@ Give your reasons briefly. End with one line that is exactly `VERDICT: accept` o
 
 pub(crate) fn hold(run: &Run, dossier: &str) -> Result<(), Error> {
     run.tell(EventKind::Reviewing, None, String::new());
-    let model = run.agent.model_host().and_then(Catalogue::of).map(|models| models.stronger);
+    let model = run.agent.model_host().and_then(models::of).map(|models| models.stronger);
     let terms = run.agent.terms(
         Routing { model, effort: Effort::ExtraHigh },
         None,
         format!("{CHARGE}\n\n{dossier}\n\nThat was all of the data. Now review it.\n"),
     );
-    let fingerprint =
-        || Ok::<_, Error>(run.workspace.survey_tree()?.fingerprint(&Default::default()));
+    let fingerprint = || Ok::<_, Error>(run.workspace.scan()?.fingerprint(&Default::default()));
     let before = fingerprint()?;
     let exit = run.dispatch(None, &terms)?;
     let answer = exit.account.answer.trim();

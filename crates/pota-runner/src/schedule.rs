@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::Scope;
 use std::time::Duration;
 
-use pota_core::CheckpointKind;
+use pota_core::checkpoints::CheckpointKind;
 use pota_goal::{State, TaskId, TreePath};
 use pota_text::{clip, names};
 
@@ -51,7 +51,7 @@ pub(crate) fn work(run: &Run, start: &State) -> Result<(), Error> {
             }
             Ok(())
         };
-        go().inspect_err(|_| run.supervisor.interrupt())
+        go().inspect_err(|_| run.supervisor.cancel())
     });
     // A client that was refused interrupts the others, and one of those may have been heard first.
     let cause = receiver
@@ -64,7 +64,7 @@ pub(crate) fn work(run: &Run, start: &State) -> Result<(), Error> {
 
 impl Schedule<'_, '_> {
     fn advance(&mut self) -> Result<(), Error> {
-        if self.run.supervisor.is_interrupted() {
+        if self.run.supervisor.is_cancelled() {
             return Err(Error::Interrupted);
         }
         let is_quiet = !self.flights.iter().any(RunningTask::is_busy);
@@ -107,14 +107,14 @@ impl Schedule<'_, '_> {
         }
         let admitted = workspace.store().update(|state| Ok(pick(state)))?;
         let note = Some(format!("before {}", names(&admitted.value, 4, 64)));
-        let base = workspace
-            .checkpoint(
-                &workspace.survey_tree()?,
-                CheckpointKind::Dispatch,
-                Some(&self.start.goal().id),
-                note,
-            )?
-            .id;
+        let base = pota_core::checkpoints::take(
+            workspace,
+            &workspace.scan()?,
+            CheckpointKind::Dispatch,
+            Some(&self.start.goal().id),
+            note,
+        )?
+        .id;
         for task in admitted.state.tasks().iter().filter(|task| admitted.value.contains(&task.id)) {
             let neighbours = self.flights.iter().flat_map(RunningTask::paths).cloned().collect();
             self.flights.iter_mut().for_each(|other| {

@@ -6,7 +6,7 @@
 use std::io::{Seek, Write};
 use std::time::Duration;
 
-use pota_core::{Log, Workspace};
+use pota_core::Workspace;
 use pota_exec::Termination;
 use pota_goal::{AgentRun, TaskId};
 use pota_hosts::{AgentOutput, ClientError, OutputReader, SESSION_VARIABLES, TASK_VARIABLE};
@@ -33,7 +33,7 @@ impl Run<'_> {
         let (workspace, dir) = (self.workspace, self.workspace.state_dir()?.create_child(FOLDER)?);
         dir.prune(LOGS_KEPT, |name| name.ends_with(BRIEF))?;
         let (mut log, mut listener) =
-            (Log::create(&dir, workspace.now())?, OutputReader::default());
+            (pota_core::goal_checks::create_log(&dir, workspace.now())?, OutputReader::default());
         let brief_name = format!("{}{BRIEF}", log.name());
         let mut brief = dir.create_file(&brief_name)?;
         let written = brief
@@ -54,7 +54,7 @@ impl Run<'_> {
             state.note_dispatch(&record, workspace.now())
         })?;
 
-        let ending = pota_exec::stream_fed(
+        let ending = pota_exec::stream_with_input(
             self.command(task, terms),
             brief.into(),
             self.task_timeout,
@@ -63,7 +63,7 @@ impl Run<'_> {
                 log.push(chunk);
                 listener.push(chunk);
                 if listener.is_locked_out() {
-                    self.supervisor.interrupt();
+                    self.supervisor.cancel();
                 }
             },
         );
@@ -108,7 +108,7 @@ impl Run<'_> {
     }
 
     fn command(&self, task: Option<&TaskId>, terms: &Terms) -> std::process::Command {
-        let mut command = self.workspace.command(&terms.launch.argv);
+        let mut command = self.environment.command_in(self.workspace.root(), &terms.launch.argv);
         // A run that an agent started must not make its workers a part of that agent's session.
         for name in SESSION_VARIABLES.into_iter().chain(["CLAUDECODE"]) {
             command.env_remove(name);

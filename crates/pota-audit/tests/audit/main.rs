@@ -1,7 +1,6 @@
 //! Text before and after in, findings out.
 #![allow(clippy::unwrap_used)]
 
-mod checks;
 mod languages;
 mod rules;
 mod runners;

@@ -113,6 +113,25 @@ pub(crate) enum GoalCommand {
     Stats(StatsArgs),
 }
 
+impl GoalCommand {
+    /// The words that the command has no use for.
+    pub(super) fn surplus_words(&self) -> &[String] {
+        match self {
+            Self::Status(surplus)
+            | Self::Ready(surplus)
+            | Self::Resume(surplus)
+            | Self::Complete(surplus)
+            | Self::Claim { surplus, .. }
+            | Self::Block { surplus, .. }
+            | Self::Pause(Reason { surplus, .. })
+            | Self::Cancel(Reason { surplus, .. })
+            | Self::Finish(RunArgs { surplus, .. })
+            | Self::Stats(StatsArgs { surplus, .. }) => &surplus.words,
+            _ => &[],
+        }
+    }
+}
+
 /// Pota Harness 1.0 ignored surplus words, so they earn only a warning.
 #[derive(Debug, Args)]
 pub(crate) struct Surplus {
@@ -194,9 +213,9 @@ pub(crate) struct WaiverArgs {
     pub(super) allow_no_design_model: Option<String>,
 }
 
-/// Whose evidence it is.
+/// Whose checks a command is about.
 #[derive(Debug, Args)]
-pub(crate) struct Subject {
+pub(crate) struct SubjectArgs {
     /// The task [default: the active one]
     #[arg(value_name = "ID")]
     pub(super) ids: Vec<String>,
@@ -211,7 +230,7 @@ pub(crate) struct Subject {
 #[derive(Debug, Args)]
 pub(crate) struct VerifyArgs {
     #[command(flatten)]
-    pub(super) subject: Subject,
+    pub(super) subject: SubjectArgs,
     /// The checks to run, joined by `|` [default: those that are not fresh]
     #[arg(long, value_name = "LIST")]
     pub(super) kind: Option<PipeList<CheckKind>>,
@@ -304,7 +323,7 @@ pub(crate) struct AssignArgs {
 #[derive(Debug, Args)]
 pub(crate) struct ReceiptArgs {
     #[command(flatten)]
-    pub(super) subject: Subject,
+    pub(super) subject: SubjectArgs,
     /// Which check
     #[arg(long)]
     pub(super) kind: CheckKind,

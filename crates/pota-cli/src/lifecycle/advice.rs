@@ -9,12 +9,12 @@ use crate::locale::say;
 
 pub(super) fn words(advice: &Advice) -> String {
     match advice {
-        Advice::Install => say!("advice-run", command = "pota install"),
-        Advice::Upgrade => say!("advice-upgrade"),
-        Advice::Repair => say!("advice-run", command = "pota repair --apply"),
-        Advice::Force => say!("advice-force"),
+        Advice::Install => say!(advice_run, command = "pota install"),
+        Advice::Upgrade => say!(advice_upgrade),
+        Advice::Repair => say!(advice_run, command = "pota repair --apply"),
+        Advice::Force => say!(advice_force),
         Advice::RunCommands { commands, .. } => {
-            say!("advice-register") + &indented(&commands.join("\n"))
+            say!(advice_register) + &indented(&commands.join("\n"))
         }
         Advice::RemoveForeignMarketplace { host, source, command } => format!(
             "{host} has another marketplace named pota ({}), so pota is not registered there. \
@@ -27,8 +27,8 @@ pub(super) fn words(advice: &Advice) -> String {
         Advice::EnableInConfig { config } => format!(
             "In `{config}`, enable the plugins pota@pota and pota-hooks@pota, and leave the features plugins and hooks on."
         ),
-        Advice::ApproveHooks { .. } => say!("advice-trust"),
-        Advice::Grant => say!("advice-grant"),
+        Advice::ApproveHooks { .. } => say!(advice_trust),
+        Advice::Grant => say!(advice_grant),
         Advice::GrantByHand { host, folder } => {
             format!("Make `{folder}` writable in the permission profile that {} uses.", host)
         }
@@ -42,22 +42,22 @@ pub(super) fn words(advice: &Advice) -> String {
             format!("Pota has moved with {}'s folder, and is no longer in `{from}`.", host)
         }
         Advice::ReviewLegacyFiles { paths } => {
-            say!("advice-spared")
+            say!(advice_spared)
                 + &indented(
                     &paths.iter().map(|path| clip(path.as_str(), 400) + "\n").collect::<String>(),
                 )
         }
-        Advice::KeepHomeSet => say!("advice-keep-home"),
+        Advice::KeepHomeSet => say!(advice_keep_home),
         Advice::Unset { variable } => format!("Unset {variable}."),
-        Advice::AddToPath { folder } => say!("advice-path", folder = shell_quote(folder.as_str())),
-        Advice::InstallClient { host } => say!("advice-client", host = *host),
+        Advice::AddToPath { folder } => say!(advice_path, folder = shell_quote(folder.as_str())),
+        Advice::InstallClient { host } => say!(advice_client, host = *host),
         Advice::FixClient { program } => {
             format!("Put right what `{}` reports, then run `pota doctor` again.", program)
         }
-        Advice::StartSessionAndApproveHooks { .. } => say!("advice-codex-session"),
-        Advice::StartSession { program } => say!("advice-session", program = *program),
-        Advice::Restart => say!("advice-restart"),
-        Advice::NoGate => say!("advice-no-gate"),
+        Advice::StartSessionAndApproveHooks { .. } => say!(advice_codex_session),
+        Advice::StartSession { program } => say!(advice_session, program = *program),
+        Advice::Restart => say!(advice_restart),
+        Advice::NoGate => say!(advice_no_gate),
     }
 }
 
@@ -69,8 +69,8 @@ pub(crate) fn hint(error: &Error) -> Option<String> {
         _ => return None,
     };
     Some(match error {
-        Lifecycle::Conflicts(_) | Lifecycle::Taken { .. } => say!("hint-conflict"),
-        Lifecycle::Unparsable { .. } => say!("hint-unparsable"),
+        Lifecycle::Conflicts(_) | Lifecycle::Taken { .. } => say!(hint_conflict),
+        Lifecycle::Unparsable { .. } => say!(hint_unparsable),
         Lifecycle::ByHand { add, remove, .. } => {
             let step = |verb, lines: &str| {
                 if lines.is_empty() { String::new() } else { format!("\n{verb}:{}", indented(lines)) }
@@ -95,4 +95,14 @@ pub(crate) fn hint(error: &Error) -> Option<String> {
 
 fn indented(lines: &str) -> String {
     lines.lines().map(|line| format!("\n    {line}").trim_end_matches(' ').to_owned()).collect()
+}
+
+impl From<Error> for crate::failure::Failure {
+    fn from(error: Error) -> Self {
+        let message = match &error {
+            Error::NotInstalled(path) => say!(error_not_installed, path = path.as_str()),
+            other => other.to_string(),
+        };
+        crate::failure::Failure::Other { message, hint: hint(&error) }
+    }
 }

@@ -53,7 +53,7 @@ pub(crate) fn doctor(app: &App, is_json: bool) -> Result<(), Failure> {
 
 /// Nothing, if all is well with them.
 fn settings(home: &camino::Utf8Path) -> Option<Check> {
-    let detail = match pota_core::Settings::load(home) {
+    let detail = match pota_config::Settings::load(home) {
         Ok(settings) if settings.unknown.is_empty() => return None,
         Ok(settings) => format!(
             "pota has no setting {}",
@@ -65,7 +65,7 @@ fn settings(home: &camino::Utf8Path) -> Option<Check> {
         name: "settings".to_owned(),
         status: Status::Warn,
         detail,
-        fix: Some(format!("Put `{}` right.", home.join(pota_core::SETTINGS_FILE))),
+        fix: Some(format!("Put `{}` right.", home.join(pota_config::SETTINGS_FILE))),
     })
 }
 

@@ -94,7 +94,7 @@ impl Report {
             );
         }
         if !self.todo.is_empty() {
-            lines.push(format!("\n{}", say!("still-to-do")));
+            lines.push(format!("\n{}", say!(still_to_do)));
             lines.extend(self.todo.iter().map(|item| format!("- {item}")));
         }
         lines.join("\n") + "\n"
@@ -119,7 +119,7 @@ impl Report {
         let is_idle = self.changes.is_empty() && self.set_aside.is_empty();
         Some(match (self.verb, &self.previous_version, &self.version) {
             (Verb::Install, _, Some(version)) if is_idle => {
-                say!("already-installed", version = version.to_string(), hosts = hosts)
+                say!(already_installed, version = version.to_string(), hosts = hosts)
             }
             _ if is_idle && self.recovery.is_some() => return None,
             _ if is_idle => "There is nothing that this pota can repair.".to_owned(),
@@ -127,14 +127,14 @@ impl Report {
                 "`pota repair --apply` would make these changes:".to_owned()
             }
             (Verb::Repair, ..) => "Repaired:".to_owned(),
-            _ if self.dry_run => say!("would-change"),
+            _ if self.dry_run => say!(would_change),
             (_, Some(old), Some(new)) if old != new => {
-                say!("replaced", version = new.to_string(), old = old.to_string(), hosts = hosts)
+                say!(replaced, version = new.to_string(), old = old.to_string(), hosts = hosts)
             }
             (_, _, Some(version)) => {
-                say!("installed", version = version.to_string(), hosts = hosts)
+                say!(installed, version = version.to_string(), hosts = hosts)
             }
-            (_, _, None) => say!("uninstalled"),
+            (_, _, None) => say!(uninstalled),
         })
     }
 }

@@ -8,7 +8,7 @@ use pota_goal::{RunOutcome, Verdict};
 use pota_text::{columns, command_line, line};
 
 use super::{model, result, standing, verdict};
-use crate::progress::duration;
+use pota_core::wording::duration;
 
 const BOX: (usize, usize) = (200, 52);
 const GAP: (usize, usize) = (40, 14);

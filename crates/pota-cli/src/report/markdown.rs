@@ -1,10 +1,12 @@
 //! Markdown that fits a pull request, whose body holds 65,536 characters.
 
-use pota_core::{Audit, Judged, Proof};
+use pota_core::Proof;
+use pota_core::audit::FindingWithWaiver;
+use pota_core::ops::audit::AuditReport as Audit;
 use pota_text::{clip, code, command_line, count, markdown};
 
 use super::{model, result, standing, verdict};
-use crate::progress::duration;
+use pota_core::wording::duration;
 
 /// For each table.
 const BUDGET: usize = 9000;
@@ -87,8 +89,8 @@ pub(crate) fn audit(audit: &Audit) -> String {
     .concat()
 }
 
-fn findings(findings: &[Judged]) -> String {
-    let row = |judged: &Judged| {
+fn findings(findings: &[FindingWithWaiver]) -> String {
+    let row = |judged: &FindingWithWaiver| {
         let finding = &judged.finding;
         let why =
             judged.waiver.as_ref().map(|reason| format!(": {}", text(reason))).unwrap_or_default();

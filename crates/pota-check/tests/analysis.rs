@@ -1,0 +1,89 @@
+//! Checks that prove nothing, by their command lines and by what their runners print.
+
+use pota_check::Hollow::{CannotFail, Masked, Piped};
+use pota_check::{TestCounter, hollow};
+
+#[test]
+fn a_command_whose_exit_code_says_nothing_is_hollow() {
+    for argv in [&["true"][..], &["/bin/echo", "ok"], &["env", "A=1", "true"], &["node", "-e", "0"]]
+    {
+        assert_eq!(hollow(argv), Some(CannotFail), "{argv:?}");
+    }
+    for (script, expected) in [
+        ("exit 0", Some(CannotFail)),
+        ("echo a && echo b", Some(CannotFail)),
+        ("bash -c true", Some(CannotFail)),
+        ("./check | tail", Some(Piped)),
+        ("cd app && npm test 2>&1 | grep -v warn", Some(Piped)),
+        ("./check || true", Some(Masked)),
+        ("./check || echo failed", Some(Masked)),
+        ("./check; exit 0", Some(Masked)),
+        ("pytest; rm -r out", Some(Masked)),
+        ("./check &", Some(Masked)),
+        ("./check && echo ok", None),
+        ("set -o pipefail; ./check | tail", None),
+        ("set -e; ./check; echo ok", None),
+        ("./app | grep -q hello", None),
+        ("./check || { echo no; exit 1; }", None),
+        ("rm out || true; pytest", None),
+        ("pytest; code=$?; rm out; exit $code", None),
+        ("! grep -r secret src", None),
+        ("./true", None),
+    ] {
+        assert_eq!(hollow(&["sh", "-c", script]), expected, "{script}");
+    }
+}
+
+fn found_none(output: &str) -> bool {
+    let mut counter = TestCounter::of(&["runner", "test"]);
+    output.as_bytes().chunks(7).for_each(|chunk| counter.push(chunk));
+    counter.no_tests_line().is_some()
+}
+
+#[test]
+fn a_run_with_no_test_is_told_from_one_in_which_a_target_has_none() {
+    for (none, some) in [
+        (
+            "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 3 filtered out",
+            "test result: ok. 3 passed; 0 failed; 0 ignored",
+        ),
+        (
+            "     Summary [   0.000s] 0 tests run: 0 passed, 4 skipped",
+            "     Summary [   0.010s] 4 tests run: 4 passed, 0 skipped",
+        ),
+        (
+            "\x1b[33m===== no tests ran in 0.01s =====\x1b[0m",
+            "===== 2 passed, 1 skipped in 0.03s =====",
+        ),
+        ("2 skipped in 0.01s", "1 passed in 0.01s"),
+        ("Ran 0 tests in 0.000s\n\nOK", "Ran 2 tests in 0.001s\n\nOK"),
+        ("Ran 2 tests in 0.000s\n\nOK (skipped=2)", "Ran 2 tests in 0.000s\n\nOK (skipped=1)"),
+        ("ok  \tshop/cart\t0.002s [no tests to run]", "ok  \tshop/tax\t0.002s"),
+        ("?   \tshop\t[no test files]", "ok  \tshop/tax\t(cached)"),
+        ("No tests found, exiting with code 0", "Tests:       1 skipped, 2 passed, 3 total"),
+        ("Tests:       3 skipped, 3 total", "Tests:       3 passed, 3 total"),
+        ("No test files found, exiting with code 0", "      Tests  2 passed (2)"),
+        ("      Tests  2 skipped (2)", "      Tests  1 passed | 1 skipped (2)"),
+        ("# tests 0\n# pass 0", "ℹ tests 2\r\nℹ pass 2\r\n"),
+        ("===== 2 tests collected in 0.01s =====", "2 passed in 0.01s"),
+        ("1/2 tests collected (1 deselected) in 0.01s", "1 passed, 1 deselected in 0.01s"),
+        (
+            r#"{"Time":"2026-01-02T03:04:05Z","Action":"output","Package":"m/b","Output":"ok  \tm/b\t0.002s [no tests to run]\n"}"#,
+            r#"{"Time":"2026-01-02T03:04:05Z","Action":"output","Package":"m/a","Output":"ok  \tm/a\t(cached)\n"}"#,
+        ),
+        ("Tests: 1, Assertions: 0, Skipped: 1.", "Tests: 2, Assertions: 1, Skipped: 1."),
+        ("No tests executed!", "OK (2 tests, 4 assertions)"),
+        ("[INFO] No tests to run.", "[INFO] Tests run: 2, Failures: 0, Errors: 0, Skipped: 0"),
+        ("> Task :test NO-SOURCE", "> Task :app:test"),
+        (
+            "\t Executed 0 tests, with 0 failures (0 unexpected) in 0.000 (0.001) seconds",
+            "✔ Test run with 2 tests passed after 0.001 seconds.",
+        ),
+    ] {
+        assert!(found_none(none), "{none}");
+        for output in [some.to_owned(), format!("{none}\n{some}"), format!("{some}\n{none}")] {
+            assert!(!found_none(&output), "{output}");
+        }
+    }
+    assert!(!found_none("all good"));
+}

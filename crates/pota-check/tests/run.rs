@@ -1,0 +1,55 @@
+//! Running real commands as checks.
+#![allow(clippy::unwrap_used)]
+
+use std::time::Duration;
+
+use pota_check::{CheckExit, CheckResult, RunOptions};
+use pota_config::CheckSpec;
+use pota_exec::{CancelToken, Environment};
+use pota_testkit::{Scratch, assert_ends, eventually};
+
+fn run(scratch: &Scratch, script: &str, cancel: &CancelToken) -> CheckResult {
+    let spec = CheckSpec::new("test", ["sh", "-c", script].map(String::from).into());
+    let environment: Environment = scratch.variables().collect();
+    let timeout = Duration::from_secs(60);
+    let options = RunOptions { root: &scratch.root(), environment: &environment, timeout, cancel };
+    pota_check::run(&spec, options, &mut |_| {})
+}
+
+#[test]
+fn a_result_says_how_the_command_ended() {
+    let scratch = Scratch::folder();
+    let run = |script| run(&scratch, script, &CancelToken::default());
+    assert_eq!(run("exit 3").exit, CheckExit::Code(3));
+    assert_eq!(run("kill -9 $$").exit, CheckExit::Signal(9));
+    let line = "no tests ran in 0.01s";
+    assert_eq!(run("echo no tests ran in 0.01s").no_tests_line.as_deref(), Some(line));
+    assert_eq!(run("echo no tests ran in 0.01s; exit 5").no_tests_line, None);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn cancelling_one_check_ends_its_daemon_and_leaves_the_check_beside_it_running() {
+    let scratch = Scratch::folder();
+    let parent = CancelToken::default();
+    let first = parent.child();
+    let second = parent.child();
+    let script = |name: &str| {
+        format!(
+            "(setsid sleep 600 & echo $! > {name}.tmp); mv {name}.tmp {name}
+             until [ -e go ]; do sleep 0.02; done; kill $(cat {name})"
+        )
+    };
+    std::thread::scope(|scope| {
+        let cancelled = scope.spawn(|| run(&scratch, &script("first"), &first));
+        let other = scope.spawn(|| run(&scratch, &script("second"), &second));
+        let has_started = |name| scratch.root().join(name).exists();
+        eventually("both daemons", || has_started("first") && has_started("second"));
+        first.cancel();
+        assert_eq!(cancelled.join().unwrap().exit, CheckExit::Interrupted);
+        assert_ends(&scratch.read("first"));
+        scratch.write("go", "");
+        // The second check succeeds only if its own daemon is still there to be ended.
+        assert_eq!(other.join().unwrap().exit, CheckExit::Code(0));
+    });
+}

@@ -1,0 +1,16 @@
+stacks = Detected stacks: { $stacks }
+tool-installed = installed as { $path }
+tool-discovered = { $path } is the repository's, so it was not run
+tool-timeout = it did not answer in time
+tool-broken = it is on the PATH, but does not run
+tool-equivalent = this project uses { $name } for that
+tool-refused = not installed: { $code }
+tool-get = to get it: `{ $command }`
+init-created = Created { $paths }.
+init-exists = The memory and plan indexes are there already.
+policy-exists = pota.toml is there already, and was left as it is.
+policy-none = Pota found no way in which this project is checked, so it proposes no pota.toml.
+policy-proposed = Proposed pota.toml. None of these commands was run:
+policy-ask = Write it?
+policy-written = Wrote pota.toml. Run each command once, then commit it.
+policy-not-written = It was not written. `pota init --yes` writes it.

@@ -1,0 +1,33 @@
+no-goal = No goal. `pota goal start --help` shows how to start one.
+last-cancelled = No goal. The last one, "{ $title }", was cancelled
+progress = { $done } of { $total } { $total ->
+    [one] task
+   *[other] tasks
+    } completed
+verdict-verified = every check has passed on the code as it is now
+verdict-waived = finished on the code as it is now, with { $count } { $count ->
+    [one] waiver
+   *[other] waivers
+    }
+verdict-stale = it was finished, but the code has changed since
+final-checks = final
+changed-since = Changed since: { $paths }
+waivers = Waivers
+because = because { $reason }
+next = Next: { $command }
+task-pending = pending
+task-active = active
+task-blocked = blocked
+task-completed = completed
+task-after = after { $tasks }
+task-writes = writes { $paths }
+task-agent = agent { $agent }
+blocker = blocker
+check-passed = passed
+check-stale = stale
+check-failed = failed
+check-not-run = not run
+check-changed = changed: { $paths }
+no-command = no command yet
+exit-code = exit code { $code }
+tree-changed = files changed while it ran

@@ -1,0 +1,29 @@
+# Model-translated from English.
+
+no-goal = ゴールはありません。始め方は `pota goal start --help` で確認できます。
+last-cancelled = ゴールはありません。前回の「{ $title }」は取り消されました
+progress = タスク { $total } 件中 { $done } 件完了
+verdict-verified = 現在のコードですべてのチェックに合格しています
+verdict-waived = 現在のコードで完了しました（免除 { $count } 件）
+verdict-stale = 完了しましたが、その後コードが変更されています
+final-checks = 最終
+changed-since = その後の変更: { $paths }
+waivers = 免除
+because = 理由: { $reason }
+next = 次: { $command }
+task-pending = 未着手
+task-active = 進行中
+task-blocked = ブロック中
+task-completed = 完了
+task-after = 先行 { $tasks }
+task-writes = 編集範囲 { $paths }
+task-agent = エージェント { $agent }
+blocker = 障害
+check-passed = 合格
+check-stale = 期限切れ
+check-failed = 失敗
+check-not-run = 未実行
+check-changed = 変更: { $paths }
+no-command = コマンド未設定
+exit-code = 終了コード { $code }
+tree-changed = 実行中にファイルが変更された

@@ -1,0 +1,29 @@
+# Model-translated from English.
+
+no-goal = 목표가 없습니다. 시작하는 방법은 `pota goal start --help`에서 볼 수 있습니다.
+last-cancelled = 목표가 없습니다. 마지막 목표 "{ $title }"은(는) 취소되었습니다
+progress = 작업 { $total }개 중 { $done }개 완료
+verdict-verified = 현재 코드에서 모든 검사를 통과했습니다
+verdict-waived = 현재 코드에서 완료되었으며, 면제 { $count }건이 있습니다
+verdict-stale = 완료되었지만 그 뒤로 코드가 바뀌었습니다
+final-checks = 최종
+changed-since = 이후 변경: { $paths }
+waivers = 면제
+because = 이유: { $reason }
+next = 다음: { $command }
+task-pending = 대기
+task-active = 진행 중
+task-blocked = 막힘
+task-completed = 완료
+task-after = 선행 { $tasks }
+task-writes = 수정 범위 { $paths }
+task-agent = 에이전트 { $agent }
+blocker = 장애 요인
+check-passed = 통과
+check-stale = 만료됨
+check-failed = 실패
+check-not-run = 실행 안 함
+check-changed = 변경: { $paths }
+no-command = 아직 명령 없음
+exit-code = 종료 코드 { $code }
+tree-changed = 실행 중에 파일이 바뀜

@@ -1,0 +1,29 @@
+# Model-translated from English.
+
+no-goal = 没有目标。`pota goal start --help` 会说明如何开始。
+last-cancelled = 没有目标。上一个目标“{ $title }”已取消
+progress = 已完成 { $done } 项任务，共 { $total } 项
+verdict-verified = 当前代码已通过所有检查
+verdict-waived = 已在当前代码上完成，含 { $count } 项豁免
+verdict-stale = 已完成，但之后代码有改动
+final-checks = 最终
+changed-since = 之后的改动：{ $paths }
+waivers = 豁免
+because = 原因：{ $reason }
+next = 下一步：{ $command }
+task-pending = 待处理
+task-active = 进行中
+task-blocked = 受阻
+task-completed = 已完成
+task-after = 前置 { $tasks }
+task-writes = 写入 { $paths }
+task-agent = 智能体 { $agent }
+blocker = 阻碍
+check-passed = 通过
+check-stale = 已过期
+check-failed = 失败
+check-not-run = 未运行
+check-changed = 改动：{ $paths }
+no-command = 尚无命令
+exit-code = 退出码 { $code }
+tree-changed = 运行期间文件有改动

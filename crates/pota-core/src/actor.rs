@@ -1,0 +1,60 @@
+//! Who asks for an operation.
+
+use pota_exec::Environment;
+use pota_hosts::{HostId, Session};
+
+use crate::error::Error;
+use crate::message::Message;
+use crate::msg;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Actor {
+    /// Someone whose environment names no agent's session.
+    Person,
+    Agent(Session),
+    /// An agent that `pota run` started for one task.
+    Worker {
+        task: String,
+        session: Option<Session>,
+    },
+}
+
+impl Actor {
+    /// Whoever started a process with this environment.
+    pub fn of(environment: &Environment) -> Self {
+        let session = pota_hosts::current_session(environment);
+        match (environment.get(pota_hosts::TASK_VARIABLE), session) {
+            (Some(task), session) => Self::Worker { task: task.to_owned(), session },
+            (None, Some(session)) => Self::Agent(session),
+            (None, None) => Self::Person,
+        }
+    }
+
+    pub fn session_id(&self) -> Option<&str> {
+        self.session().map(|session| session.id.as_str())
+    }
+
+    pub fn host(&self) -> Option<HostId> {
+        self.session()?.host
+    }
+
+    pub fn is_worker(&self) -> bool {
+        matches!(self, Self::Worker { .. })
+    }
+
+    /// Fails with `refusal` for a worker, because the run that started it decides such things.
+    pub fn refuse_worker(&self, refusal: Message) -> Result<(), Error> {
+        if self.is_worker() {
+            return Err(Error::failed(refusal).with_hint(msg!(hint_worker)));
+        }
+        Ok(())
+    }
+
+    fn session(&self) -> Option<&Session> {
+        match self {
+            Self::Person => None,
+            Self::Agent(session) => Some(session),
+            Self::Worker { session, .. } => session.as_ref(),
+        }
+    }
+}

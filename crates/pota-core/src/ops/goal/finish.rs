@@ -1,0 +1,92 @@
+//! `pota goal finish`.
+
+use pota_goal::{Coverage, Refusal, RunRequest, State, Step, StoreError, Updated};
+
+use super::change::{self, GoalUpdate};
+use super::{failure, verify};
+use crate::actor::Actor;
+use crate::audit;
+use crate::command::PotaCommand;
+use crate::error::Error;
+use crate::goal_checks::{self, Batch, Execution, Expectation, FinishedBatch};
+use crate::message::Message;
+use crate::outcome::Outcome;
+use crate::scan::{self, TreeScan};
+use crate::workspace::Workspace;
+
+/// Runs the final checks and every stale one. If all pass, it completes the last task and the goal.
+pub fn finish(
+    workspace: &Workspace,
+    actor: &Actor,
+    request: &RunRequest,
+    mut execution: Execution,
+) -> Result<Outcome<GoalUpdate>, Error> {
+    change::not_for_workers(workspace, actor, || {
+        let state = workspace.open_goal()?;
+        let prepared = verify::prepare(workspace, request)?;
+        let scan = workspace.scan_for(&state, &[])?;
+        let runs = state.orders_to_finish(&prepared, &scan::facts(&state, Some(&scan)))?;
+        let reason = request.amend.as_deref();
+        let batch = Batch { state: &state, runs, expectation: Expectation::Pass, reason };
+        let retry = PotaCommand::for_step(Step::Finish);
+        let save = |change: Change| workspace.store().update(change);
+        let (batch, updated) = run_and_finish(workspace, &batch, scan, &mut execution, retry, save)
+            .map_err(|error| change::explain_missing_pass(workspace, error))?;
+        let mut outcome = change::describe(workspace, updated, Some(&batch.scan));
+        outcome.next =
+            Some(Message::join([failure::passed(&batch.runs), outcome.next.into()], "; "));
+        Ok(outcome)
+    })
+}
+
+/// A change that records the runs and then tries to finish. The inner result is that of finishing,
+/// so that the runs are stored also when finishing is refused.
+pub(super) type Change<'a> = &'a mut dyn FnMut(&mut State) -> Result<Result<(), Refusal>, Refusal>;
+pub(super) type Saved = Updated<Result<(), Refusal>>;
+
+/// Audits the goal, runs the batch, and has `save` store the runs. If all passed, the same write
+/// completes the goal. `retry` is the command to name after a failure.
+pub(super) fn run_and_finish(
+    workspace: &Workspace,
+    batch: &Batch,
+    scan: TreeScan,
+    execution: &mut Execution,
+    retry: PotaCommand,
+    save: impl FnOnce(Change) -> Result<Saved, StoreError>,
+) -> Result<(FinishedBatch, Saved), Error> {
+    let state = batch.state;
+    batch.refuse_hollow_commands()?;
+    // The audit comes before the checks, which may take long. Its result still holds afterwards,
+    // because a check earns no pass if the tree changes while it runs.
+    let audit = audit::audit_goal(workspace, state, &scan)?;
+    let audited_facts = |state: &State, scan: &TreeScan| {
+        let facts = scan::facts(state, Some(scan));
+        match &audit {
+            Some(audit) => facts.with_review(audit.clone()),
+            None => facts,
+        }
+    };
+    state.ensure_no_findings(None, &audited_facts(state, &scan))?;
+
+    let batch = batch.run(workspace, scan, execution)?;
+    match batch.first_failure() {
+        None => goal_checks::save_manifest(workspace, &batch.scan, &Coverage::default()),
+        Some(failed) if !batch.has_news_for(state) => {
+            return Err(failure::failed(failed, state, retry));
+        }
+        Some(_) => {}
+    }
+    let saved = save(&mut |present| {
+        batch.record(present, state, workspace.now())?;
+        if batch.first_failure().is_some() {
+            return Ok(Ok(()));
+        }
+        Ok(present.finish(&audited_facts(present, &batch.scan), workspace.now()))
+    })?;
+    goal_checks::clean_up(workspace, &saved.state);
+    if let Some(failed) = batch.first_failure() {
+        return Err(failure::failed(failed, &saved.state, retry));
+    }
+    saved.value.clone()?;
+    Ok((batch, saved))
+}

@@ -1,0 +1,87 @@
+//! `pota goal start`: starts a goal under the repository's policy, from a snapshot of the tree.
+
+use pota_config::Policy;
+use pota_goal::{CheckKind, EvidencePolicy, GoalSpec, Refusal, State, TaskSpec};
+
+use super::change::{self, GoalUpdate};
+use crate::actor::Actor;
+use crate::checkpoints::{self, CheckpointKind};
+use crate::error::Error;
+use crate::msg;
+use crate::outcome::Outcome;
+use crate::workspace::Workspace;
+
+#[derive(Clone, Debug, Default)]
+pub struct NewGoal {
+    pub title: String,
+    pub tasks: Vec<TaskSpec>,
+    pub plan: Option<String>,
+    pub criteria: Vec<String>,
+    pub final_kinds: Vec<CheckKind>,
+    /// This is empty if no final check is given yet.
+    pub final_check: Vec<String>,
+    pub evidence_policy: EvidencePolicy,
+    /// `None` means the actor's session.
+    pub owner: Option<String>,
+}
+
+pub fn start(
+    workspace: &Workspace,
+    actor: &Actor,
+    goal: NewGoal,
+) -> Result<Outcome<GoalUpdate>, Error> {
+    change::not_for_workers(workspace, actor, || {
+        let spec = goal_spec(workspace, actor, goal)?;
+        start_from_spec(workspace, spec.clone()).or_else(|error| {
+            let warning = workspace.set_aside_corrupt_state(error)?;
+            match start_from_spec(workspace, spec) {
+                Ok(outcome) => Ok(outcome.with_warnings([warning])),
+                Err(error) => Err(error.with_warnings([warning])),
+            }
+        })
+    })
+}
+
+fn goal_spec(workspace: &Workspace, actor: &Actor, goal: NewGoal) -> Result<GoalSpec, Error> {
+    change::refuse_hollow_plan(&goal.tasks, &goal.final_check)?;
+    let id = format!("goal-{}", uuid::Uuid::new_v4()).parse().expect("a UUID is a valid id");
+    let mut spec = GoalSpec::new(id, goal.title, goal.tasks);
+    spec.plan_id = goal.plan;
+    spec.criteria = goal.criteria;
+    spec.required_evidence = goal.final_kinds;
+    spec.final_check = Some(goal.final_check).filter(|argv| !argv.is_empty());
+    spec.evidence_policy = goal.evidence_policy;
+    spec.owner = goal.owner.or_else(|| actor.session_id().map(str::to_owned));
+    spec.policy = Policy::read_text(workspace.root())?;
+    let policy = Policy::parse(spec.policy.as_deref().unwrap_or_default())?;
+    spec.repository_checks =
+        policy.checks.into_iter().map(|check| (check.name, check.argv)).collect();
+    // A plan that would be refused must not leave a checkpoint behind.
+    State::start(spec.clone(), workspace.now())?;
+    Ok(spec)
+}
+
+fn start_from_spec(
+    workspace: &Workspace,
+    mut spec: GoalSpec,
+) -> Result<Outcome<GoalUpdate>, Error> {
+    let store = workspace.store();
+    let mut warnings = Vec::new();
+    // With a goal open the start is refused below, and that goal's checkpoint has to stay the
+    // newest of its kind.
+    if store.load()?.is_none() {
+        let scan = workspace.scan()?;
+        let checkpoint =
+            checkpoints::take(workspace, &scan, CheckpointKind::Start, Some(&spec.id), None)?;
+        warnings.extend(checkpoint.omission_warning());
+        spec.baseline = Some(checkpoint.snapshot);
+    }
+    if spec.baseline.is_none() && store.load()?.is_none() {
+        return Err(Refusal::Superseded.into());
+    }
+    let started = store.start(State::start(spec, workspace.now())?)?;
+    if started.state.goal().owner_session_id.is_none() {
+        warnings.push(msg!(goal_has_no_owner));
+    }
+    Ok(change::describe(workspace, started, None).with_warnings(warnings))
+}

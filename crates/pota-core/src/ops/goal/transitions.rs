@@ -1,0 +1,45 @@
+//! `pota goal claim`, `pause`, `resume`, `block` and `cancel`, each of which is one rule of `pota-goal`.
+
+use pota_goal::{Refusal, State, Timestamp};
+
+use super::change::{self, GoalUpdate};
+use crate::actor::Actor;
+use crate::error::Error;
+use crate::msg;
+use crate::outcome::Outcome;
+use crate::workspace::Workspace;
+
+type Changed = Result<Outcome<GoalUpdate>, Error>;
+
+/// Makes `session`, or else the actor's session, the one that hooks hold to the goal.
+pub fn claim(workspace: &Workspace, actor: &Actor, session: Option<&str>) -> Changed {
+    change::not_for_workers(workspace, actor, || {
+        let session = session.or(actor.session_id());
+        let session = session.ok_or_else(|| Error::usage(msg!(error_no_session)))?;
+        change::apply(workspace, |state, now| state.claim(session, now))
+    })
+}
+
+pub fn pause(workspace: &Workspace, actor: &Actor, reason: Option<&str>) -> Changed {
+    transition(workspace, actor, |state, now| state.pause(reason, now))
+}
+
+pub fn resume(workspace: &Workspace, actor: &Actor) -> Changed {
+    transition(workspace, actor, State::resume)
+}
+
+pub fn block(workspace: &Workspace, actor: &Actor, reason: &str) -> Changed {
+    transition(workspace, actor, |state, now| state.block(reason, now))
+}
+
+pub fn cancel(workspace: &Workspace, actor: &Actor, reason: Option<&str>) -> Changed {
+    transition(workspace, actor, |state, now| state.cancel(reason, now))
+}
+
+fn transition(
+    workspace: &Workspace,
+    actor: &Actor,
+    change: impl FnOnce(&mut State, Timestamp) -> Result<(), Refusal>,
+) -> Changed {
+    change::not_for_workers(workspace, actor, || change::apply(workspace, change))
+}

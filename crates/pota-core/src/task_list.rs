@@ -1,0 +1,198 @@
+//! Reads `--tasks`: JSON from an argument, a file or stdin, or else plain titles.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fmt;
+use std::io::Read;
+
+use indexmap::IndexMap;
+use pota_goal::{CheckKind, TaskSpec};
+use pota_text::{name, names, quoted};
+use serde::Deserialize;
+use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use crate::error::Error;
+use crate::message::Message;
+use crate::msg;
+use crate::outcome::Outcome;
+
+const SIZE_LIMIT: u64 = 16 << 20;
+
+/// Reads the value of `--tasks`: JSON, `@FILE`, `-` for `stdin`, or titles joined by `|`.
+pub fn read(argument: &str, stdin: impl Read) -> Result<Outcome<Vec<TaskSpec>>, Error> {
+    if let Some(path) = argument.strip_prefix('@') {
+        let source = name(path, 200);
+        parse(&source, &read_text(&source, std::fs::File::open(path))?)
+    } else if argument == "-" {
+        parse("stdin", &read_text("stdin", Ok(stdin))?)
+    } else if is_meant_as_json(argument.trim()) {
+        parse("--tasks", argument)
+    } else {
+        let titles = argument.split('|').map(str::trim).filter(|title| !title.is_empty());
+        Ok(Outcome::new(titles.map(TaskSpec::new).collect()))
+    }
+}
+
+fn parse(source: &str, json: &str) -> Result<Outcome<Vec<TaskSpec>>, Error> {
+    let List(tasks) = serde_json::from_str(json).map_err(|error| {
+        Error::usage(Message::join([source.into(), with_position(&error, json)], ": "))
+    })?;
+    let unknown: BTreeSet<_> = tasks.iter().flat_map(|task| &task.unknown).collect();
+    let mut warnings = Vec::new();
+    if !unknown.is_empty() {
+        let keys = names(&Vec::from_iter(unknown), 6, 40);
+        warnings.push(msg!(tasks_unknown_keys, source, keys));
+    }
+    Ok(Outcome::new(tasks.into_iter().map(|task| task.spec).collect()).with_warnings(warnings))
+}
+
+fn read_text(source: &str, reader: std::io::Result<impl Read>) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    if let Err(error) =
+        reader.and_then(|reader| reader.take(SIZE_LIMIT + 1).read_to_end(&mut bytes))
+    {
+        return Err(Error::usage(msg!(error_tasks_unreadable, source, error = error.to_string())));
+    }
+    if bytes.len() as u64 > SIZE_LIMIT {
+        return Err(Error::usage(msg!(
+            error_tasks_too_large,
+            source,
+            megabytes = SIZE_LIMIT >> 20
+        )));
+    }
+    match pota_text::decode_strictly(&bytes) {
+        Some(text) if text.trim().is_empty() => Err(Error::usage(msg!(error_tasks_empty, source))),
+        Some(text) if !text.contains('\0') => Ok(text.into_owned()),
+        _ => Err(Error::usage(msg!(error_tasks_not_text, source))),
+    }
+}
+
+/// Broken JSON must not pass for a title, while `[api] Add a route` is one.
+fn is_meant_as_json(text: &str) -> bool {
+    let is_array = |rest: &str| {
+        rest.trim_start().starts_with(['{', '"', '\'', '“', '\\'])
+            || rest.ends_with(']')
+            || !rest.contains(']')
+    };
+    text.starts_with('{')
+        || text.strip_prefix('[').is_some_and(is_array)
+        || serde_json::from_str::<IgnoredAny>(text).is_ok()
+}
+
+fn with_position(error: &serde_json::Error, json: &str) -> Message {
+    let line = json.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let end = line.ceil_char_boundary(error.column());
+    let before = &line[line.floor_char_boundary(end.saturating_sub(40))..end];
+    let message = pota_text::clip(&error.to_string(), 400);
+    if before.trim().is_empty() {
+        message.into()
+    } else {
+        msg!(error_tasks_position, error = message, text = pota_text::line(before))
+    }
+}
+
+struct List(Vec<TaskWire>);
+struct Argv(Vec<String>);
+
+#[derive(Default)]
+struct TaskWire {
+    spec: TaskSpec,
+    unknown: Vec<String>,
+}
+
+/// A list that says what was expected in the user's terms.
+struct ListOf<T>(&'static str, std::marker::PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ListOf<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {
+        Vec::deserialize(de::value::SeqAccessDeserializer::new(items))
+    }
+}
+
+impl<'de> Deserialize<'de> for List {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(ListOf("an array of tasks", Default::default())).map(Self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Argv {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer
+            .deserialize_seq(ListOf(
+                r#"a command as an array of words, like ["npm", "test"]"#,
+                Default::default(),
+            ))
+            .map(Self)
+    }
+}
+
+impl<'de> Deserialize<'de> for TaskWire {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for TaskWire {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a title or a task object")
+    }
+
+    fn visit_str<E>(self, title: &str) -> Result<Self, E> {
+        Ok(Self { spec: TaskSpec::new(title), ..self })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        let spec = &mut self.spec;
+        let mut seen = HashSet::new();
+        while let Some(key) = map.next_key::<String>()? {
+            // A misspelt `dependsOn` or `checks` would silently change the plan.
+            let plain = key.trim().to_lowercase().replace(['_', '-'], "");
+            match plain.as_str() {
+                _ if seen.contains(&plain) => {
+                    let message = msg!(error_tasks_repeated_key, key = quoted(&key, 40));
+                    return Err(de::Error::custom(message));
+                }
+                "title" => spec.title = map.next_value()?,
+                "id" => spec.id = map.next_value()?,
+                "description" => spec.description = map.next_value()?,
+                "requiredevidence" => spec.required_evidence = map.next_value()?,
+                "dependson" => spec.depends_on = map.next_value()?,
+                "writescope" => spec.write_scope = map.next_value()?,
+                "assignedagentid" => spec.assigned_agent_id = map.next_value()?,
+                "route" => spec.route = parse_word(&mut map)?,
+                "kind" => spec.kind = parse_word(&mut map)?,
+                "status" => spec.status = parse_word(&mut map)?.unwrap_or_default(),
+                "checks" => {
+                    let checks: Option<IndexMap<CheckKind, Argv>> = map.next_value()?;
+                    spec.checks = checks
+                        .into_iter()
+                        .flatten()
+                        .map(|(kind, Argv(argv))| (kind, argv))
+                        .collect();
+                }
+                _ => {
+                    map.next_value::<IgnoredAny>()?;
+                    self.unknown.push(key);
+                }
+            }
+            seen.insert(plain);
+        }
+        Ok(self)
+    }
+}
+
+/// Reads a value such as `heavy`, in any letter case.
+fn parse_word<'de, A: MapAccess<'de>, T: std::str::FromStr<Err: fmt::Display>>(
+    map: &mut A,
+) -> Result<Option<T>, A::Error> {
+    map.next_value::<Option<String>>()?
+        .map(|text| text.parse().map_err(de::Error::custom))
+        .transpose()
+}

@@ -1,0 +1,36 @@
+//! Pieces of text that several operations and front ends put into their messages.
+
+use pota_goal::{GoalStatus, State};
+
+use crate::command::PotaCommand;
+use crate::message::Message;
+use crate::msg;
+use crate::scan::{self, TreeScan};
+
+/// `40 ms`, `1.2 s` or `3 min 5 s`.
+pub fn duration(milliseconds: u64) -> String {
+    match milliseconds {
+        0..1000 => format!("{milliseconds} ms"),
+        1000..60_000 => format!("{:.1} s", milliseconds as f64 / 1000.0),
+        _ => format!("{} min {} s", milliseconds / 60_000, milliseconds % 60_000 / 1000),
+    }
+}
+
+/// The last `max_lines` of a check's output, each after a line feed and a margin. The margin keeps
+/// the check's words from passing for pota's.
+pub(crate) fn quoted_output(tail: &str, max_lines: usize) -> String {
+    let skipped = tail.lines().count().saturating_sub(max_lines);
+    tail.lines().skip(skipped).map(|line| format!("\n| {line}").trim_end().to_owned()).collect()
+}
+
+/// Where the goal stands, or what moves it on.
+pub(crate) fn goal_position(state: &State, scan: Option<&TreeScan>) -> Message {
+    let command = state.next_step(&scan::facts(state, scan)).map(PotaCommand::for_step);
+    match (state.goal().status, state.waivers().len()) {
+        (GoalStatus::Active, _) => msg!(goal_next, command),
+        (GoalStatus::Completed, 0) => msg!(goal_verified),
+        (GoalStatus::Completed, count) => msg!(goal_finished_with_waivers, count),
+        (GoalStatus::Cancelled, _) => msg!(goal_cancelled),
+        (status, _) => msg!(goal_not_active, status = status.to_string(), command),
+    }
+}
