@@ -1,24 +1,23 @@
-//! `pota install`, `upgrade`, `uninstall` and `repair`.
+//! `pota install`, `upgrade`, `uninstall`, `repair` and `doctor`.
 
-mod advice;
 mod doctor;
-#[cfg(feature = "faults")]
+#[cfg(all(feature = "faults", debug_assertions))]
 mod faults;
+mod installation;
 mod report;
 
-use std::time::{Duration, SystemTime};
-
 use clap::Args;
-use pota_fs::user_files::Writer;
-use pota_goal::Store;
-use pota_hosts::{Grant, HostId, InstallOptions, InstallRequest, Installer};
+use pota_core::ops;
+use pota_core::ops::install::{ChangeOptions, InstallInput, Installation};
+use pota_core::ops::repair::RepairInput;
+use pota_hosts::HostId;
 
 pub(crate) use doctor::doctor;
 
 use crate::app::App;
 use crate::failure::Failure;
 use crate::prompt;
-use report::{Report, Verb};
+use installation::with_installation;
 
 #[derive(Debug, Args)]
 pub(crate) struct InstallArgs {
@@ -67,7 +66,7 @@ pub(crate) struct RepairArgs {
 #[derive(Clone, Debug)]
 struct HostList(Vec<HostId>);
 
-/// `install` may ask, and `upgrade` never does.
+/// When the user may be asked questions. `install` may ask, and `upgrade` never does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Asking {
     AtATerminal,
@@ -76,99 +75,52 @@ pub(crate) enum Asking {
 
 pub(crate) fn install(app: &App, arguments: InstallArgs, asking: Asking) -> Result<(), Failure> {
     let InstallArgs { hosts, yes, allow_downgrade, auto, change } = arguments;
-    with_installer(app, |installer| {
-        if auto && installer.installed_hosts().is_none() {
-            return Err(pota_hosts::Error::NotInstalled(app.home()?).into());
+    let mut input = InstallInput {
+        hosts: hosts.map(|list| list.0),
+        is_granted: yes,
+        allows_downgrade: allow_downgrade,
+        is_auto_upgrade: auto,
+        options: change.options(),
+    };
+    with_installation(app, |installation| {
+        if asking == Asking::AtATerminal && !yes && !change.json && prompt::is_possible(app) {
+            ask_user(installation, &mut input)?;
         }
-        let asks =
-            asking == Asking::AtATerminal && !yes && !change.json && prompt::is_possible(app);
-        let mut hosts = hosts.map(|list| list.0);
-        if asks && hosts.is_none() && installer.installed_hosts().is_none() {
-            hosts = Some(prompt::hosts(&installer.detected_hosts()?)?);
-        }
-        let chosen = hosts.clone().or_else(|| installer.installed_hosts()).unwrap_or_default();
-        let is_granted =
-            yes || asks && prompt::grant(&installer.hosts_without_grant(&chosen)?, &app.home()?)?;
-        let grant = if is_granted { Grant::Give } else { Grant::Unchanged };
-        let order = InstallRequest::Install { hosts, grant, allows_downgrade: allow_downgrade };
-        let report = change.carry_out(app, installer, &order, Verb::Install)?;
-        report.print(change.json)?;
-        if auto && report.is_manual { Err(Failure::Manual) } else { Ok(()) }
+        let outcome = ops::install::install(installation, input)?;
+        report::print(&outcome, change.json)?;
+        if auto && outcome.value.needs_manual_step { Err(Failure::Manual) } else { Ok(()) }
     })
 }
 
 pub(crate) fn uninstall(app: &App, change: &ChangeArgs) -> Result<(), Failure> {
-    with_installer(app, |installer| {
-        change
-            .carry_out(app, installer, &InstallRequest::Uninstall, Verb::Uninstall)?
-            .print(change.json)
+    with_installation(app, |installation| {
+        report::print(&ops::uninstall::uninstall(installation, change.options())?, change.json)
     })
 }
 
 pub(crate) fn repair(app: &App, arguments: &RepairArgs) -> Result<(), Failure> {
-    let change = ChangeArgs { force: false, dry_run: !arguments.apply, json: arguments.json };
-    with_installer(app, |installer| {
-        let mut report = change.carry_out(app, installer, &InstallRequest::Repair, Verb::Repair)?;
-        report.set_aside = if arguments.apply {
-            Store::set_aside_all(&app.home()?, SystemTime::now().into())?
-        } else {
-            Store::corrupt_files(&app.home()?)?
-        };
-        report.print(change.json)
+    let input = RepairInput { is_dry_run: !arguments.apply };
+    with_installation(app, |installation| {
+        report::print(&ops::repair::repair(installation, input)?, arguments.json)
     })
 }
 
-impl ChangeArgs {
-    fn carry_out(
-        &self,
-        app: &App,
-        installer: &Installer,
-        order: &InstallRequest,
-        verb: Verb,
-    ) -> Result<Report, Failure> {
-        let name = "POTA_LIFECYCLE_LOCK_TIMEOUT_MS";
-        let millis = app.environment.get(name).unwrap_or("60000").parse().ok().filter(|&ms| ms > 0);
-        let millis: u32 =
-            millis.ok_or_else(|| Failure::other(format!("{name} has to be a positive number")))?;
-        let timeout = Duration::from_millis(millis.into());
-        let manner = InstallOptions { is_forced: self.force, is_dry_run: self.dry_run, timeout };
-        Ok(Report::new(verb, self.dry_run, installer.run(order, manner)?))
+fn ask_user(installation: &Installation, input: &mut InstallInput) -> Result<(), Failure> {
+    if let Some(suggested) = ops::install::suggested_hosts(installation, input)? {
+        input.hosts = Some(prompt::hosts(&suggested)?);
     }
+    if let Some(question) = ops::install::grant_question(installation, input)? {
+        input.is_granted = prompt::grant(&question)?;
+    }
+    Ok(())
 }
 
-fn with_installer<T>(
-    app: &App,
-    work: impl FnOnce(&Installer) -> Result<T, Failure>,
-) -> Result<T, Failure> {
-    let release = crate::release::this(&app.environment)?;
-    #[cfg(feature = "faults")]
-    let checkpoint = faults::inject(&app.environment);
-    #[cfg(not(feature = "faults"))]
-    let checkpoint = |_, _: &[&camino::Utf8Path]| Ok(());
-    work(&Installer::new(
-        &app.home()?,
-        &app.environment,
-        release,
-        Writer(&checkpoint),
-        SystemTime::now,
-    )?)
+impl ChangeArgs {
+    fn options(&self) -> ChangeOptions {
+        ChangeOptions { is_forced: self.force, is_dry_run: self.dry_run }
+    }
 }
 
 fn parse_hosts(text: &str) -> Result<HostList, String> {
-    let mut hosts = Vec::new();
-    for name in text.to_lowercase().split(',').map(str::trim) {
-        match HostId::named(name) {
-            Some(host) => hosts.push(host),
-            None if name == "all" => hosts.extend(HostId::all()),
-            None => {
-                return Err(format!(
-                    "the hosts are {}",
-                    HostId::all().into_iter().map(HostId::name).collect::<Vec<_>>().join(", ")
-                ));
-            }
-        }
-    }
-    hosts.sort();
-    hosts.dedup();
-    Ok(HostList(hosts))
+    ops::install::parse_hosts(text).map(HostList).map_err(|problem| problem.to_string())
 }

@@ -1,7 +1,14 @@
 //! The operations. Each has a file that is named as its command is.
 
 pub mod audit;
+#[cfg(feature = "fetch")]
+pub mod auto_upgrade;
 pub mod checkpoint;
+pub mod cleanup;
 pub mod diff;
+pub mod doctor;
 pub mod goal;
+pub mod install;
+pub mod repair;
 pub mod restore;
+pub mod uninstall;

@@ -32,11 +32,10 @@ fn run_installer(scratch: &Scratch, version: &str, request: &InstallRequest) {
 }
 
 /// Installs twice, has the user `edit` the file, upgrades and uninstalls.
-fn assert_round_trip(host: HostId, text: &str, mode: &str, edit: impl Fn(&str) -> String) {
-    let (file, format, roots) = match host {
-        HostId::Codex => {
-            (".codex/config.toml", Format::Toml, "/sandbox_workspace_write/writable_roots")
-        }
+fn assert_round_trip(host: &str, text: &str, mode: &str, edit: impl Fn(&str) -> String) {
+    let host = HostId::named(host).unwrap();
+    let (file, format, roots) = match host.name() {
+        "codex" => (".codex/config.toml", Format::Toml, "/sandbox_workspace_write/writable_roots"),
         _ => (".claude/settings.json", Format::Json, "/sandbox/filesystem/allowWrite"),
     };
     let scratch = Scratch::folder_in(&pota_testkit::in_memory(), "home");
@@ -58,7 +57,7 @@ fn assert_round_trip(host: HostId, text: &str, mode: &str, edit: impl Fn(&str) -
     let meaning: Value = read(&path, format).unwrap();
     let state = scratch.pota_home().join("projects");
     assert!(meaning.pointer(roots).unwrap().as_array().unwrap().contains(&state.as_str().into()));
-    assert!(host != HostId::Codex || meaning["plugins"]["pota-hooks@pota"]["enabled"] == true);
+    assert!(host.name() != "codex" || meaning["plugins"]["pota-hooks@pota"]["enabled"] == true);
 
     run_installer(&scratch, "2.1.0", &InstallRequest::Uninstall);
     assert_eq!(scratch.read(&path), edit(text), "by way of:\n{installed}");
@@ -175,7 +174,7 @@ proptest! {
 
     #[test]
     fn config_toml_ends_as_it_was_plus_the_users_key(text in config(), mode in select(&["600", "644", "664"][..]), adds: bool) {
-        assert_round_trip(HostId::Codex, &text, mode, |text| {
+        assert_round_trip("codex", &text, mode, |text| {
             let at = if text.starts_with('\u{feff}') { 3 } else { 0 };
             format!("{}{}{}", &text[..at], if adds { "added = 1\n" } else { "" }, &text[at..])
         });
@@ -183,13 +182,13 @@ proptest! {
 
     #[test]
     fn settings_json_ends_as_it_was(text in settings()) {
-        assert_round_trip(HostId::Claude, &text, "600", |text| text.replace("1.50", "2.50"));
+        assert_round_trip("claude", &text, "600", |text| text.replace("1.50", "2.50"));
     }
 }
 
 #[test]
 fn what_the_user_appends_stays() {
     for added in ["[mine]\nkey = 1\n", "\n# why\n[mine]\nkey = 1\n", "key = 1\n"] {
-        assert_round_trip(HostId::Codex, "model = 'x'\n", "600", |text| format!("{text}{added}"));
+        assert_round_trip("codex", "model = 'x'\n", "600", |text| format!("{text}{added}"));
     }
 }
