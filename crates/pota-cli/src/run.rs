@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use pota_core::Workspace;
 use pota_core::checkpoints::CheckpointRef;
+use pota_core::ops::report;
 use pota_goal::{State, Verdict, Waiver};
 use pota_hosts::HostId;
 use pota_runner::{Agent, Error, Event, EventKind, Planned, Run};
@@ -14,10 +15,10 @@ use pota_text::{clip, command_line, count};
 use serde::Serialize;
 
 use crate::app::App;
+use crate::console;
 use crate::failure::Failure;
 use crate::goal::{DEFAULT_TIMEOUT_MS, timeout_ms};
 use crate::watch::{self, Screen};
-use crate::{console, report};
 
 const DIFF_SHOWN: usize = 200 << 10;
 const HOSTS: [HostId; 3] = [HostId::Claude, HostId::Codex, HostId::OpenCode];
@@ -146,7 +147,7 @@ pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
 
 fn summarise(workspace: &Workspace, error: Option<&Error>, is_json: bool) -> Result<(), Failure> {
     let Some(state) = workspace.store().latest()? else { return Ok(()) };
-    let proof = workspace.proof(&state, false)?;
+    let proof = report::proof(workspace, &state, false)?;
     let is_done = matches!(proof.verdict, Verdict::Verified | Verdict::Waived);
     if is_json {
         console::json(&Summary {
@@ -231,9 +232,8 @@ fn rehearsal(waves: &[Vec<Planned>], has_review: bool) -> String {
 }
 
 fn dossier(workspace: &Workspace, state: &State) -> String {
-    let proof = workspace
-        .proof(state, false)
-        .map(|proof| report::markdown::proof(&proof))
+    let proof = report::proof(workspace, state, false)
+        .map(|proof| report::markdown(&proof))
         .unwrap_or_default();
     let changes =
         pota_core::ops::diff::diff(workspace, Some(CheckpointRef::Start), workspace.root(), &[]);

@@ -29,6 +29,7 @@ mod scan;
 #[cfg(all(test, feature = "schema"))]
 mod schemas;
 pub mod task_list;
+mod verdict;
 pub mod wording;
 mod workspace;
 

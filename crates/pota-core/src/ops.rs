@@ -10,5 +10,6 @@ pub mod doctor;
 pub mod goal;
 pub mod install;
 pub mod repair;
+pub mod report;
 pub mod restore;
 pub mod uninstall;

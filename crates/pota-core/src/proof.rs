@@ -1,17 +1,21 @@
-//! All that speaks for a goal, as `pota report --format json` prints it.
+//! The evidence for a goal, as `pota report --format json` prints it.
 
 use std::collections::HashMap;
 
 use pota_goal::{
-    ChangedFile, CheckKind, CheckStatus, Effort, GoalId, GoalStatus, Receipt, RunOutcome, Source,
-    State, TaskId, TaskStatus, Timestamp, Verdict, Waiver,
+    AgentRun, ChangedFile, Check, CheckKind, CheckStatus, Effort, Facts, GoalId, GoalStatus,
+    Receipt, RunOutcome, Source, State, Task, TaskId, TaskStatus, Timestamp, Verdict, Waiver,
 };
 use serde::Serialize;
 
 use crate::audit::{self, FindingWithWaiver};
-use crate::{Error, LOGS_FOLDER, Workspace, facts};
+use crate::error::Error;
+use crate::scan;
+use crate::workspace::{LOGS_FOLDER, Workspace};
 
-const OUTPUT_SHOWN: usize = 4000;
+/// This many bytes from the end of a check's output are included.
+const OUTPUT_BYTES: usize = 4000;
+const MAX_LOG_BYTES: u64 = 16 << 20;
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -26,16 +30,16 @@ pub struct Proof<'a> {
     pub ended_at: Option<Timestamp>,
     pub tasks: Vec<TaskProof<'a>>,
     pub checks: Vec<CheckProof<'a>>,
-    /// Every run, oldest first. One that was for several checks is there once.
+    /// Every run, oldest first. A run that served several checks is listed once.
     pub runs: Vec<RunProof<'a>>,
-    /// `false` if the goal has no baseline, so that nothing is known of its files and findings.
+    /// This is `false` if the goal has no baseline, so that its files and findings are unknown.
     pub audited: bool,
     pub file_count: usize,
     pub files: Vec<ChangedFile>,
     pub findings: Vec<FindingWithWaiver>,
     pub waivers: Vec<Waiver>,
     /// The agents that `pota run` started.
-    pub dispatches: &'a [pota_goal::AgentRun],
+    pub dispatches: &'a [AgentRun],
 }
 
 #[derive(Debug, Serialize)]
@@ -59,12 +63,12 @@ pub struct CheckProof<'a> {
     pub argv: Option<&'a [String]>,
     pub status: CheckStatus,
     pub outcome: Option<RunOutcome>,
-    /// Whether the agent only said that it passed.
+    /// The agent said that the check passed, and pota did not run it.
     pub declared: bool,
     pub duration_ms: Option<u64>,
-    /// The same command failed, and later passed.
+    /// The same command failed, and passed after the code had changed.
     pub red_then_green: bool,
-    /// The end of it, if that was asked for.
+    /// The end of the check's output, if that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
 }
@@ -80,112 +84,144 @@ pub struct RunProof<'a> {
     pub duration_ms: u64,
 }
 
-impl Workspace {
-    /// A completed goal is shown with the changes that it was completed with.
-    pub fn proof<'a>(&self, state: &'a State, shows_output: bool) -> Result<Proof<'a>, Error> {
-        let goal = state.goal();
-        let survey = if goal.status == GoalStatus::Cancelled {
-            None
-        } else {
-            Some(self.scan_for(state, &[])?)
-        };
-        let facts = facts(state, survey.as_ref());
-        let review = if goal.status == GoalStatus::Completed {
-            state.review().cloned()
-        } else {
-            match &survey {
-                Some(scan) => audit::audit_goal(self, state, scan)?,
-                None => None,
-            }
-        };
-        let mut red = HashMap::<_, Vec<_>>::new();
-        for run in state.receipts().iter().filter(|run| run.outcome == RunOutcome::Failed) {
-            red.entry((run.task_id.as_ref(), &run.kind)).or_default().push(run);
-        }
-        let checks = state.checks(&facts).into_iter().map(|check| {
-            let pass = check.receipt.filter(|run| run.outcome == RunOutcome::Passed);
-            // On the same files, a failure and a pass show only that the check is flaky.
-            let mends = |failure: &&Receipt| {
-                pass.is_some_and(|pass| {
-                    pass.argv == failure.argv
-                        && pass.workspace_fingerprint != failure.workspace_fingerprint
-                })
-            };
-            CheckProof {
-                task_id: check.task,
-                kind: check.kind,
-                argv: check.argv,
-                status: check.standing,
-                outcome: check.receipt.map(|run| run.outcome),
-                declared: check.receipt.is_some_and(|run| run.source == Source::Declared),
-                duration_ms: check.receipt.and_then(|run| run.duration_ms),
-                red_then_green: red
-                    .get(&(check.task, check.kind))
-                    .is_some_and(|failures| failures.iter().any(mends)),
-                output: check.receipt.filter(|_| shows_output).and_then(|run| self.output_of(run)),
-            }
-        });
-        let mut receipts: Vec<_> =
-            state.receipts().iter().filter(|run| run.source == Source::Tool).collect();
-        receipts.dedup_by(|a, b| (a.timestamp, &a.log, &a.argv) == (b.timestamp, &b.log, &b.argv));
-        let runs = receipts.into_iter().map(|run| RunProof {
-            task_id: run.task_id.as_ref(),
-            argv: run.argv.as_deref().unwrap_or_default(),
-            outcome: run.outcome,
-            expected_to_fail: run.expected_to_fail,
-            ended_at: run.timestamp,
-            duration_ms: run.duration_ms.unwrap_or(0),
-        });
-        let tasks = state.tasks().iter().map(|task| TaskProof {
-            id: &task.id,
-            title: &task.title,
-            status: task.status,
-            depends_on: &task.depends_on,
-            model: task.model.as_deref(),
-            effective_model: task.effective_model.as_deref(),
-            effort: task.effort,
-            dispatch_observed: task.dispatch_observed,
-        });
-        let (audited, review, waivers) =
-            (review.is_some(), review.unwrap_or_default(), state.waivers());
-        let findings = review.findings.into_iter().map(|finding| {
-            let waiver = waivers.iter().find(|waiver| waiver.subject.as_ref() == Some(&finding.id));
-            FindingWithWaiver { waiver: waiver.map(|waiver| waiver.reason.clone()), finding }
-        });
-        Ok(Proof {
-            schema_version: 1,
-            verdict: state.verdict(&facts),
-            id: &goal.id,
-            title: &goal.title,
-            status: goal.status,
-            plan_id: goal.plan_id.as_deref(),
-            started_at: goal.created_at,
-            ended_at: goal.status_since.filter(|_| goal.status.has_ended()),
-            tasks: tasks.collect(),
-            checks: checks.collect(),
-            runs: runs.collect(),
-            audited,
-            file_count: review.file_count,
-            files: review.files,
-            findings: findings.collect(),
-            dispatches: state.dispatches(),
-            waivers,
-        })
+/// Gathers the evidence for a goal. A completed goal is shown with the changes that it was
+/// completed with, and an open one with the changes in the tree now.
+pub fn proof<'a>(
+    workspace: &Workspace,
+    state: &'a State,
+    include_output: bool,
+) -> Result<Proof<'a>, Error> {
+    let goal = state.goal();
+    let scan = match goal.status {
+        GoalStatus::Cancelled => None,
+        _ => Some(workspace.scan_for(state, &[])?),
+    };
+    let facts = scan::facts(state, scan.as_ref());
+    let audit = match &scan {
+        None => None,
+        Some(_) if goal.status == GoalStatus::Completed => state.review().cloned(),
+        Some(scan) => audit::audit_goal(workspace, state, scan)?,
+    };
+    let audited = audit.is_some();
+    let audit = audit.unwrap_or_default();
+    let waivers = state.waivers();
+    let mut findings = Vec::new();
+    for finding in audit.findings {
+        let waiver = waivers.iter().find(|waiver| waiver.subject.as_ref() == Some(&finding.id));
+        let waiver = waiver.map(|waiver| waiver.reason.clone());
+        findings.push(FindingWithWaiver { finding, waiver });
     }
+    Ok(Proof {
+        schema_version: 1,
+        verdict: state.verdict(&facts),
+        id: &goal.id,
+        title: &goal.title,
+        status: goal.status,
+        plan_id: goal.plan_id.as_deref(),
+        started_at: goal.created_at,
+        ended_at: goal.status_since.filter(|_| goal.status.has_ended()),
+        tasks: state.tasks().iter().map(task_proof).collect(),
+        checks: check_proofs(workspace, state, &facts, include_output),
+        runs: run_proofs(state),
+        audited,
+        file_count: audit.file_count,
+        files: audit.files,
+        findings,
+        waivers,
+        dispatches: state.dispatches(),
+    })
+}
 
-    /// The end of a run's log, safe to show.
-    fn output_of(&self, run: &Receipt) -> Option<String> {
-        let name = run.log.as_deref().filter(|name| !name.contains('/'))?;
-        let bytes = self
-            .existing_state_dir()
-            .ok()??
-            .child(LOGS_FOLDER)
-            .ok()??
-            .read(name, 16 << 20)
-            .ok()??;
-        let text = pota_text::block(&String::from_utf8_lossy(
-            &bytes[bytes.len().saturating_sub(OUTPUT_SHOWN)..],
-        ));
-        Some(text.trim_end().to_owned()).filter(|text| !text.is_empty())
+fn task_proof(task: &Task) -> TaskProof<'_> {
+    TaskProof {
+        id: &task.id,
+        title: &task.title,
+        status: task.status,
+        depends_on: &task.depends_on,
+        model: task.model.as_deref(),
+        effective_model: task.effective_model.as_deref(),
+        effort: task.effort,
+        dispatch_observed: task.dispatch_observed,
     }
+}
+
+fn check_proofs<'a>(
+    workspace: &Workspace,
+    state: &'a State,
+    facts: &Facts,
+    include_output: bool,
+) -> Vec<CheckProof<'a>> {
+    let mut failed_runs = HashMap::<_, Vec<_>>::new();
+    for run in state.receipts() {
+        if run.outcome == RunOutcome::Failed {
+            failed_runs.entry((run.task_id.as_ref(), &run.kind)).or_default().push(run);
+        }
+    }
+    let mut proofs = Vec::new();
+    for check in state.checks(facts) {
+        let failures = failed_runs.get(&(check.task, check.kind));
+        let output = match check.receipt {
+            Some(run) if include_output => output_tail(workspace, run),
+            _ => None,
+        };
+        proofs.push(CheckProof {
+            task_id: check.task,
+            kind: check.kind,
+            argv: check.argv,
+            status: check.standing,
+            outcome: check.receipt.map(|run| run.outcome),
+            declared: check.receipt.is_some_and(|run| run.source == Source::Declared),
+            duration_ms: check.receipt.and_then(|run| run.duration_ms),
+            red_then_green: failures.is_some_and(|failures| passed_after_a_fix(&check, failures)),
+            output,
+        });
+    }
+    proofs
+}
+
+fn passed_after_a_fix(check: &Check, failures: &[&Receipt]) -> bool {
+    let Some(pass) = check.receipt.filter(|run| run.outcome == RunOutcome::Passed) else {
+        return false;
+    };
+    // A failure and a pass on the same files show only that the check is flaky.
+    failures.iter().any(|failure| {
+        failure.argv == pass.argv && failure.workspace_fingerprint != pass.workspace_fingerprint
+    })
+}
+
+fn run_proofs(state: &State) -> Vec<RunProof<'_>> {
+    let mut receipts: Vec<_> =
+        state.receipts().iter().filter(|run| run.source == Source::Tool).collect();
+    receipts.dedup_by(|a, b| a.timestamp == b.timestamp && a.log == b.log && a.argv == b.argv);
+    let runs = receipts.into_iter().map(|run| RunProof {
+        task_id: run.task_id.as_ref(),
+        argv: run.argv.as_deref().unwrap_or_default(),
+        outcome: run.outcome,
+        expected_to_fail: run.expected_to_fail,
+        ended_at: run.timestamp,
+        duration_ms: run.duration_ms.unwrap_or(0),
+    });
+    runs.collect()
+}
+
+/// The end of a run's log, made safe to show.
+fn output_tail(workspace: &Workspace, run: &Receipt) -> Option<String> {
+    let name = run.log.as_deref().filter(|name| !name.contains('/'))?;
+    let bytes = match read_log(workspace, name) {
+        Ok(bytes) => bytes?,
+        Err(error) => {
+            log::debug!("the output in {name} is left out, and no verdict rests on it: {error}");
+            return None;
+        }
+    };
+    let tail = &bytes[bytes.len().saturating_sub(OUTPUT_BYTES)..];
+    let text = pota_text::block(&String::from_utf8_lossy(tail));
+    let text = text.trim_end();
+    if text.is_empty() { None } else { Some(text.to_owned()) }
+}
+
+fn read_log(workspace: &Workspace, name: &str) -> Result<Option<Vec<u8>>, Error> {
+    let Some(state_dir) = workspace.existing_state_dir()? else { return Ok(None) };
+    let Some(logs) = state_dir.child(LOGS_FOLDER)? else { return Ok(None) };
+    Ok(logs.read(name, MAX_LOG_BYTES)?)
 }

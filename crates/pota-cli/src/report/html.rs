@@ -1,145 +1,168 @@
-//! One page with no script and nothing to fetch. The template escapes whatever it is given.
+//! A report as one HTML page, with no script and nothing to fetch. The template escapes all text.
 
 use std::collections::HashMap;
 
 use askama::Template;
-use pota_core::Proof;
-use pota_goal::{RunOutcome, Verdict};
+use pota_core::ops::report::{cells, verdict};
+use pota_core::wording::duration;
+use pota_core::{Message, Proof, RunProof, TaskProof, msg};
+use pota_goal::{RunOutcome, TaskId, Timestamp, Verdict};
 use pota_text::{columns, command_line, line};
 
-use super::{model, result, standing, verdict};
-use pota_core::wording::duration;
+// The sizes in the graph of tasks are in pixels.
+const NODE_WIDTH: usize = 200;
+const NODE_HEIGHT: usize = 52;
+const COLUMN_GAP: usize = 40;
+const ROW_GAP: usize = 14;
+const MARGIN: usize = 2;
 
-const BOX: (usize, usize) = (200, 52);
-const GAP: (usize, usize) = (40, 14);
-const DRAWN: usize = 200;
+/// At most this many tasks, and as many runs, are drawn.
+const MAX_DRAWN: usize = 200;
+/// A bar takes at least this share of the timeline, so that a short run can be seen.
+const MIN_BAR_PERCENT: f64 = 0.6;
 
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page<'a> {
     proof: &'a Proof<'a>,
-    tone: &'static str,
-    word: &'static str,
-    sentence: String,
+    verdict_class: &'static str,
+    verdict_heading: Message,
+    verdict_sentence: Message,
     graph: Graph,
     bars: Vec<Bar>,
-    span: String,
+    timeline_length: String,
 }
 
+/// The tasks, with an arrow from each to those that depend on it.
 #[derive(Default)]
 struct Graph {
-    size: (usize, usize),
+    width: usize,
+    height: usize,
     nodes: Vec<Node>,
-    /// As SVG paths.
+    /// Each edge is an SVG path.
     edges: Vec<String>,
 }
 
 struct Node {
-    at: (usize, usize),
+    top_left: Point,
     status: String,
     label: String,
     title: String,
 }
 
+#[derive(Clone, Copy)]
+struct Point {
+    x: usize,
+    y: usize,
+}
+
+/// One run on the timeline.
 struct Bar {
     label: String,
-    tone: &'static str,
+    class: &'static str,
     caption: String,
-    /// Percentages.
-    left: f64,
-    width: f64,
+    left_percent: f64,
+    width_percent: f64,
 }
 
 pub(super) fn page(proof: &Proof) -> String {
-    let (word, sentence) = verdict(proof);
-    let tone = match proof.verdict {
+    let (verdict_heading, verdict_sentence) = verdict(proof);
+    let verdict_class = match proof.verdict {
         Verdict::Verified => "passed",
         Verdict::Waived | Verdict::Stale => "stale",
         _ => "active",
     };
-    let runs = &proof.runs[proof.runs.len().saturating_sub(DRAWN)..];
-    let span =
-        runs.last().map_or(0, |last| last.ended_at.since(proof.started_at).as_millis() as u64);
-    let share = |milliseconds: u64| 100.0 * milliseconds as f64 / span.max(1) as f64;
-    let bars = runs.iter().map(|run| {
-        let end = share(run.ended_at.since(proof.started_at).as_millis() as u64).clamp(0.6, 100.0);
-        let width = share(run.duration_ms).clamp(0.6, end);
-        let (tone, word) = match run.outcome {
-            RunOutcome::Passed => ("passed", "passed".to_owned()),
-            RunOutcome::Failed if run.expected_to_fail => {
-                ("stale", "failed, as expected".to_owned())
-            }
-            outcome => ("failed", outcome.to_string()),
-        };
-        let label = format!(
-            "{}: {}",
-            run.task_id.map_or("final", |task| task.as_str()),
-            command_line(run.argv)
-        );
-        Bar {
-            label,
-            tone,
-            caption: format!("{word}, {}", duration(run.duration_ms)),
-            left: end - width,
-            width,
-        }
-    });
+    let runs = &proof.runs[proof.runs.len().saturating_sub(MAX_DRAWN)..];
+    let timeline_ms = runs.last().map_or(0, |run| end_ms(run, proof.started_at));
     let page = Page {
         proof,
-        tone,
-        word,
-        sentence,
-        graph: graph(proof),
-        bars: bars.collect(),
-        span: duration(span),
+        verdict_class,
+        verdict_heading,
+        verdict_sentence,
+        graph: graph(&proof.tasks[..proof.tasks.len().min(MAX_DRAWN)]),
+        bars: runs.iter().map(|run| bar(run, proof.started_at, timeline_ms)).collect(),
+        timeline_length: duration(timeline_ms),
     };
     pota_text::block(&page.render().expect("it writes to a string")) + "\n"
 }
 
-/// Each task is one column to the right of the last that it depends on.
-fn graph(proof: &Proof) -> Graph {
-    let tasks = &proof.tasks[..proof.tasks.len().min(DRAWN)];
-    let mut depths: HashMap<_, usize> = tasks.iter().map(|task| (task.id, 0)).collect();
-    for task in std::iter::repeat_n(tasks, tasks.len()).flatten() {
-        let depth = task
-            .depends_on
-            .iter()
-            .filter_map(|id| depths.get(id))
-            .max()
-            .map_or(0, |depth| depth + 1);
-        depths.insert(task.id, depth);
-    }
-    let mut filled = vec![0; tasks.len()];
-    let place = |depth: usize| {
-        filled[depth] += 1;
-        (2 + depth * (BOX.0 + GAP.0), 2 + (filled[depth] - 1) * (BOX.1 + GAP.1))
+/// How long after the start of the goal a run ended.
+fn end_ms(run: &RunProof, goal_start: Timestamp) -> u64 {
+    run.ended_at.since(goal_start).as_millis() as u64
+}
+
+fn bar(run: &RunProof, goal_start: Timestamp, timeline_ms: u64) -> Bar {
+    let percent = |milliseconds: u64| 100.0 * milliseconds as f64 / timeline_ms.max(1) as f64;
+    let right_percent = percent(end_ms(run, goal_start)).clamp(MIN_BAR_PERCENT, 100.0);
+    let width_percent = percent(run.duration_ms).clamp(MIN_BAR_PERCENT, right_percent);
+    let (class, outcome) = match run.outcome {
+        RunOutcome::Passed => ("passed", run.outcome.to_string()),
+        RunOutcome::Failed if run.expected_to_fail => {
+            ("stale", msg!(check_failed_as_expected).to_string())
+        }
+        outcome => ("failed", outcome.to_string()),
     };
-    let places: HashMap<_, _> = tasks
-        .iter()
-        .map(|task| task.id)
-        .zip(tasks.iter().map(|task| depths[task.id]).map(place))
-        .collect();
+    Bar {
+        label: format!("{}: {}", cells::check_owner(run.task_id), command_line(run.argv)),
+        class,
+        caption: format!("{outcome}, {}", duration(run.duration_ms)),
+        left_percent: right_percent - width_percent,
+        width_percent,
+    }
+}
+
+fn graph(tasks: &[TaskProof]) -> Graph {
+    let positions = positions(tasks);
     let mut graph = Graph::default();
     for task in tasks {
-        let (x, y) = places[task.id];
-        for &(left, top) in task.depends_on.iter().filter_map(|id| places.get(id)) {
-            let (from, to) = ((left + BOX.0, top + BOX.1 / 2), y + BOX.1 / 2);
-            let middle = x - GAP.0 / 2;
-            graph.edges.push(format!(
-                "M{} {start}H{}C{middle} {start} {middle} {to} {x} {to}",
-                from.0,
-                x - GAP.0,
-                start = from.1
-            ));
+        let top_left = positions[task.id];
+        for dependency in task.depends_on {
+            if let Some(&from) = positions.get(dependency) {
+                graph.edges.push(edge(from, top_left));
+            }
         }
-        graph.size = (graph.size.0.max(x + BOX.0 + 2), graph.size.1.max(y + BOX.1 + 2));
-        let label = format!("{} · {}", columns(task.id.as_str(), 16), task.status);
+        graph.width = graph.width.max(top_left.x + NODE_WIDTH + MARGIN);
+        graph.height = graph.height.max(top_left.y + NODE_HEIGHT + MARGIN);
         graph.nodes.push(Node {
-            at: (x, y),
+            top_left,
             status: task.status.to_string(),
-            label,
+            label: format!("{} · {}", columns(task.id.as_str(), 16), task.status),
             title: line(task.title),
         });
     }
     graph
+}
+
+/// Places each task one column to the right of the last task that it depends on.
+fn positions<'a>(tasks: &[TaskProof<'a>]) -> HashMap<&'a TaskId, Point> {
+    let mut task_columns: HashMap<_, usize> = tasks.iter().map(|task| (task.id, 0)).collect();
+    // A task may be listed before one that it depends on. Each round settles one more column.
+    for _ in 0..tasks.len() {
+        for task in tasks {
+            let last = task.depends_on.iter().filter_map(|id| task_columns.get(id)).max();
+            task_columns.insert(task.id, last.map_or(0, |column| column + 1));
+        }
+    }
+    let mut rows_used = vec![0; tasks.len()];
+    let mut positions = HashMap::new();
+    for task in tasks {
+        let column = task_columns[task.id];
+        let x = MARGIN + column * (NODE_WIDTH + COLUMN_GAP);
+        let y = MARGIN + rows_used[column] * (NODE_HEIGHT + ROW_GAP);
+        rows_used[column] += 1;
+        positions.insert(task.id, Point { x, y });
+    }
+    positions
+}
+
+/// A path from the right side of one node to the left side of another. It runs straight up to the
+/// last gap between them, and bends there.
+fn edge(from: Point, to: Point) -> String {
+    let start_x = from.x + NODE_WIDTH;
+    let start_y = from.y + NODE_HEIGHT / 2;
+    let end_x = to.x;
+    let end_y = to.y + NODE_HEIGHT / 2;
+    let gap_x = end_x - COLUMN_GAP;
+    let bend_x = end_x - COLUMN_GAP / 2;
+    format!("M{start_x} {start_y}H{gap_x}C{bend_x} {start_y} {bend_x} {end_y} {end_x} {end_y}")
 }

@@ -1,0 +1,165 @@
+//! Reports as Markdown that fits the body of a pull request, which holds 65,536 characters.
+
+use pota_text::{clip, code, command_line};
+
+use super::cells;
+use crate::audit::FindingWithWaiver;
+use crate::msg;
+use crate::ops::audit::AuditReport;
+use crate::proof::Proof;
+use crate::verdict::verdict;
+use crate::wording::duration;
+
+/// A table ends before its rows take more than this.
+const MAX_TABLE_BYTES: usize = 9000;
+const CHECK_COLUMNS: [&str; 4] = ["Check", "Command", "Result", "Took"];
+
+/// The report of a goal. It is in English, whatever the reader's language.
+pub fn markdown(proof: &Proof) -> String {
+    [
+        summary(proof),
+        waivers(proof),
+        tasks(proof),
+        checks(proof),
+        findings(&proof.findings),
+        agent_runs(proof),
+        files(proof),
+        outputs(proof),
+    ]
+    .concat()
+}
+
+/// The result of `pota audit`, for the summary of a CI job.
+pub fn audit_markdown(audit: &AuditReport) -> String {
+    let heading = if audit.ok { msg!(audit_heading_passed) } else { msg!(audit_heading_failed) };
+    let files = msg!(count_files, count = audit.file_count);
+    let changed = msg!(audit_changed_since, files, base = code(&audit.base));
+    let rows = audit.checks.iter().map(|check| {
+        let outcome = check.outcome.to_string();
+        [escaped(&check.name), command(&check.argv), outcome, duration(check.duration_ms)]
+    });
+    let checks = table(CHECK_COLUMNS, rows, audit.checks.len());
+    format!("## {heading}\n\n{changed}.\n{}{checks}", findings(&audit.findings))
+}
+
+fn summary(proof: &Proof) -> String {
+    let (heading, sentence) = verdict(proof);
+    let mut text = format!("## {}\n\n**{heading}.** {sentence}", escaped(proof.title));
+    if let Some(plan) = proof.plan_id {
+        text += &format!(" {}", msg!(report_plan, plan = code(plan)));
+    }
+    text + "\n"
+}
+
+fn waivers(proof: &Proof) -> String {
+    let rows = proof
+        .waivers
+        .iter()
+        .map(|waiver| [waiver.kind.to_string(), escaped(&waiver.detail), escaped(&waiver.reason)]);
+    table(["Waiver", "What", "Why"], rows, proof.waivers.len())
+}
+
+fn tasks(proof: &Proof) -> String {
+    let rows = proof.tasks.iter().map(|task| {
+        let model = escaped(&cells::task_model(task));
+        [escaped(task.id.as_str()), escaped(task.title), task.status.to_string(), model]
+    });
+    table(["Task", "Title", "Status", "Model"], rows, proof.tasks.len())
+}
+
+fn checks(proof: &Proof) -> String {
+    let rows = proof.checks.iter().map(|check| {
+        [
+            escaped(&format!("{}: {}", cells::check_owner(check.task_id), check.kind.as_str())),
+            check.argv.map(command).unwrap_or_default(),
+            cells::check_result(check),
+            check.duration_ms.map(duration).unwrap_or_default(),
+        ]
+    });
+    table(CHECK_COLUMNS, rows, proof.checks.len())
+}
+
+fn findings(findings: &[FindingWithWaiver]) -> String {
+    let rows = findings.iter().map(|entry| {
+        let finding = &entry.finding;
+        let place = format!("{}:{}", clip(&finding.path, 200), finding.line);
+        let mut status = cells::finding_status(entry).to_owned();
+        if let Some(reason) = &entry.waiver {
+            status += &format!(": {}", escaped(reason));
+        }
+        [code(&finding.id), code(&place), escaped(&finding.message), status]
+    });
+    table(["Finding", "Where", "What", "Standing"], rows, findings.len())
+}
+
+fn agent_runs(proof: &Proof) -> String {
+    let rows = proof.dispatches.iter().map(|run| cells::agent_run(run).map(|cell| escaped(&cell)));
+    table(["Dispatch", "Agent", "Exit", "Took", "Spent", "Log"], rows, proof.dispatches.len())
+}
+
+fn files(proof: &Proof) -> String {
+    let rows =
+        proof.files.iter().map(|file| [code(&clip(&file.path, 200)), file.change.to_string()]);
+    let table = table(["File", "Change"], rows, proof.file_count);
+    if table.is_empty() {
+        return table;
+    }
+    let summary = msg!(report_files_changed, files = msg!(count_files, count = proof.file_count));
+    format!("\n<details><summary>{summary}</summary>\n{table}\n</details>\n")
+}
+
+fn outputs(proof: &Proof) -> String {
+    let mut text = String::new();
+    for check in &proof.checks {
+        let Some(output) = &check.output else { continue };
+        text += &format!("\n{}\n\n", msg!(report_output_of, kind = escaped(check.kind.as_str())));
+        // The output could close a fenced code block, but not an indented one.
+        for line in output.lines() {
+            text += &format!("    {line}\n");
+        }
+    }
+    text
+}
+
+fn command(argv: &[String]) -> String {
+    code(&clip(&command_line(argv), 200))
+}
+
+fn escaped(text: &str) -> String {
+    pota_text::markdown(&clip(text, 400))
+}
+
+/// A table of the rows that fit, followed by the number of the rest of `total`. A column that no
+/// row fills is left out, and with no rows the result is empty.
+fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+    total: usize,
+) -> String {
+    let mut shown = Vec::new();
+    let mut bytes = 0;
+    for row in rows {
+        bytes += row.iter().map(|cell| cell.len() + " | ".len()).sum::<usize>();
+        if bytes > MAX_TABLE_BYTES {
+            break;
+        }
+        shown.push(row);
+    }
+    if shown.is_empty() {
+        return String::new();
+    }
+    let columns: Vec<_> =
+        (0..N).filter(|&column| shown.iter().any(|row| !row[column].is_empty())).collect();
+    let line = |cells: [&str; N]| {
+        let cells: Vec<_> = columns.iter().map(|&column| cells[column]).collect();
+        format!("| {} |\n", cells.join(" | "))
+    };
+    let mut text = format!("\n{}{}", line(header), line(["---"; N]));
+    for row in &shown {
+        text += &line(row.each_ref().map(String::as_str));
+    }
+    if total > shown.len() {
+        text += &format!("\n{}\n", msg!(report_more_rows, count = total - shown.len()));
+    }
+    text
+}
