@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use pota_shell::{Node, Operator, Script, program, script_of, unwrapped};
+use pota_shell::{Node, Operator, Script, program, script_of, strip_wrappers};
 
 use crate::test_command::runner_of;
 
@@ -49,9 +49,9 @@ pub fn hollow<W: AsRef<str>>(argv: &[W]) -> Option<Hollow> {
 
 impl Shell {
     fn command<W: AsRef<str>>(self, argv: &[W]) -> Option<Hollow> {
-        let words: Vec<_> = unwrapped(argv).iter().map(AsRef::as_ref).collect();
+        let words: Vec<_> = strip_wrappers(argv).iter().map(AsRef::as_ref).collect();
         if let Some(Script::Text(text)) = script_of(&words).filter(|_| self.depth < 8) {
-            let parsed = pota_shell::parse(text).ok().filter(|parsed| !parsed.is_doubtful)?;
+            let parsed = pota_shell::parse(text).ok().filter(|parsed| !parsed.has_syntax_error)?;
             let all: Vec<_> = words.iter().flat_map(|word| word.split([' ', ';', '\n'])).collect();
             let sets_errexit = |pair: &[&str]| {
                 let is_option = pair[0] == "set"

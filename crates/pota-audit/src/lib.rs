@@ -25,7 +25,7 @@ pub use finding::{Finding, Rule};
 pub use hollow::{Hollow, hollow};
 
 /// Whether [`audit`] looks at this file's text. Any other file may be passed with an empty text.
-pub fn reads(path: &str) -> bool {
+pub fn needs_text(path: &str) -> bool {
     language::Language::of(path).is_some() || runner::is_runner_file(path) || path == policy::PATH
 }
 

@@ -56,7 +56,7 @@ pub(crate) fn audit_files(
         if policy.audit_ignores(&path) {
             continue;
         }
-        let is_read = pota_audit::reads(&path);
+        let is_read = pota_audit::needs_text(&path);
         if is_read && file.existed {
             needs_old_text.push((index, changes.len()));
         }

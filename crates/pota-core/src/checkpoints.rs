@@ -107,7 +107,8 @@ pub fn take(
             Some(last) => last.id + 1,
             None => 1,
         };
-        let omitted = taken.unkept.iter().map(|path| String::from_utf8_lossy(path).into_owned());
+        let omitted =
+            taken.omitted_files.iter().map(|path| String::from_utf8_lossy(path).into_owned());
         let checkpoint = Checkpoint {
             id,
             kind,

@@ -116,7 +116,7 @@ impl From<pota_tree::Error> for Error {
     fn from(error: pota_tree::Error) -> Self {
         let failed = Self::failed(error.to_string());
         match error {
-            pota_tree::Error::NoRevision(_) | pota_tree::Error::NoFork(_) => {
+            pota_tree::Error::NoRevision(_) | pota_tree::Error::NoMergeBase(_) => {
                 failed.with_hint(msg!(hint_fetch_base))
             }
             pota_tree::Error::TooMany { .. } => failed.with_hint(msg!(hint_too_many_files)),

@@ -263,7 +263,7 @@ pub(crate) fn clean_up(workspace: &Workspace, state: &State) {
         dir.create_child(LOGS_FOLDER)?.prune(SPARE_LOGS, |name| logs.contains(name))?;
         // The time comes from the file system, whose clock may differ from this machine's.
         if let Some(now) = dir.modified(LOGS_FOLDER) {
-            dir.sweep(now - Duration::from_secs(3600))?;
+            dir.remove_stale_temporaries(now - Duration::from_secs(3600))?;
         }
         Ok(())
     };

@@ -181,7 +181,7 @@ fn revert(
         return Err(msg!(restore_too_large));
     }
     let reverted = match mode {
-        RestoreMode::Preview => workspace.tree().may_revert(difference),
+        RestoreMode::Preview => workspace.tree().ensure_revertible(difference),
         RestoreMode::Apply => {
             workspace.tree().revert(difference, file.before.as_deref().unwrap_or_default())
         }

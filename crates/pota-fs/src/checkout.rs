@@ -36,7 +36,7 @@ pub enum FileKind {
 /// The metadata that changes whenever a file's content can have changed. Times are nanoseconds
 /// since 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stamp {
+pub struct FileStamp {
     pub size: u64,
     pub inode: u64,
     pub modified: i64,
@@ -46,7 +46,7 @@ pub struct Stamp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stat {
     pub kind: FileKind,
-    pub stamp: Stamp,
+    pub stamp: FileStamp,
 }
 
 /// Reads the metadata of many paths. It keeps the last folder open, so sorted paths are fastest.
@@ -139,7 +139,7 @@ fn convert_stat(stat: &rustix::fs::Stat) -> Stat {
     };
     let nanoseconds =
         |seconds: i64, rest: i64| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
-    let stamp = Stamp {
+    let stamp = FileStamp {
         size: stat.st_size as u64,
         inode: stat.st_ino as u64,
         modified: nanoseconds(stat.st_mtime as i64, stat.st_mtime_nsec as i64),

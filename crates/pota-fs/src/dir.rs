@@ -162,7 +162,7 @@ impl Dir {
 
     /// Removes the temporary files that a killed [`Dir::replace`] left, if they are older than
     /// `cutoff`.
-    pub fn sweep(&self, cutoff: SystemTime) -> Result<(), Error> {
+    pub fn remove_stale_temporaries(&self, cutoff: SystemTime) -> Result<(), Error> {
         let is_abandoned = |name: &&String| {
             name.starts_with(TEMPORARY) && self.modified(name).is_some_and(|time| time < cutoff)
         };

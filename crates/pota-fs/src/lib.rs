@@ -15,7 +15,7 @@ mod lock;
 pub mod user_files;
 mod worktree;
 
-pub use checkout::{Checkout, FileKind, Stamp, Stat, StatReader};
+pub use checkout::{Checkout, FileKind, FileStamp, Stat, StatReader};
 pub use dir::{Dir, Durability};
 pub use error::{Cause, Error, ok_or_log};
 pub use json_file::JsonFile;

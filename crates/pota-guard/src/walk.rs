@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use camino::Utf8PathBuf;
-use pota_shell::{Command, Node, Script, TooComplex, Word, script_of, unwrapped};
+use pota_shell::{Command, Node, Script, TooComplex, Word, script_of, strip_wrappers};
 
 use crate::arguments::operands;
 use crate::context::GuardContext;
@@ -60,7 +60,7 @@ impl Walker<'_> {
         self.spend(text.len() + SCRIPT_COST)?;
         let parsed = pota_shell::parse(text)?;
         self.visit(&parsed.root)?;
-        if !parsed.is_doubtful {
+        if !parsed.has_syntax_error {
             return Ok(());
         }
         let opened = text.matches(['(', '{']).count();
@@ -149,7 +149,7 @@ impl Walker<'_> {
 
     /// Records the step, and then whatever it starts in its turn.
     fn record(&mut self, mut step: Step) -> Result<(), TooComplex> {
-        step.words = unwrapped(&step.words).to_vec();
+        step.words = strip_wrappers(&step.words).to_vec();
         self.spend(STEP_COST + step.words.len())?;
         if matches!(step.program(), "cd" | "pushd") {
             self.change_directory(&step.arguments())?;

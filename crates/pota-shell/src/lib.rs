@@ -14,4 +14,4 @@ pub use fallback::split_at_operators;
 pub use parse::{MAX_BYTES, MAX_DEPTH, Parsed, TooComplex, parse};
 pub use tree::{Command, Node, Operator};
 pub use word::Word;
-pub use wrapper::{Script, program, script_of, unwrapped};
+pub use wrapper::{Script, program, script_of, strip_wrappers};

@@ -18,7 +18,7 @@ pub struct Parsed {
     pub root: Node,
     /// Whether the grammar reported an error. It rejects some valid commands, so a part of the text
     /// may be missing from the tree and still run.
-    pub is_doubtful: bool,
+    pub has_syntax_error: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,7 +43,7 @@ pub fn parse(source: &str) -> Result<Parsed, TooComplex> {
     let options = ParseOptions::new().progress_callback(&mut check_deadline);
     let tree = parser.parse_with_options(&mut read, None, Some(options)).ok_or(TooComplex)?;
     let root = Converter { source, depth: 0 }.convert(tree.root_node())?;
-    Ok(Parsed { root, is_doubtful: tree.root_node().has_error() })
+    Ok(Parsed { root, has_syntax_error: tree.root_node().has_error() })
 }
 
 #[derive(Clone, Copy)]

@@ -72,7 +72,7 @@ pub fn program<W: AsRef<str>>(words: &[W]) -> &str {
 }
 
 /// Returns the command that `env`, `sudo` and similar programs would start.
-pub fn unwrapped<W: AsRef<str>>(mut words: &[W]) -> &[W] {
+pub fn strip_wrappers<W: AsRef<str>>(mut words: &[W]) -> &[W] {
     while let Some(inner) = wrapped_command(words) {
         words = inner;
     }

@@ -3,7 +3,7 @@
 
 use pota_shell::{
     Command, MAX_BYTES, MAX_DEPTH, Node, Operator, Script, TooComplex, parse, script_of,
-    split_at_operators, unwrapped,
+    split_at_operators, strip_wrappers,
 };
 
 fn show_command(command: &Command) -> String {
@@ -62,7 +62,7 @@ fn commands_keep_their_operators_words_and_redirections() {
     ] {
         let parsed = parse(text).unwrap();
         assert_eq!(show(&parsed.root), expected, "{text}");
-        assert!(!parsed.is_doubtful, "{text}");
+        assert!(!parsed.has_syntax_error, "{text}");
     }
 }
 
@@ -87,7 +87,7 @@ fn input_past_a_limit_is_refused() {
 #[test]
 fn text_that_the_grammar_rejects_can_still_be_split() {
     let text = "then X=1 a 'b' || c; d \"";
-    assert!(parse(text).unwrap().is_doubtful);
+    assert!(parse(text).unwrap().has_syntax_error);
     let found: Vec<_> = split_at_operators(text)
         .iter()
         .filter(|(_, command)| !command.words.is_empty())
@@ -108,7 +108,7 @@ fn wrappers_are_removed_with_their_options() {
         ("env -i", "env -i"),
     ] {
         let words: Vec<_> = text.split(' ').collect();
-        assert_eq!(unwrapped(&words).join(" "), expected);
+        assert_eq!(strip_wrappers(&words).join(" "), expected);
     }
 }
 

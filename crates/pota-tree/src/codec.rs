@@ -3,7 +3,7 @@
 //! A record is the path's length (u32), the path, a kind, a role, the digest, and the stamp's four
 //! numbers. All numbers are little-endian.
 
-use pota_fs::{FileKind, Stamp};
+use pota_fs::{FileKind, FileStamp};
 
 use crate::entry::{Content, Entry, Role};
 
@@ -56,7 +56,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<Vec<Entry>> {
             digest,
             role,
         });
-        let stamp = Stamp {
+        let stamp = FileStamp {
             size: u64::from_le_bytes(take(&mut rest)?),
             inode: u64::from_le_bytes(take(&mut rest)?),
             modified: i64::from_le_bytes(take(&mut rest)?),

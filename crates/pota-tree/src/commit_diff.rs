@@ -11,7 +11,7 @@ pub struct CommitDiff {
     /// The commit that the base revision names.
     pub base: String,
     /// The merge base, which is the newest commit that `HEAD` shares with the base.
-    pub fork: String,
+    pub merge_base: String,
     /// The files that differ from the merge base, including untracked ones.
     pub files: Vec<ChangedPath>,
     /// The messages of the commits since the merge base.
@@ -52,9 +52,9 @@ impl Tree {
                 error
             }
         })?;
-        let fork = text(&["merge-base", &base, "HEAD"]).map_err(|error| {
+        let merge_base = text(&["merge-base", &base, "HEAD"]).map_err(|error| {
             log::debug!("git found no merge base: {error}");
-            Error::NoFork(revision.to_owned())
+            Error::NoMergeBase(revision.to_owned())
         })?;
         let raw = git.run(
             &[
@@ -64,7 +64,7 @@ impl Tree {
                 "--no-renames",
                 "--relative",
                 "--ignore-submodules",
-                &fork,
+                &merge_base,
             ],
             None,
         )?;
@@ -99,8 +99,8 @@ impl Tree {
             exists: true,
         }));
         let messages =
-            text(&["log", "--no-show-signature", "--format=%B", &format!("{fork}..HEAD")])?;
-        Ok(CommitDiff { base, fork, files, messages })
+            text(&["log", "--no-show-signature", "--format=%B", &format!("{merge_base}..HEAD")])?;
+        Ok(CommitDiff { base, merge_base, files, messages })
     }
 
     /// The paths that the next commit would change.

@@ -1,6 +1,6 @@
 //! The record of one path in a tree, and operations on sorted lists of such records.
 
-use pota_fs::{FileKind, Stamp};
+use pota_fs::{FileKind, FileStamp};
 use pota_text::{LetterCase, is_within};
 
 /// One path of a tree. Lists of entries are sorted by path.
@@ -10,7 +10,7 @@ pub(crate) struct Entry {
     /// What the path holds, or `None` if nothing is there.
     pub(crate) content: Option<Content>,
     /// The file's metadata when it was read. The default value matches no file.
-    pub(crate) stamp: Stamp,
+    pub(crate) stamp: FileStamp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,7 +12,7 @@ pub enum Error {
     #[error("git knows no commit {}", pota_text::name(.0, 200))]
     NoRevision(String),
     #[error("HEAD and {} have no commit in common here", pota_text::name(.0, 200))]
-    NoFork(String),
+    NoMergeBase(String),
     #[error("reading the working tree took too long")]
     TimedOut,
     #[error("the working tree has more than {limit} files")]

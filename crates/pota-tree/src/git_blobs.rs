@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant, SystemTime};
 
-use pota_fs::{Dir, Durability, Stamp, ok_or_log};
+use pota_fs::{Dir, Durability, FileStamp, ok_or_log};
 
 use crate::codec::{FILE_LIMIT, take};
 use crate::{Error, Tree};
@@ -133,7 +133,7 @@ impl GitIndex {
 
 impl IndexEntry<'_> {
     /// Whether the file has not been touched since git read it.
-    pub(crate) fn matches(&self, stamp: Stamp) -> bool {
+    pub(crate) fn matches(&self, stamp: FileStamp) -> bool {
         self.stamp == Some((stamp.size, stamp.modified, stamp.changed))
     }
 }

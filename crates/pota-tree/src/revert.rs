@@ -16,7 +16,7 @@ impl Tree {
 
     /// Refuses unless the path still holds what the later scan saw, so that reverting it loses
     /// nothing.
-    pub fn may_revert(&self, difference: &Difference) -> io::Result<()> {
+    pub fn ensure_revertible(&self, difference: &Difference) -> io::Result<()> {
         let found = self
             .checkout
             .stat_reader()
@@ -34,7 +34,7 @@ impl Tree {
 
     /// Writes `bytes`, the path's earlier content. A path that did not exist earlier is removed.
     pub fn revert(&self, difference: &Difference, bytes: &[u8]) -> io::Result<()> {
-        self.may_revert(difference)?;
+        self.ensure_revertible(difference)?;
         match difference.before {
             Some(content) => self.checkout.put(&difference.path, content.kind, bytes),
             None => self.checkout.delete(&difference.path),

@@ -31,7 +31,7 @@ pub struct Snapshot {
     pub copied_bytes: u64,
     /// The files that exceeded a size limit or changed meanwhile. Their content cannot be read
     /// back.
-    pub unkept: Vec<Box<[u8]>>,
+    pub omitted_files: Vec<Box<[u8]>>,
 }
 
 /// A file that has to be read, because git's index does not show that git stores its content.
@@ -85,7 +85,7 @@ impl Tree {
             (index, parallel::join(storing))
         });
         stored?;
-        let mut snapshot = Snapshot { id, copied_bytes: 0, unkept: Vec::new() };
+        let mut snapshot = Snapshot { id, copied_bytes: 0, omitted_files: Vec::new() };
         let Some(index) = index else { return Ok(snapshot) };
 
         // Both lists are sorted by path, so one pass pairs them up.
@@ -127,7 +127,7 @@ impl Tree {
                     copied.insert(content.digest);
                     snapshot.copied_bytes += size;
                 }
-                _ => snapshot.unkept.push(entry.path.clone()),
+                _ => snapshot.omitted_files.push(entry.path.clone()),
             }
         }
         if has_new_blobs {

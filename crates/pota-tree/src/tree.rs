@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
-use pota_fs::{Checkout, Dir, Durability, FileKind, Stamp, Stat, Worktree, ok_or_log};
+use pota_fs::{Checkout, Dir, Durability, FileKind, FileStamp, Stat, Worktree, ok_or_log};
 
 use crate::codec::{self, FILE_LIMIT};
 use crate::entry::{Content, Entry, Role};
@@ -279,7 +279,7 @@ impl Tree {
                     ScanEntry { entry: Entry { path, content, stamp }, role, stat: known.stat }
                 }
                 None => ScanEntry {
-                    entry: Entry { path, content: None, stamp: Stamp::default() },
+                    entry: Entry { path, content: None, stamp: FileStamp::default() },
                     role,
                     stat: None,
                 },
@@ -304,7 +304,7 @@ impl Tree {
         file.entry.content =
             digest.map(|digest| Content { kind: stat.kind, digest, role: file.role });
         file.entry.stamp =
-            if is_safe_to_cache(stat.stamp, started) { stat.stamp } else { Stamp::default() };
+            if is_safe_to_cache(stat.stamp, started) { stat.stamp } else { FileStamp::default() };
         Ok(())
     }
 }
@@ -318,7 +318,7 @@ impl ScanEntry {
     fn matches_cache(&self) -> bool {
         let cached =
             self.entry.content.map(|content| Stat { kind: content.kind, stamp: self.entry.stamp });
-        cached == self.stat && self.entry.stamp != Stamp::default()
+        cached == self.stat && self.entry.stamp != FileStamp::default()
     }
 
     fn into_entry(self) -> Option<Entry> {
@@ -343,7 +343,7 @@ fn below<'a>(
 ///
 /// File times advance in coarse ticks. A file that was written within one tick of the scan could be
 /// written again and keep its stamp, so the next scan has to read it too.
-fn is_safe_to_cache(stamp: Stamp, started: SystemTime) -> bool {
+fn is_safe_to_cache(stamp: FileStamp, started: SystemTime) -> bool {
     let has_whole_seconds = stamp.changed % 1_000_000_000 == 0;
     let tick = Duration::from_millis(if has_whole_seconds { 2050 } else { 50 });
     SystemTime::UNIX_EPOCH + Duration::from_nanos(stamp.changed.max(0).unsigned_abs()) + tick

@@ -83,7 +83,7 @@ struct FlatScript {
 impl FlatScript {
     fn add_text(&mut self, text: &str) {
         match pota_shell::parse(text) {
-            Ok(parsed) if !parsed.is_doubtful => return self.add_node(&parsed.root),
+            Ok(parsed) if !parsed.has_syntax_error => return self.add_node(&parsed.root),
             // One line of a longer script, or a line with make's own syntax, need not be valid shell.
             Ok(_) => {}
             Err(error) => {

@@ -85,7 +85,7 @@ pub fn audit(
     let mut report = AuditReport {
         schema_version: 1,
         ok: true,
-        base: diff.fork.clone(),
+        base: diff.merge_base.clone(),
         file_count: diff.files.len(),
         findings: Vec::new(),
         checks: Vec::new(),
