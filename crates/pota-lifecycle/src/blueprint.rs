@@ -1,27 +1,28 @@
-//! What an installation should consist of.
+//! A blueprint describes the files, settings and host registrations that should be installed.
 
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
 use pota_fs::user_files::{Access, Content};
-use serde::{Deserialize, Serialize};
 
-use crate::settings::SettingsPatch;
-use crate::{Call, Identity};
+use crate::call::Call;
+use crate::manifest::{Identity, Tenure};
+use crate::settings::patch::SettingsPatch;
 
-/// The default is no installation at all. Paths are as the user spells them, links unresolved.
+/// The default blueprint installs nothing, so applying it uninstalls pota. Its paths are as the user
+/// spells them, and their links are not resolved.
 #[derive(Debug, Default)]
 pub struct Blueprint {
     pub identity: Option<Identity>,
     pub files: Vec<File>,
-    /// Folders that have to exist, and that outlast an uninstall.
+    /// These folders are created if they are missing, and stay after an uninstall.
     pub folders: Vec<Utf8PathBuf>,
-    /// Files that pota's hooks wrote, to remove whatever they hold.
+    /// Pota's hooks wrote these files. They are removed whatever they hold.
     pub litter: Vec<Utf8PathBuf>,
     pub settings: BTreeMap<Utf8PathBuf, SettingsPatch>,
-    /// Run while the old files are still there.
+    /// These calls run while the old files are still in place.
     pub calls_before: Vec<Call>,
-    /// Run once the new files are there.
+    /// These calls run once the new files are in place.
     pub calls_after: Vec<Call>,
 }
 
@@ -30,19 +31,6 @@ pub struct File {
     pub path: Utf8PathBuf,
     pub content: Content,
     pub tenure: Tenure,
-}
-
-/// What becomes of a file when another version is installed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Tenure {
-    /// It is replaced or removed.
-    Current,
-    /// It stays for a while, since an open session may use it.
-    Runtime,
-    /// The same, but its host loads the highest version it finds, so it stays only if it is lower.
-    Cache,
 }
 
 impl File {

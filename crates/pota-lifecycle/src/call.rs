@@ -1,4 +1,4 @@
-//! Changes that only a host's own program may make.
+//! Runs a host's own program, for changes such as registering a plugin that only it may make.
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -7,35 +7,39 @@ use std::time::Duration;
 use pota_exec::{Environment, Termination};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::error::Error;
 
-/// How to start a host's program.
+const OUTPUT_LIMIT: usize = 64 << 20;
+
+/// Says how to start a host's program.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Client {
     pub program: Vec<String>,
-    /// Set over the environment, or with `None` taken out of it.
+    /// These variables are set in the program's environment. A value of `None` unsets one.
     pub variables: BTreeMap<String, Option<String>>,
 }
 
+/// One run of a host's program, as a step of a transaction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Call {
     pub client: Client,
     pub arguments: Vec<String>,
-    /// The calls that take it back.
+    /// To undo the call, the program is run once with each of these argument lists.
     pub undo: Vec<Vec<String>>,
-    /// Words by which the program says that there was nothing to do.
+    /// If a failed call prints one of these phrases, it had nothing to do, and counts as a success.
+    #[serde(rename = "needless")]
     pub needless: Vec<String>,
 }
 
 impl Client {
     pub const TIMEOUT: Duration = Duration::from_secs(120);
 
-    /// It starts in `/`, where no project's settings apply.
+    /// Builds the command. It starts in `/`, so that no project's settings apply to it.
     pub fn command<S: AsRef<str>>(&self, environment: &Environment, arguments: &[S]) -> Command {
-        let words = self.words(arguments);
-        let mut command = environment.command(words[0]);
-        command.args(&words[1..]).current_dir("/");
+        let argv = self.argv(arguments);
+        let mut command = environment.command(argv[0]);
+        command.args(&argv[1..]).current_dir("/");
         for (name, value) in &self.variables {
             match value {
                 Some(value) => command.env(name, value),
@@ -45,7 +49,7 @@ impl Client {
         command
     }
 
-    /// The stdout of a call that succeeds.
+    /// Runs the program and returns its stdout. It is an error if the program does not succeed.
     pub fn output<S: AsRef<str>>(
         &self,
         environment: &Environment,
@@ -56,7 +60,7 @@ impl Client {
             detail: pota_text::clip(&detail, 1000),
         };
         let captured =
-            pota_exec::capture(self.command(environment, arguments), Self::TIMEOUT, 64 << 20)
+            pota_exec::capture(self.command(environment, arguments), Self::TIMEOUT, OUTPUT_LIMIT)
                 .map_err(|error| failed(error.source.to_string()))?;
         let stdout = String::from_utf8_lossy(&captured.stdout.unwrap_or_default()).into_owned();
         match captured.ending {
@@ -69,12 +73,12 @@ impl Client {
         }
     }
 
-    /// As a person would type it.
+    /// Returns the command line as a person would type it.
     pub fn line<S: AsRef<str>>(&self, arguments: &[S]) -> String {
-        pota_text::command_line(&self.words(arguments))
+        pota_text::command_line(&self.argv(arguments))
     }
 
-    fn words<'a, S: AsRef<str>>(&'a self, arguments: &'a [S]) -> Vec<&'a str> {
+    fn argv<'a, S: AsRef<str>>(&'a self, arguments: &'a [S]) -> Vec<&'a str> {
         self.program.iter().map(String::as_str).chain(arguments.iter().map(S::as_ref)).collect()
     }
 }
@@ -83,11 +87,13 @@ impl Call {
     pub(crate) fn run(&self, environment: &Environment, arguments: &[String]) -> Result<(), Error> {
         match self.client.output(environment, arguments) {
             Err(Error::Call { detail, .. })
-                if self.needless.iter().any(|word| detail.contains(word)) =>
+                if self.needless.iter().any(|phrase| detail.contains(phrase)) =>
             {
+                log::debug!("the host had nothing to do, so its failure is harmless: {detail}");
                 Ok(())
             }
-            outcome => outcome.map(drop),
+            Err(error) => Err(error),
+            Ok(_) => Ok(()),
         }
     }
 }

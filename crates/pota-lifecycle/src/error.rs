@@ -1,3 +1,5 @@
+//! The ways in which planning, applying or recovering a transaction can fail.
+
 use camino::Utf8PathBuf;
 use semver::Version;
 
@@ -5,13 +7,13 @@ use semver::Version;
 pub enum Error {
     #[error(transparent)]
     File(#[from] pota_fs::Error),
-    #[error("these files are in the way:{}", list(.0))]
+    #[error("these files are in the way:{}", list_conflicts(.0))]
     Conflicts(Vec<(Utf8PathBuf, Conflict)>),
     #[error("`{path}` does not parse: {problem}")]
     Unparsable { path: Utf8PathBuf, problem: String },
     #[error("`{path}` already sets `{key}` to something else")]
     Taken { path: Utf8PathBuf, key: String },
-    /// `add` and `remove` are the lines that a person would have to.
+    /// `add` and `remove` are the lines that the user has to add and remove by hand.
     #[error("pota cannot change `{path}`, because {why}")]
     ByHand { path: Utf8PathBuf, why: &'static str, add: String, remove: String },
     #[error("`{path}` was changed by another program meanwhile")]
@@ -36,6 +38,6 @@ pub enum Conflict {
     Edited,
 }
 
-fn list(conflicts: &[(Utf8PathBuf, Conflict)]) -> String {
+fn list_conflicts(conflicts: &[(Utf8PathBuf, Conflict)]) -> String {
     conflicts.iter().map(|(path, conflict)| format!("\n  `{path}` {conflict}")).collect()
 }

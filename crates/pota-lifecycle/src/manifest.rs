@@ -1,18 +1,20 @@
-//! The record of what pota owns.
+//! The manifest records every file, folder and setting that pota has installed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use jiff::Timestamp;
-use pota_fs::user_files::{self, Access, Content};
 use semver::Version;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::settings::Claim;
-use crate::{Error, InstallRoot, MANIFEST, Tenure};
+use crate::digest::{FileDigest, FileType};
+use crate::settings::claim::Claim;
 
-/// Pota Harness 1.0 wrote schema 2 at the same path, and leaves an installation with another alone.
+/// The manifest's path below pota's home. The file exists exactly while pota is installed.
+pub const MANIFEST: &str = "install/lifecycle.json";
+
+/// Pota Harness 1.0 wrote schema 2 at the same path. It does not touch an installation that has
+/// another schema.
 pub(crate) const SCHEMA: u32 = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,30 +26,32 @@ pub struct Manifest {
     pub identity: Identity,
     #[cfg_attr(test, schemars(with = "String"))]
     pub installed_at: Timestamp,
-    pub(crate) targets: Vec<Target>,
-    pub(crate) retained: Vec<Retained>,
-    /// The folders that pota created, and removes once they are empty.
+    #[serde(rename = "targets")]
+    pub(crate) files: Vec<InstalledFile>,
+    pub(crate) retained: Vec<RetainedVersion>,
+    /// Pota created these folders, and removes them once they are empty.
     #[cfg_attr(test, schemars(with = "BTreeSet<String>"))]
     pub(crate) folders: BTreeSet<Utf8PathBuf>,
     #[cfg_attr(test, schemars(with = "BTreeMap<String, Claim>"))]
     pub(crate) settings: BTreeMap<Utf8PathBuf, Claim>,
-    /// Files and folders of an earlier installer that the user edited. Pota writes nothing there.
+    /// An earlier installer wrote these files and folders, and the user edited them. Pota leaves them alone.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     #[cfg_attr(test, schemars(with = "BTreeSet<String>"))]
     pub spared: BTreeSet<Utf8PathBuf>,
-    /// Set if this stands for an [`crate::Inheritance`], and was never stored.
+    /// These edited files have to be backed up. It is set only in a manifest that describes the
+    /// work of an earlier installer, and is never stored.
     #[serde(skip)]
     pub displaced: Option<Vec<Utf8PathBuf>>,
 }
 
-/// Which pota is installed, and for whom.
+/// Says which version of pota is installed, and for which hosts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Identity {
     pub version: Version,
     pub origin: Origin,
     pub hosts: Vec<String>,
-    /// The variables that said where the hosts keep their files.
+    /// These environment variables said where the hosts keep their files.
     pub variables: BTreeMap<String, String>,
 }
 
@@ -60,115 +64,72 @@ pub enum Origin {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(crate) struct Target {
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Target"))]
+pub(crate) struct InstalledFile {
     #[cfg_attr(test, schemars(with = "String"))]
     pub(crate) path: Utf8PathBuf,
     #[serde(flatten)]
-    pub(crate) mark: Mark,
-    pub(crate) tenure: Tenure,
+    pub(crate) digest: FileDigest,
+    #[serde(rename = "tenure")]
+    pub(crate) retention: Tenure,
 }
 
-/// The files of an earlier version.
+/// Says what happens to a file when another version is installed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Tenure"))]
+#[serde(rename_all = "kebab-case")]
+pub enum Tenure {
+    /// The file is replaced or removed.
+    Current,
+    /// The file stays for a few days, since an open session may still use it.
+    Runtime,
+    /// The file stays for a few days, but only after an upgrade, because its host loads the highest version that it finds.
+    Cache,
+}
+
+/// The files of an earlier version that are kept for sessions that are still open.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Retained"))]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Retained {
+pub(crate) struct RetainedVersion {
     pub(crate) version: Version,
     #[cfg_attr(test, schemars(with = "String"))]
     pub(crate) retired_at: Timestamp,
-    pub(crate) targets: Vec<Target>,
+    #[serde(rename = "targets")]
+    pub(crate) files: Vec<InstalledFile>,
 }
 
-/// Tells one content from another.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(crate) struct Mark {
-    #[serde(rename = "type")]
-    kind: Kind,
-    #[serde(rename = "installedDigest")]
-    pub(crate) digest: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-enum Kind {
-    File,
-    Program,
-    Link,
-}
-
-/// The managed files that are not as pota left them.
+/// The installed files that are not as pota left them.
 #[derive(Debug, Default)]
 pub struct Survey {
-    /// Gone, or no longer executable.
+    /// These files are gone, or are no longer executable.
     pub missing: Vec<Utf8PathBuf>,
     pub edited: Vec<Utf8PathBuf>,
 }
 
-impl Mark {
-    pub(crate) fn of(content: &Content) -> Self {
-        let (kind, bytes) = match content {
-            Content::File { bytes, access } if access.is_program() => (Kind::Program, &**bytes),
-            Content::File { bytes, .. } => (Kind::File, &**bytes),
-            Content::Link(target) => (Kind::Link, target.as_str().as_bytes()),
-        };
-        Self { kind, digest: format!("blake3:{}", blake3::hash(bytes)) }
-    }
-
-    pub(crate) fn at(path: &Utf8Path) -> Result<Option<Self>, Error> {
-        Ok(user_files::read(path)?.as_ref().map(Self::of))
-    }
-}
-
 impl Manifest {
+    /// Compares the files of the current version with the disk.
     pub fn survey(&self) -> Survey {
-        let mut survey = Survey::default();
-        for Target { path, mark, .. } in &self.targets {
-            match Mark::at(path) {
-                Ok(Some(found)) if found.digest != mark.digest => survey.edited.push(path.clone()),
-                Ok(Some(found)) if found == *mark || mark.kind == Kind::File => {}
-                Ok(_) => survey.missing.push(path.clone()),
-                Err(_) => survey.edited.push(path.clone()),
+        let mut changed = Survey::default();
+        for InstalledFile { path, digest, .. } in &self.files {
+            match FileDigest::read(path) {
+                Ok(Some(found)) if found.hash != digest.hash => changed.edited.push(path.clone()),
+                // It does no harm if a plain file has become executable.
+                Ok(Some(found)) if found == *digest || digest.file_type == FileType::File => {}
+                Ok(_) => changed.missing.push(path.clone()),
+                Err(error) => {
+                    log::debug!("{error}; the file counts as edited, so pota will not replace it");
+                    changed.edited.push(path.clone());
+                }
             }
         }
-        survey
+        changed
     }
 
-    pub(crate) fn all_targets(&self) -> impl Iterator<Item = &Target> {
-        self.targets.iter().chain(self.retained.iter().flat_map(|earlier| &earlier.targets))
+    /// Returns the files of the current version and of the retained ones.
+    pub(crate) fn all_files(&self) -> impl Iterator<Item = &InstalledFile> {
+        self.files.iter().chain(self.retained.iter().flat_map(|earlier| &earlier.files))
     }
-}
-
-impl InstallRoot<'_> {
-    pub fn manifest(&self) -> Result<Option<Manifest>, Error> {
-        load(&self.home.join(MANIFEST), SCHEMA)
-    }
-}
-
-pub(crate) fn load<T: DeserializeOwned>(path: &Utf8Path, schema: u32) -> Result<Option<T>, Error> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Header {
-        schema_version: u32,
-    }
-    let corrupt = |problem: String| Error::Corrupt { path: path.to_owned(), problem };
-    let bytes = match user_files::read(path)? {
-        None => return Ok(None),
-        Some(Content::File { bytes, .. }) => bytes,
-        Some(Content::Link(_)) => return Err(corrupt("it is a link".to_owned())),
-    };
-    let unreadable = |error: serde_json::Error| corrupt(pota_text::clip(&error.to_string(), 300));
-    match serde_json::from_slice::<Header>(&bytes).map_err(unreadable)?.schema_version {
-        found if found == schema => serde_json::from_slice(&bytes).map(Some).map_err(unreadable),
-        schema => Err(Error::OtherSchema { path: path.to_owned(), schema }),
-    }
-}
-
-pub(crate) fn stored(record: &impl Serialize) -> Content {
-    let json = serde_json::to_string_pretty(record).expect("every key is a string") + "\n";
-    Content::File { bytes: json.into(), access: Access::Private }
 }
 
 #[cfg(test)]

@@ -1,14 +1,17 @@
 //! Undoes a transaction that was not committed, and finishes one that was.
 //!
-//! Each step looks at what is there before it acts, so recovery can itself be cut off and repeated.
+//! Each step looks at the disk before it acts, so a recovery can itself be cut off and repeated.
 //! A file that someone changed after the crash is left as they made it.
 
-use camino::Utf8PathBuf;
+use camino::Utf8Path;
 use serde::Serialize;
 
-use crate::journal::{Edit, Journal, SCHEMA, Swap};
-use crate::manifest::{Mark, load};
-use crate::{Error, InstallRoot, settings};
+use crate::digest::FileDigest;
+use crate::error::Error;
+use crate::journal::{FileSwap, Journal, SCHEMA, SettingsEdit};
+use crate::json_file;
+use crate::root::InstallRoot;
+use crate::settings::rewrite;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -20,100 +23,131 @@ pub enum Recovery {
 #[derive(Debug)]
 pub struct Recovered {
     pub recovery: Recovery,
-    /// What could not be put back, and will not be tried again.
+    /// These steps could not be undone, and pota will not try them again.
     pub troubles: Vec<Error>,
 }
 
 impl InstallRoot<'_> {
-    /// What an interrupted transaction calls for, if there is one.
+    /// Returns the recovery that an interrupted transaction needs, if there is such a transaction.
     pub fn interrupted(&self) -> Option<Recovery> {
-        let is_active = self.active().exists() || self.draft().exists();
-        self.committed()
-            .exists()
-            .then_some(Recovery::Finish)
-            .or(is_active.then_some(Recovery::Undo))
+        // The active journal is looked at first, so that a commit in between cannot hide both.
+        let is_active = self.active_journal().exists() || self.draft_journal().exists();
+        if self.committed_journal().exists() {
+            Some(Recovery::Finish)
+        } else if is_active {
+            Some(Recovery::Undo)
+        } else {
+            None
+        }
     }
 
-    /// Call it under the lock.
+    /// Finishes or undoes an interrupted transaction. The caller must hold the lock.
     pub fn recover(&self) -> Result<Option<Recovered>, Error> {
         let Some(recovery) = self.interrupted() else { return Ok(None) };
-        self.writer.remove(&self.draft())?;
-        load(&self.committed(), SCHEMA)?.map(|journal| self.finish(&journal)).transpose()?;
-        let troubles =
-            load(&self.active(), SCHEMA)?.map(|journal| self.undo(&journal)).transpose()?;
-        Ok(Some(Recovered { recovery, troubles: troubles.unwrap_or_default() }))
+        log::debug!("`{}` has an interrupted transaction; its recovery is {recovery:?}", self.home);
+        self.writer.remove(&self.draft_journal())?;
+        if let Some(journal) = json_file::load(&self.committed_journal(), SCHEMA)? {
+            self.finish(&journal)?;
+        }
+        let failures = match json_file::load(&self.active_journal(), SCHEMA)? {
+            Some(journal) => self.undo(journal)?,
+            None => Vec::new(),
+        };
+        Ok(Some(Recovered { recovery, troubles: failures }))
     }
 
+    /// Removes what a committed transaction no longer needs.
     pub(crate) fn finish(&self, journal: &Journal) -> Result<(), Error> {
-        // The commit has to be durable before the old contents go.
+        // The commit has to be durable before the old contents are removed.
         self.writer.sync(&[&self.home])?;
-        journal.paths().try_for_each(|path| self.writer.remove(&journal.old_of(path)))?;
-        journal.leftovers.iter().rev().try_for_each(|path| self.writer.remove(path))?;
-        self.close(journal, self.committed())
+        for path in journal.changed_files() {
+            self.writer.remove(&journal.old_copy(path))?;
+        }
+        for path in journal.leftovers.iter().rev() {
+            self.writer.remove(path)?;
+        }
+        self.remove_journal(journal, &self.committed_journal())
     }
 
-    fn undo(&self, journal: &Journal) -> Result<Vec<Error>, Error> {
-        // One file that cannot be put back does not keep the others from it.
-        let swaps = journal.swaps.iter().rev().map(|swap| self.undo_swap(journal, swap));
-        let mut outcomes: Vec<_> = swaps.collect();
-        // After the files, which a host needs in order to register them again.
+    /// Returns the errors of the steps that cannot be undone.
+    fn undo(&self, mut journal: Journal) -> Result<Vec<Error>, Error> {
+        // Every step is tried, so that one that fails does not keep the others from being undone.
+        let mut outcomes = Vec::new();
+        for swap in journal.swaps.iter().rev() {
+            outcomes.push(self.undo_swap(&journal, swap));
+        }
+        // The calls come after the files, because a host needs the files to register them again.
         for call in journal.calls.iter().take(journal.calls_started).rev() {
             for arguments in &call.undo {
-                self.writer.delegate(call.client.program[0].as_str().into())?;
+                self.writer.delegate(Utf8Path::new(&call.client.program[0]))?;
                 outcomes.push(call.run(self.environment, arguments));
             }
         }
-        outcomes.extend(journal.edits.iter().rev().map(|edit| self.undo_edit(journal, edit)));
-        let mut troubles = Vec::new();
+        for edit in journal.edits.iter().rev() {
+            outcomes.push(self.undo_edit(&journal, edit));
+        }
+        let mut failures = Vec::new();
         for outcome in outcomes {
             match outcome {
+                Ok(()) => {}
+                // A file error may be temporary, so the journal stays for the next run.
                 Err(error @ Error::File(_)) => return Err(error),
-                other => troubles.extend(other.err()),
+                Err(error) => failures.push(error),
             }
         }
-        // The calls must not be repeated once the settings' old text, which tidies after them, is gone.
+
+        // A call reformats the settings, and only their old copies can repair that. So the journal
+        // has to say that the calls are undone before those copies are removed.
         if journal.calls_started > 0 {
-            let mut rest: Journal = load(&self.active(), SCHEMA)?.unwrap_or_default();
-            rest.calls_started = 0;
-            self.writer.sync(&journal.folders())?;
-            self.record(&rest)?;
+            journal.calls_started = 0;
+            self.writer.sync(&journal.changed_folders())?;
+            self.save_journal(&journal)?;
         }
         for edit in &journal.edits {
-            self.writer.remove(&journal.old_of(&edit.path))?;
+            self.writer.remove(&journal.old_copy(&edit.path))?;
         }
-        journal.created_folders.iter().rev().try_for_each(|folder| self.writer.remove(folder))?;
-        self.close(journal, self.active()).map(|()| troubles)
+        for folder in journal.created_folders.iter().rev() {
+            self.writer.remove(folder)?;
+        }
+        self.remove_journal(&journal, &self.active_journal())?;
+        Ok(failures)
     }
 
-    fn undo_swap(&self, journal: &Journal, swap: &Swap) -> Result<(), Error> {
-        let (path, old) = (&swap.path, journal.old_of(&swap.path));
-        self.writer.remove(&journal.new_of(path))?;
-        let now = Mark::at(path)?;
+    fn undo_swap(&self, journal: &Journal, swap: &FileSwap) -> Result<(), Error> {
+        let path = &swap.path;
+        let old_copy = journal.old_copy(path);
+        self.writer.remove(&journal.new_copy(path))?;
+        let now = FileDigest::read(path)?;
         if now == swap.before {
-            Ok(self.writer.remove(&old)?)
+            // The file was never swapped, or has been restored already.
+            self.writer.remove(&old_copy)?;
         } else if now.is_some() && now != swap.after {
-            // The old content stays beside it.
-            Err(Error::Raced { path: path.clone() })
+            // Someone else has changed the file, so it stays, and its old copy stays beside it.
+            return Err(Error::Raced { path: path.clone() });
         } else if swap.before.is_none() {
-            Ok(self.writer.remove(path)?)
-        } else if Mark::at(&old)? == swap.before {
-            Ok(self.writer.rename(&old, path)?)
+            self.writer.remove(path)?;
+        } else if FileDigest::read(&old_copy)? == swap.before {
+            self.writer.rename(&old_copy, path)?;
         } else {
-            Ok(self.writer.remove(&old)?)
+            // The copy is incomplete, so it must not take the place of the file.
+            self.writer.remove(&old_copy)?;
         }
+        Ok(())
     }
 
-    fn undo_edit(&self, journal: &Journal, edit: &Edit) -> Result<(), Error> {
-        self.writer.remove(&journal.new_of(&edit.path))?;
-        // Without a whole copy, the file was either never touched or is already restored.
-        if Mark::at(&journal.old_of(&edit.path))? != edit.before {
+    fn undo_edit(&self, journal: &Journal, edit: &SettingsEdit) -> Result<(), Error> {
+        self.writer.remove(&journal.new_copy(&edit.path))?;
+        // If there is no complete old copy, the file was never touched or has been restored already.
+        if FileDigest::read(&journal.old_copy(&edit.path))? != edit.before {
             return Ok(());
         }
-        self.edit(journal, edit, |before, now| settings::revert(before, now, &edit.from, &edit.to))
+        self.rewrite_settings(journal, &edit.path, |before, now| {
+            rewrite::revert(before, now, &edit.from, &edit.to)
+        })
     }
 
-    fn close(&self, journal: &Journal, record: Utf8PathBuf) -> Result<(), Error> {
-        self.writer.sync(&journal.folders())?;
-        Ok(self.writer.remove(&record)?)
+    fn remove_journal(&self, journal: &Journal, path: &Utf8Path) -> Result<(), Error> {
+        self.writer.sync(&journal.changed_folders())?;
+        Ok(self.writer.remove(path)?)
     }
 }

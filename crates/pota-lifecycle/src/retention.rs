@@ -1,42 +1,39 @@
-//! Which files of earlier versions stay, for the sessions that are still open.
+//! Decides which files of earlier versions stay, so that sessions that are still open keep working.
 
 use jiff::{SignedDuration, Timestamp};
 use semver::Version;
 
-use crate::manifest::{Retained, Target};
-use crate::{Manifest, Tenure};
+use crate::manifest::{InstalledFile, Manifest, RetainedVersion, Tenure};
 
-const PERIOD: SignedDuration = SignedDuration::from_hours(3 * 24);
-const VERSIONS: usize = 3;
+const RETENTION_PERIOD: SignedDuration = SignedDuration::from_hours(3 * 24);
+const MAX_VERSIONS: usize = 3;
 
-/// Newest first. `targets` are those of the `version` being installed.
-pub(crate) fn retained(
+/// Returns the earlier versions to keep when `new_version` is installed, the most recent first.
+pub(crate) fn retained_versions(
     old: &Manifest,
-    version: &Version,
-    targets: &[Target],
+    new_version: &Version,
+    new_files: &[InstalledFile],
     now: Timestamp,
-) -> Vec<Retained> {
-    let outgoing = Retained {
+) -> Vec<RetainedVersion> {
+    let mut versions = vec![RetainedVersion {
         version: old.identity.version.clone(),
         retired_at: now,
-        targets: old.targets.clone(),
-    };
-    let has_cache = targets.iter().any(|target| target.tenure == Tenure::Cache);
-    let thinned = |mut earlier: Retained| {
-        earlier.targets.retain(|target| match target.tenure {
+        files: old.files.clone(),
+    }];
+    versions.extend_from_slice(&old.retained);
+    versions.retain(|earlier| {
+        earlier.version != *new_version && now.duration_since(earlier.retired_at) < RETENTION_PERIOD
+    });
+    versions.truncate(MAX_VERSIONS);
+
+    let has_cache = new_files.iter().any(|file| file.retention == Tenure::Cache);
+    for earlier in &mut versions {
+        earlier.files.retain(|file| match file.retention {
             Tenure::Current => false,
             Tenure::Runtime => true,
-            Tenure::Cache => has_cache && earlier.version < *version,
+            Tenure::Cache => has_cache && earlier.version < *new_version,
         });
-        earlier
-    };
-    [outgoing]
-        .into_iter()
-        .chain(old.retained.iter().cloned())
-        .filter(|earlier| earlier.version != *version)
-        .filter(|earlier| now.duration_since(earlier.retired_at) < PERIOD)
-        .take(VERSIONS)
-        .map(thinned)
-        .filter(|earlier| !earlier.targets.is_empty())
-        .collect()
+    }
+    versions.retain(|earlier| !earlier.files.is_empty());
+    versions
 }

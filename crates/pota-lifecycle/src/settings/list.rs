@@ -1,62 +1,65 @@
-//! Members between brackets, separated by commas: JSON's objects and arrays, TOML's inline ones.
+//! Adds and removes members of a comma-separated list between brackets.
+//!
+//! JSON's objects and arrays are such lists, and so are TOML's inline tables and arrays.
 
 use std::ops::Range;
 
 use super::syntax::splice;
 
 pub(super) struct List<'a> {
+    /// This is the text of the whole file. All ranges are byte ranges in it.
     pub(super) text: &'a str,
-    /// With both brackets.
-    pub(super) span: Range<usize>,
-    /// Where each member ends, in order.
-    pub(super) ends: Vec<usize>,
+    /// This is the position of the opening bracket.
+    pub(super) start: usize,
+    pub(super) members: Vec<Range<usize>>,
 }
 
 impl List<'_> {
-    /// The line break and indentation before the first member, if it has a line of its own.
+    /// Returns the line break and indentation before the first member, if that starts a line.
     pub(super) fn indent(&self) -> Option<&str> {
-        let before = &self.text[self.span.start..self.start(0)];
-        let feed = before.rfind('\n').filter(|_| !self.ends.is_empty())?;
-        Some(&before[feed - usize::from(before[..feed].ends_with('\r'))..])
+        let before = &self.text[self.start..self.members.first()?.start];
+        let mut line_break = before.rfind('\n')?;
+        if before[..line_break].ends_with('\r') {
+            line_break -= 1;
+        }
+        let indent = &before[line_break..];
+        indent.trim().is_empty().then_some(indent)
     }
 
-    /// First, because there no trailing comma or comment has to move.
+    /// Adds `member` at the front, where no trailing comma or comment has to be moved for it.
     pub(super) fn prepend(&self, member: &str) -> String {
-        let (at, new) = match self.ends.as_slice() {
-            [] => (self.span.start + 1, member.to_owned()),
-            _ => (self.start(0), format!("{member},{}", self.indent().unwrap_or(" "))),
-        };
-        splice(self.text, at..at, &new)
+        match self.members.first() {
+            None => splice(self.text, self.start + 1..self.start + 1, member),
+            Some(first) => {
+                let separator = self.indent().unwrap_or(" ");
+                splice(self.text, first.start..first.start, &format!("{member},{separator}"))
+            }
+        }
     }
 
-    pub(super) fn cut(&self, index: usize) -> String {
-        let (text, start, end) = (self.text, self.start(index), self.ends[index]);
-        let (before, after) = (text[..start].trim_end(), text[end..].trim_start());
-        let offset = |rest: &str| text.len() - rest.len();
-        let is_last = index + 1 == self.ends.len();
-        let is_plainly_led = before.len() == self.span.start + 1
-            || index > 0 && text[self.ends[index - 1]..start].trim() == ",";
+    /// Removes a member along with one comma and the white space around it. Comments stay.
+    pub(super) fn remove(&self, index: usize) -> String {
+        let text = self.text;
+        let Range { start, end } = self.members[index];
+        let start_of = |rest: &str| text.len() - rest.len();
+        let space_start = text[..start].trim_end().len();
+        let after = text[end..].trim_start();
+        let is_last = index + 1 == self.members.len();
+        let follows_comment = match index {
+            0 => space_start != self.start + 1,
+            _ => text[self.members[index - 1].end..start].trim() != ",",
+        };
         let range = match after.strip_prefix(',') {
-            Some(rest) if !is_last => start..offset(rest.trim_start()),
-            Some(rest) if is_plainly_led => before.len()..offset(rest),
-            Some(rest) => start..offset(rest),
-            None if is_plainly_led && index > 0 => self.ends[index - 1]..end,
-            // A sole member that another program has put on a line of its own.
-            None if is_plainly_led && before.len() < start => before.len()..offset(after),
+            Some(rest) if !is_last => start..start_of(rest.trim_start()),
+            // The line break after a comment has to stay.
+            Some(rest) if follows_comment => start..start_of(rest),
+            None if follows_comment => start..end,
+            Some(rest) => space_start..start_of(rest),
+            None if index > 0 => self.members[index - 1].end..end,
+            // Another program has put the only member on a line of its own.
+            None if space_start < start => space_start..start_of(after),
             None => start..end,
         };
         splice(text, range, "")
-    }
-
-    fn start(&self, index: usize) -> usize {
-        let from = index.checked_sub(1).map_or(self.span.start + 1, |index| self.ends[index]);
-        let mut rest = &self.text[from..];
-        loop {
-            rest = rest.trim_start_matches([' ', '\t', '\r', '\n', ',']);
-            match rest.split_once('\n').filter(|_| rest.starts_with('#')) {
-                Some((_, next_line)) => rest = next_line,
-                None => return self.text.len() - rest.len(),
-            }
-        }
     }
 }

@@ -1,4 +1,5 @@
-//! What a killed process cannot show: the order of syncs, the passing of days, and a busy host.
+//! Tests what a killed process cannot show: the order of syncs, the passing of days, and a host
+//! that writes its settings during a transaction.
 #![allow(clippy::unwrap_used)]
 
 use std::cell::RefCell;
@@ -48,11 +49,11 @@ fn apply(
     watch: Checkpoint,
 ) -> Result<(), Error> {
     let environment = Environment::default();
-    let site = InstallRoot::new(&scratch.pota_home(), &environment, Writer(watch))?;
+    let root = InstallRoot::new(&scratch.pota_home(), &environment, Writer(watch))?;
     let now = SystemTime::UNIX_EPOCH + (20_000 + day) * DAY;
-    site.with_lock(Duration::ZERO, || {
-        site.recover()?;
-        site.apply(site.plan(site.manifest()?.as_ref(), blueprint, Policy::Refuse, now)?).map(drop)
+    root.with_lock(Duration::ZERO, || {
+        root.recover()?;
+        root.apply(root.plan(root.manifest()?.as_ref(), blueprint, Policy::Refuse, now)?).map(drop)
     })?
 }
 
