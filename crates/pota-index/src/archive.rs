@@ -1,59 +1,71 @@
-//! Moves what `PLAN.md` no longer needs into `docs/plan/ARCHIVE.md`. Pure.
+//! Moves what `PLAN.md` no longer needs into the text of `docs/plan/ARCHIVE.md`.
 //!
-//! The archive is written first, so what it holds already is not added again.
+//! The archive is saved before the index, so after a crash it may hold some of these lines already.
+//! They are not added a second time.
 
 use std::collections::HashSet;
 
-use crate::IndexKind;
-use crate::document::{COMPLETED, Document, RULES, lines};
-use crate::edit::End;
-use crate::item::Links;
+use crate::document::{Document, RULES, whole_lines};
+use crate::edit::ListEnd;
+use crate::kind::IndexKind;
+use crate::limits::MAX_COMPLETED_PLANS;
 use crate::report::Changes;
 
-pub(crate) const KEPT: usize = 20;
 const HEADING: &str = "# Plan Archive";
 
-pub(crate) fn archive(index: &mut String, archive: &mut Option<String>, changes: &mut Changes) {
-    let plans = Document::parse(index, IndexKind::Plan, Links::FromRoot);
-    let old = plans.top_items_of(COMPLETED).into_iter().skip(KEPT).map(|item| item.block.clone());
-    let mut cuts: Vec<_> = old.collect();
-    let rules: Vec<_> = plans.sections.iter().filter(|section| section.is(RULES)).collect();
-    if cuts.is_empty() && rules.is_empty() {
+/// Moves the oldest completed plans, and the planning rules of Pota Harness 1.0, to `archive`.
+pub(crate) fn move_to_archive(
+    index: &mut String,
+    archive: &mut Option<String>,
+    changes: &mut Changes,
+) {
+    let plans = Document::index(index, IndexKind::Plan);
+    let old_plans = plans.completed_plans().into_iter().skip(MAX_COMPLETED_PLANS);
+    let mut moved: Vec<_> = old_plans.map(|item| item.block.clone()).collect();
+    let rules: Vec<_> = plans.sections.iter().filter(|section| section.has_title(RULES)).collect();
+    if moved.is_empty() && rules.is_empty() {
         return;
     }
-    let text = archive.get_or_insert_with(|| [HEADING, plans.newline()].concat());
-    let shortened =
-        |line: &String| line.replace("](./docs/plan/", "](").replace("](docs/plan/", "](");
-    let document = parse(text);
-    let present: HashSet<_> =
-        document.top_items(None).map(|item| document.lines_at(item.block.clone())).collect();
-    let moved = cuts
-        .iter()
-        .map(|block| plans.lines_at(block.clone()).iter().map(shortened).collect::<Vec<_>>());
-    let moved: Vec<_> = moved.filter(|block| !present.contains(block)).flatten().collect();
-    if !moved.is_empty() {
-        *text = document.with_lines_in(None, End::Top, &moved);
-    }
-    changes.archived = cuts.len();
+
+    let archive = archive.get_or_insert_with(|| [HEADING, plans.newline()].concat());
+    add_entries(archive, moved.iter().map(|block| plans.lines_in(block.clone())));
+    changes.archived = moved.len();
     for section in rules {
-        let (document, is_blank) =
-            (parse(text), plans.text[section.body.clone()].trim().is_empty());
-        let body = if is_blank {
-            Vec::new()
-        } else {
-            plans.lines_at(lines(plans.text, section.body.clone()))
-        };
-        let block = [vec![format!("## Legacy {RULES}"), String::new()], body].concat();
-        if !is_blank && !text.contains(&block.join(document.newline())) {
-            *text = document.with_block(0..text.len(), &block);
+        if !plans.text[section.body.clone()].trim().is_empty() {
+            add_rules(archive, plans.lines_in(whole_lines(plans.text, section.body.clone())));
         }
-        cuts.push(section.start..section.body.end);
+        moved.push(section.start..section.body.end);
         changes.moved_sections = vec![RULES];
     }
-    cuts.sort_by_key(|cut| cut.start);
-    *index = plans.without(cuts);
+    moved.sort_by_key(|range| range.start);
+    *index = plans.remove_lines(moved);
 }
 
-fn parse(text: &str) -> Document<'_> {
-    Document::parse(text, IndexKind::Plan, Links::FromFolder)
+/// Each of `entries` holds the lines of one list item.
+fn add_entries(archive: &mut String, entries: impl Iterator<Item = Vec<String>>) {
+    let document = Document::archive(archive);
+    let present: HashSet<_> =
+        document.top_level_items(None).map(|item| document.lines_in(item.block.clone())).collect();
+    let mut new_lines = Vec::new();
+    for mut entry in entries {
+        // The archive is in the folder of the plans, so its links leave that folder out.
+        for line in &mut entry {
+            *line = line.replace("](./docs/plan/", "](").replace("](docs/plan/", "](");
+        }
+        if !present.contains(&entry) {
+            new_lines.extend(entry);
+        }
+    }
+    if !new_lines.is_empty() {
+        *archive = document.add_to_list(None, ListEnd::Top, &new_lines);
+    }
+}
+
+fn add_rules(archive: &mut String, body: Vec<String>) {
+    let document = Document::archive(archive);
+    let mut block = vec![format!("## Legacy {RULES}"), String::new()];
+    block.extend(body);
+    if !archive.contains(&block.join(document.newline())) {
+        *archive = document.append_block(0..archive.len(), &block);
+    }
 }

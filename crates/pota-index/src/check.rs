@@ -1,148 +1,173 @@
-//! Compares an index with its folder.
+//! Compares an index with the files in its folder, and reports where they disagree.
 
 use std::collections::HashSet;
 
-use pota_text::line;
-
-use crate::archive::KEPT;
-use crate::document::{COMPLETED, Document, RULES};
-use crate::index_dir::{ARCHIVE, Contents, is_reserved};
-use crate::item::{Item, LINE_LIMIT, Links, SUMMARY_LIMIT};
+use crate::contents::Contents;
+use crate::document::{Document, RULES};
+use crate::error::Error;
+use crate::index_dir::IndexDir;
+use crate::item::Item;
+use crate::kind::{ARCHIVE, IndexKind};
+use crate::limits::{
+    ADVISED_INDEX_BYTES, ADVISED_INDEX_LINES, MAX_COMPLETED_PLANS, MAX_LINE_CHARS,
+    MAX_SUMMARY_CHARS,
+};
 use crate::report::{Code, IndexReport};
-use crate::{Error, IndexDir, IndexKind};
-
-const INDEX_LINES: usize = 120;
-const INDEX_BYTES: usize = 16384;
 
 impl IndexDir {
     pub fn check(&self) -> Result<IndexReport, Error> {
         match self.load() {
-            Ok(contents) => Ok(check(self.kind, &contents, &contents.summaries(self.kind)?)),
-            Err(error) => self.refusal(error),
+            Ok(contents) => Ok(check(&contents, &contents.declared_summaries()?)),
+            Err(error) => self.report_load_error(error),
         }
     }
 }
 
-pub(crate) fn check(
+struct Checker<'a> {
     kind: IndexKind,
-    contents: &Contents,
-    summaries: &[Option<String>],
-) -> IndexReport {
-    let mut report = IndexReport::new(kind);
-    let (root, path) = (kind.index(), |file: &str| format!("{}/{file}", kind.directory()));
-    let mend =
-        if kind == IndexKind::Memory { "run `pota memory index`" } else { "run `pota plan index`" };
-    let index = Document::parse(contents.index.as_str(), kind, Links::FromRoot);
-    let archive = Document::parse(contents.archive.as_str(), kind, Links::FromFolder);
-    report.files = contents.files.len();
-    for (code, name) in &contents.strays {
-        let message = match code {
-            Code::NestedIgnored => "folders are not indexed",
-            Code::UnsafeName => {
-                "rename it: at most 64 characters, and no white space, backtick or bracket"
-            }
-            _ => "it is not a regular file, so it is not indexed",
-        };
-        report.add(*code, path(name), message);
+    contents: &'a Contents,
+    summaries: &'a [Option<String>],
+    report: IndexReport,
+}
+
+/// `summaries` holds what each of the files in `contents` declares.
+pub(crate) fn check(contents: &Contents, summaries: &[Option<String>]) -> IndexReport {
+    let kind = contents.kind;
+    let index = Document::index(contents.index.as_str(), kind);
+    let archive = Document::archive(contents.archive.as_str());
+    let mut checker = Checker { kind, contents, summaries, report: IndexReport::new(kind) };
+    checker.check_folder();
+    checker.check_entries(&index, kind.index());
+    checker.check_entries(&archive, &kind.path_of_file(ARCHIVE));
+    checker.check_files(&index.mentioned_files().chain(archive.mentioned_files()).collect());
+    checker.check_length(&index);
+    checker.report
+}
+
+impl Checker<'_> {
+    fn reindex_hint(&self) -> &'static str {
+        match self.kind {
+            IndexKind::Memory => "run `pota memory index`",
+            IndexKind::Plan => "run `pota plan index`",
+        }
     }
-    if contents.index.text.is_none() && !contents.files.is_empty() {
-        report.add(Code::IndexMissing, root, format!("there are files to list; {mend}"));
-    }
-    for (document, name) in [(&index, root.to_owned()), (&archive, path(ARCHIVE))] {
-        let mut seen = HashSet::new();
-        for (file, item) in document.entries().filter(|(file, _)| !is_reserved(kind, file)) {
-            report.entries += 1;
-            let mut add = |code, message: &str| {
-                report.add(code, path(file), format!("its entry in {name} {message}"))
+
+    fn check_folder(&mut self) {
+        self.report.files = self.contents.files.len();
+        for (code, name) in &self.contents.skipped {
+            let message = match code {
+                Code::NestedIgnored => "folders are not indexed",
+                Code::UnsafeName => {
+                    "rename it: at most 64 characters, and no white space, backtick or bracket"
+                }
+                _ => "it is not a regular file, so it is not indexed",
             };
-            let position = contents.position(file);
-            if !seen.insert(file) {
-                add(Code::Duplicate, "is there twice; remove one");
-            } else if position.is_none() {
-                add(Code::DeadLink, "leads to no file; restore the file or remove the line");
+            self.report.add(*code, self.kind.path_of_file(name), message);
+        }
+        if self.contents.index.text.is_none() && !self.contents.files.is_empty() {
+            let message = format!("there are files to list; {}", self.reindex_hint());
+            self.report.add(Code::IndexMissing, self.kind.index(), message);
+        }
+    }
+
+    fn check_entries(&mut self, document: &Document, document_path: &str) {
+        let reindex_hint = self.reindex_hint();
+        let mut seen = HashSet::new();
+        for (file, item) in document.entries() {
+            if self.kind.is_reserved(file) {
+                continue;
             }
-            if position
-                .and_then(|at| summaries[at].as_ref())
-                .is_some_and(|summary| is_stale(document, item, summary))
+            self.report.entries += 1;
+            let mut report = |code, problem: &str| {
+                let message = format!("its entry in {document_path} {problem}");
+                self.report.add(code, self.kind.path_of_file(file), message);
+            };
+            let position = self.contents.position(file);
+            if !seen.insert(file) {
+                report(Code::Duplicate, "is there twice; remove one");
+            } else if position.is_none() {
+                report(Code::DeadLink, "leads to no file; restore the file or remove the line");
+            }
+            if let Some(position) = position
+                && let Some(summary) = &self.summaries[position]
+                && is_stale(document, item, summary)
             {
-                let fix = if item.files.len() == 1 {
-                    mend
+                let hint = if item.files.len() == 1 {
+                    reindex_hint
                 } else {
                     "edit it, since the line names other files too"
                 };
-                add(Code::StaleSummary, &format!("differs from its Summary line; {fix}"));
+                report(Code::StaleSummary, &format!("differs from its Summary line; {hint}"));
             }
-            if has_control(item.summary()) {
-                add(Code::ControlCharacter, "holds a control character");
+            if has_control_character(item.summary()) {
+                report(Code::ControlCharacter, "holds a control character");
             }
-            if item.summary().chars().count() > SUMMARY_LIMIT {
-                add(Code::SummaryTooLong, "has a summary of over 120 characters");
+            if item.summary().chars().count() > MAX_SUMMARY_CHARS {
+                report(Code::SummaryTooLong, "has a summary of over 120 characters");
             }
-            if item.line.chars().count() > LINE_LIMIT {
-                add(Code::EntryTooLong, "is over 200 characters long");
+            if item.line.chars().count() > MAX_LINE_CHARS {
+                report(Code::EntryTooLong, "is over 200 characters long");
             }
         }
     }
-    let named: HashSet<_> = index.files().chain(archive.files()).collect();
-    for (file, summary) in contents.files.iter().zip(summaries) {
-        if contents.index.text.is_some() && !named.contains(file.as_str()) {
-            report.add(Code::Unindexed, path(file), format!("{root} does not list it; {mend}"));
-        }
-        match summary {
-            None if kind == IndexKind::Memory => {
-                report.add(
-                    Code::SummaryMissing,
-                    path(file),
-                    "add a `Summary:` line under its title",
-                );
+
+    /// `mentioned` holds the files that the index or the archive names.
+    fn check_files(&mut self, mentioned: &HashSet<&str>) {
+        for (file, summary) in self.contents.files.iter().zip(self.summaries) {
+            let path = self.kind.path_of_file(file);
+            if self.contents.index.text.is_some() && !mentioned.contains(file.as_str()) {
+                let message =
+                    format!("{} does not list it; {}", self.kind.index(), self.reindex_hint());
+                self.report.add(Code::Unindexed, &path, message);
             }
-            Some(summary) if summary.chars().count() > SUMMARY_LIMIT => {
-                report.add(
-                    Code::SummaryTooLong,
-                    path(file),
-                    "its summary is over 120 characters long",
-                );
+            match summary {
+                None if self.kind == IndexKind::Memory => {
+                    let message = "add a `Summary:` line under its title";
+                    self.report.add(Code::SummaryMissing, path, message);
+                }
+                Some(summary) if summary.chars().count() > MAX_SUMMARY_CHARS => {
+                    let message = "its summary is over 120 characters long";
+                    self.report.add(Code::SummaryTooLong, path, message);
+                }
+                _ => {}
             }
-            _ => {}
         }
     }
-    if index.text.len() > INDEX_BYTES || index.text.lines().count() > INDEX_LINES {
-        report.add(
-            Code::RootTooLong,
-            root,
-            "it is over 120 lines or 16 KiB; keep details in the files that it lists",
-        );
-    }
-    if kind == IndexKind::Plan {
-        let archive = "run `pota plan index --archive`";
-        if index.top_items_of(COMPLETED).len() > KEPT {
-            report.add(
-                Code::CompletedOverflow,
-                root,
-                format!("it lists over {KEPT} completed plans; {archive}"),
-            );
+
+    /// Warns about whatever makes the index longer than it needs to be.
+    fn check_length(&mut self, index: &Document) {
+        let path = self.kind.index();
+        if index.text.len() > ADVISED_INDEX_BYTES
+            || index.text.lines().count() > ADVISED_INDEX_LINES
+        {
+            let message = "it is over 120 lines or 16 KiB; keep details in the files that it lists";
+            self.report.add(Code::RootTooLong, path, message);
         }
-        if index.section(RULES).is_some() {
-            report.add(
-                Code::LegacyPlanningRules,
-                root,
-                format!("the skills have replaced its {RULES}; {archive}"),
-            );
+        if self.kind != IndexKind::Plan {
+            return;
+        }
+        let hint = "run `pota plan index --archive`";
+        if index.completed_plans().len() > MAX_COMPLETED_PLANS {
+            let message = format!("it lists over {MAX_COMPLETED_PLANS} completed plans; {hint}");
+            self.report.add(Code::CompletedOverflow, path, message);
+        }
+        if index.find_section(RULES).is_some() {
+            let message = format!("the skills have replaced its {RULES}; {hint}");
+            self.report.add(Code::LegacyPlanningRules, path, message);
         }
     }
-    report
 }
 
-/// A summary may have been clipped to fit, or wrapped over several lines.
+/// Whether an entry differs from the `summary` that its note declares. An entry is still current if
+/// its summary was shortened to fit, or was wrapped over several lines.
 pub(crate) fn is_stale(document: &Document, item: &Item, summary: &str) -> bool {
-    let wrapped =
-        || line(&document.text[item.block.start + item.summary_span().start..item.block.end]);
+    let wrapped = &document.text[item.block.start + item.summary_span().start..item.block.end];
     item.summary() != summary
-        && line(item.summary()) != summary
+        && pota_text::line(item.summary()) != summary
         && item.with_summary(summary) != item.line
-        && wrapped() != summary
+        && pota_text::line(wrapped) != summary
 }
 
-pub(crate) fn has_control(text: &str) -> bool {
+pub(crate) fn has_control_character(text: &str) -> bool {
     text.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'))
 }

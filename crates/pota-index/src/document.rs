@@ -1,16 +1,20 @@
-//! The sections and list items of an index, by their place in its text. Pure.
+//! Finds the sections and list items in the text of an index. Nothing here touches the disk.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use crate::IndexKind;
-use crate::item::{Item, Links, references};
+use crate::item::{Item, Links, find_references};
+use crate::kind::IndexKind;
 
 pub(crate) const KNOWLEDGE: &str = "Domain Knowledge";
 pub(crate) const ACTIVE: &str = "Active Plans";
 pub(crate) const COMPLETED: &str = "Completed Plans";
 pub(crate) const RULES: &str = "Planning Rules";
+
+/// The text keeps its byte order mark, so that an edited index still has it.
+pub(crate) const BOM: char = '\u{feff}';
 
 pub(crate) struct Document<'a> {
     pub(crate) text: &'a str,
@@ -19,7 +23,7 @@ pub(crate) struct Document<'a> {
     links: Links,
 }
 
-/// From a second-level heading to the next one of that level or the first.
+/// A section runs from a second-level heading to the next heading of the first or second level.
 pub(crate) struct Section {
     title: String,
     pub(crate) start: usize,
@@ -27,61 +31,75 @@ pub(crate) struct Section {
 }
 
 impl<'a> Document<'a> {
-    pub(crate) fn parse(text: &'a str, kind: IndexKind, links: Links) -> Self {
-        let mut document = Self { text, sections: Vec::new(), items: Vec::new(), links };
-        // A byte order mark would hide a heading on the first line.
-        let body = text.strip_prefix('\u{feff}').unwrap_or(text);
+    /// Parses `MEMORY.md` or `PLAN.md`.
+    pub(crate) fn index(text: &'a str, kind: IndexKind) -> Self {
+        Self::parse(text, kind, Links::FromRoot)
+    }
+
+    /// Parses the archive of plans.
+    pub(crate) fn archive(text: &'a str) -> Self {
+        Self::parse(text, IndexKind::Plan, Links::FromFolder)
+    }
+
+    fn parse(text: &'a str, kind: IndexKind, links: Links) -> Self {
+        // The parser would not see a heading on the first line behind a byte order mark.
+        let body = text.strip_prefix(BOM).unwrap_or(text);
         let offset = text.len() - body.len();
-        // The parser does not end every kind of block at a lone carriage return.
-        let fed = body.contains('\r').then(|| body.replace("\r\n", " \n").replace('\r', "\n"));
-        let has_front_matter = body.starts_with("---");
-        let options = if has_front_matter {
-            Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
-        } else {
-            Options::empty()
-        };
-        let (mut depth, mut section, mut is_in_title) = (0, None, false);
-        for (event, span) in
-            Parser::new_ext(fed.as_deref().unwrap_or(body), options).into_offset_iter()
-        {
+        // The parser does not end every kind of block at a lone carriage return. The replacements
+        // keep the length, so positions in this copy are valid in the text.
+        let mut normalized = Cow::Borrowed(body);
+        if body.contains('\r') {
+            normalized = body.replace("\r\n", " \n").replace('\r', "\n").into();
+        }
+        let mut options = Options::empty();
+        if body.starts_with("---") {
+            options.insert(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
+        }
+
+        let mut sections: Vec<Section> = Vec::new();
+        let mut items: Vec<Item> = Vec::new();
+        let mut open_section: Option<usize> = None;
+        let mut is_in_title = false;
+        let mut depth = 0;
+        for (event, span) in Parser::new_ext(&normalized, options).into_offset_iter() {
             let span = span.start + offset..span.end + offset;
             match event {
                 Event::Start(Tag::Heading { level, .. })
                     if depth == 0 && level <= HeadingLevel::H2 =>
                 {
-                    let heading = lines(text, span);
-                    section
-                        .take()
-                        .into_iter()
-                        .for_each(|open: usize| document.sections[open].body.end = heading.start);
+                    let heading = whole_lines(text, span);
+                    if let Some(open) = open_section.take() {
+                        sections[open].body.end = heading.start;
+                    }
                     is_in_title = level == HeadingLevel::H2;
                     if is_in_title {
-                        section = Some(document.sections.len());
-                        let (title, start) = (String::new(), heading.start);
-                        document.sections.push(Section {
-                            title,
-                            start,
+                        open_section = Some(sections.len());
+                        sections.push(Section {
+                            title: String::new(),
+                            start: heading.start,
                             body: heading.end..text.len(),
                         });
                     }
                 }
                 Event::End(TagEnd::Heading(_)) => is_in_title = false,
                 Event::Text(words) if is_in_title => {
-                    document.sections.last_mut().into_iter().for_each(|open| open.title += &words);
+                    if let Some(section) = sections.last_mut() {
+                        section.title += &words;
+                    }
                 }
                 Event::Start(Tag::Item) => {
-                    let block = lines(text, span);
-                    let line = text[block.clone()].split(['\r', '\n']).next().unwrap_or_default();
-                    // In `- - a`, the outer item has the line.
-                    if document.items.last().is_none_or(|last| last.block.start != block.start) {
-                        let (files, lead) = references(line, kind, links);
-                        document.items.push(Item {
+                    let block = whole_lines(text, span);
+                    // In `- - a` two items start on one line, and only the outer one is recorded.
+                    if items.last().is_none_or(|last| last.block.start != block.start) {
+                        let line = first_line(&text[block.clone()]);
+                        let (files, reference_end) = find_references(line, kind, links);
+                        items.push(Item {
                             block,
                             line,
-                            section,
-                            is_top: depth == 0,
+                            section: open_section,
+                            is_top_level: depth == 0,
                             files,
-                            lead,
+                            reference_end,
                         });
                     }
                     depth += 1;
@@ -91,74 +109,93 @@ impl<'a> Document<'a> {
                 _ => {}
             }
         }
-        document
+        Self { text, sections, items, links }
     }
 
-    pub(crate) fn section(&self, title: &str) -> Option<usize> {
-        self.sections.iter().position(|section| section.is(title))
+    /// Returns the position in `sections` of the first section with this title.
+    pub(crate) fn find_section(&self, title: &str) -> Option<usize> {
+        self.sections.iter().position(|section| section.has_title(title))
     }
 
-    /// The items that count as lines of the index, whether or not they refer to a file.
-    pub(crate) fn listed(&self) -> impl Iterator<Item = &Item<'a>> {
-        let is_index: Vec<_> = self.sections.iter().map(Section::is_index).collect();
-        let has_none = !is_index.contains(&true);
+    /// Returns the items in the sections that list files, whether or not they refer to a file. In
+    /// an index that has no such section, it returns every item.
+    pub(crate) fn listed_items(&self) -> impl Iterator<Item = &Item<'a>> {
+        let lists_files: Vec<_> = self.sections.iter().map(Section::lists_files).collect();
+        let has_no_list = !lists_files.contains(&true);
         self.items.iter().filter(move |item| match self.links {
             Links::FromFolder => item.section.is_none(),
-            Links::FromRoot => has_none || item.section.is_some_and(|section| is_index[section]),
+            Links::FromRoot => {
+                has_no_list || item.section.is_some_and(|section| lists_files[section])
+            }
         })
     }
 
-    /// Each with its file.
+    /// Returns the listed items that refer to a file, each with the first file that it names.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (&'a str, &Item<'a>)> {
-        self.listed().filter_map(|item| Some((*item.files.first()?, item)))
+        self.listed_items().filter_map(|item| Some((*item.files.first()?, item)))
     }
 
-    /// Entries and mere mentions.
-    pub(crate) fn files(&self) -> impl Iterator<Item = &'a str> {
+    /// Returns every file that any item names, even one that is not an entry.
+    pub(crate) fn mentioned_files(&self) -> impl Iterator<Item = &'a str> {
         self.items.iter().flat_map(|item| &item.files).copied()
     }
 
-    /// The top-level items of a section, or of what comes before all sections.
-    pub(crate) fn top_items(&self, section: Option<usize>) -> impl Iterator<Item = &Item<'a>> {
-        self.items.iter().filter(move |item| item.is_top && item.section == section)
+    /// Returns the top-level items of a section. `None` selects those outside every section.
+    pub(crate) fn top_level_items(
+        &self,
+        section: Option<usize>,
+    ) -> impl Iterator<Item = &Item<'a>> {
+        self.items.iter().filter(move |item| item.is_top_level && item.section == section)
     }
 
-    /// Those of the section `title`, if there is one.
-    pub(crate) fn top_items_of(&self, title: &str) -> Vec<&Item<'a>> {
-        self.section(title)
-            .map(|section| self.top_items(Some(section)).collect())
-            .unwrap_or_default()
+    /// Returns the top-level items of the section of completed plans.
+    pub(crate) fn completed_plans(&self) -> Vec<&Item<'a>> {
+        match self.find_section(COMPLETED) {
+            Some(section) => self.top_level_items(Some(section)).collect(),
+            None => Vec::new(),
+        }
     }
 }
 
 impl Section {
-    /// Decoration, such as an emoji or a colon, does not count.
-    pub(crate) fn is(&self, title: &str) -> bool {
-        self.words().eq_ignore_ascii_case(title)
+    /// Letter case is ignored, and so is decoration such as an emoji or a colon.
+    pub(crate) fn has_title(&self, title: &str) -> bool {
+        self.plain_title().eq_ignore_ascii_case(title)
     }
 
-    fn is_index(&self) -> bool {
-        self.is(KNOWLEDGE)
-            || self
-                .words()
-                .rsplit(' ')
-                .next()
-                .is_some_and(|last| last.eq_ignore_ascii_case("plans"))
+    fn lists_files(&self) -> bool {
+        let title = self.plain_title();
+        let last_word = title.rsplit(' ').next().unwrap_or(&title);
+        self.has_title(KNOWLEDGE) || last_word.eq_ignore_ascii_case("plans")
     }
 
-    fn words(&self) -> String {
+    fn plain_title(&self) -> String {
         pota_text::line(self.title.trim_matches(|c: char| !c.is_alphanumeric()))
     }
 }
 
-/// The whole lines that `span` touches, less blank ones at either end.
-pub(crate) fn lines(text: &str, span: Range<usize>) -> Range<usize> {
+/// Returns the first line of `text` without its ending.
+pub(crate) fn first_line(text: &str) -> &str {
+    text.split(['\r', '\n']).next().unwrap_or(text)
+}
+
+/// Widens `span` to whole lines with their endings, and leaves out blank lines at either end.
+pub(crate) fn whole_lines(text: &str, span: Range<usize>) -> Range<usize> {
     let blank = [' ', '\t', '\r', '\n'];
-    let inner = text[span.clone()].trim_start_matches(blank);
-    let start = span.end - inner.len();
-    let end = start + inner.trim_end_matches(blank).len();
-    let first = if text.starts_with('\u{feff}') { 3.min(start) } else { 0 };
-    let ending = |at: usize| end + at + if text[end + at..].starts_with("\r\n") { 2 } else { 1 };
-    text[..start].rfind(['\r', '\n']).map_or(first, |at| at + 1)
-        ..text[end..].find(['\r', '\n']).map_or(text.len(), ending)
+    let content = text[span.clone()].trim_start_matches(blank);
+    let content_start = span.end - content.len();
+    let content_end = content_start + content.trim_end_matches(blank).len();
+    let start = match text[..content_start].rfind(['\r', '\n']) {
+        Some(newline) => newline + 1,
+        None if text.starts_with(BOM) => BOM.len_utf8().min(content_start),
+        None => 0,
+    };
+    let end = match text[content_end..].find(['\r', '\n']) {
+        Some(offset) if text[content_end + offset..].starts_with("\r\n") => {
+            content_end + offset + 2
+        }
+        Some(offset) => content_end + offset + 1,
+        None => text.len(),
+    };
+    start..end
 }

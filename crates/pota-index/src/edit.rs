@@ -1,109 +1,135 @@
-//! Puts lines into an index and takes them out. Pure.
+//! Adds lines to the text of an index and removes them. Each edit returns the new text.
 
 use std::ops::Range;
 
-use crate::document::{Document, lines};
+use crate::document::{BOM, Document, first_line, whole_lines};
 
+/// The end of a list at which new lines are added.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum End {
+pub(crate) enum ListEnd {
     Top,
     Bottom,
 }
 
 impl Document<'_> {
-    /// The line ending that most of its lines have.
+    /// Returns the line ending that most lines of the text have.
     pub(crate) fn newline(&self) -> &'static str {
-        let count = |ending| self.text.matches(ending).count();
-        match (count("\r\n"), count("\n"), count("\r")) {
-            (_, 0, 1..) => "\r",
-            (pairs, feeds, _) if 2 * pairs > feeds => "\r\n",
-            _ => "\n",
+        let line_feeds = self.text.matches('\n').count();
+        if line_feeds == 0 && self.text.contains('\r') {
+            "\r"
+        } else if 2 * self.text.matches("\r\n").count() > line_feeds {
+            "\r\n"
+        } else {
+            "\n"
         }
     }
 
-    /// With each range replaced. They are in order, and do not overlap.
-    pub(crate) fn spliced(
+    /// Replaces each range with its text. The ranges must be in order and must not overlap.
+    pub(crate) fn replace_ranges(
         &self,
-        splices: impl IntoIterator<Item = (Range<usize>, String)>,
+        replacements: impl IntoIterator<Item = (Range<usize>, String)>,
     ) -> String {
-        let (mut text, mut done) = (String::with_capacity(self.text.len()), 0);
-        for (range, new) in splices {
-            text.extend([&self.text[done..range.start], &new]);
-            done = range.end;
+        let mut text = String::with_capacity(self.text.len());
+        let mut copied_to = 0;
+        for (range, new) in replacements {
+            text.push_str(&self.text[copied_to..range.start]);
+            text.push_str(&new);
+            copied_to = range.end;
         }
-        text + &self.text[done..]
+        text + &self.text[copied_to..]
     }
 
-    /// Without these lines. A rule after them must not come to underline the text before them.
-    pub(crate) fn without(&self, blocks: impl IntoIterator<Item = Range<usize>>) -> String {
-        self.spliced(blocks.into_iter().map(|block| {
-            let next = self.text[block.end..].split(['\r', '\n']).next().unwrap_or_default().trim();
-            let is_rule = next.len() > 1 && next.chars().all(|c| c == '-');
-            (block, if is_rule { self.newline() } else { "" }.to_owned())
+    /// Removes ranges of whole lines.
+    pub(crate) fn remove_lines(&self, ranges: impl IntoIterator<Item = Range<usize>>) -> String {
+        self.replace_ranges(ranges.into_iter().map(|range| {
+            // A row of dashes directly below text would turn that text into a heading.
+            let next_line = first_line(&self.text[range.end..]).trim();
+            let is_rule = next_line.len() > 1 && next_line.chars().all(|c| c == '-');
+            let gap = if is_rule { self.newline() } else { "" };
+            (range, gap.to_owned())
         }))
     }
 
-    /// With `new` lines in the list of the section `title`, which is added if it is missing.
-    pub(crate) fn with_lines(&self, title: &str, end: End, new: &[String]) -> String {
-        match self.section(title) {
-            _ if new.is_empty() => self.text.to_owned(),
-            Some(section) => self.with_lines_in(Some(section), end, new),
-            None => self.with_block(
-                0..self.text.len(),
-                &[&[format!("## {title}"), String::new()], new].concat(),
-            ),
+    /// Adds `lines` to the list in the section `title`, and adds that section if it is missing.
+    pub(crate) fn add_to_section(&self, title: &str, end: ListEnd, lines: &[String]) -> String {
+        if lines.is_empty() {
+            return self.text.to_owned();
+        }
+        if let Some(section) = self.find_section(title) {
+            return self.add_to_list(Some(section), end, lines);
+        }
+        let mut block = vec![format!("## {title}"), String::new()];
+        block.extend_from_slice(lines);
+        self.append_block(0..self.text.len(), &block)
+    }
+
+    /// Adds `lines` to the list in a section. `None` selects the text before the first section.
+    pub(crate) fn add_to_list(
+        &self,
+        section: Option<usize>,
+        end: ListEnd,
+        lines: &[String],
+    ) -> String {
+        let neighbour = match end {
+            ListEnd::Top => self.top_level_items(section).next(),
+            ListEnd::Bottom => self.top_level_items(section).last(),
+        };
+        let Some(neighbour) = neighbour else {
+            let span = match section {
+                Some(section) => self.sections[section].start..self.sections[section].body.end,
+                None => 0..self.sections.first().map_or(self.text.len(), |first| first.start),
+            };
+            return self.append_block(span, lines);
+        };
+        // A new line that is indented less would turn the item below it into its child.
+        let indent = indentation(neighbour.line);
+        let indented: Vec<_> = lines
+            .iter()
+            .map(|line| if line.is_empty() { String::new() } else { format!("{indent}{line}") })
+            .collect();
+        match end {
+            ListEnd::Top => self.insert_lines(neighbour.block.start, &indented),
+            ListEnd::Bottom => self.insert_lines(neighbour.block.end, &indented),
         }
     }
 
-    /// `None` is what comes before all sections.
-    pub(crate) fn with_lines_in(&self, section: Option<usize>, end: End, new: &[String]) -> String {
-        let neighbour = match end {
-            End::Top => self.top_items(section).next(),
-            End::Bottom => self.top_items(section).last(),
-        };
-        let Some(neighbour) = neighbour else {
-            let preamble = 0..self.sections.first().map_or(self.text.len(), |first| first.start);
-            let span = |at: usize| self.sections[at].start..self.sections[at].body.end;
-            return self.with_block(section.map_or(preamble, span), new);
-        };
-        // With less of a margin, a line above would take the neighbour for its child.
-        let margin =
-            &neighbour.line[..neighbour.line.len() - neighbour.line.trim_start_matches(' ').len()];
-        let new: Vec<_> = new
-            .iter()
-            .map(|line| if line.is_empty() { String::new() } else { format!("{margin}{line}") })
-            .collect();
-        self.inserted(
-            if end == End::Top { neighbour.block.start } else { neighbour.block.end },
-            &new,
-        )
+    /// Adds `lines` after the last line in `span` that is not blank, with a blank line on each side.
+    pub(crate) fn append_block(&self, span: Range<usize>, lines: &[String]) -> String {
+        let is_blank = self.text[span.clone()].trim_start_matches(BOM).trim().is_empty();
+        let position = if is_blank { span.end } else { whole_lines(self.text, span).end };
+        let mut block = Vec::new();
+        if !is_blank {
+            block.push(String::new());
+        }
+        block.extend_from_slice(lines);
+        if !first_line(&self.text[position..]).trim().is_empty() {
+            block.push(String::new());
+        }
+        self.insert_lines(position, &block)
     }
 
-    /// After the last line of `span` that is not blank, set off by blank lines.
-    pub(crate) fn with_block(&self, span: Range<usize>, new: &[String]) -> String {
-        let is_blank = self.text[span.clone()].trim_start_matches('\u{feff}').trim().is_empty();
-        let at = if is_blank { span.end } else { lines(self.text, span).end };
-        let is_followed =
-            !self.text[at..].split(['\r', '\n']).next().unwrap_or_default().trim().is_empty();
-        let gap = |is_needed: bool| vec![String::new(); usize::from(is_needed)];
-        self.inserted(at, &[&gap(!is_blank), new, &gap(is_followed)].concat())
-    }
-
-    fn inserted(&self, at: usize, new: &[String]) -> String {
+    fn insert_lines(&self, position: usize, lines: &[String]) -> String {
         let newline = self.newline();
-        let is_unterminated = !self.text[..at].trim_start_matches('\u{feff}').is_empty()
-            && !self.text[..at].ends_with(['\r', '\n']);
-        let lines = new.iter().flat_map(|line| [line, newline]);
-        self.spliced([(
-            at..at,
-            is_unterminated.then_some(newline).into_iter().chain(lines).collect(),
-        )])
+        let before = self.text[..position].trim_start_matches(BOM);
+        let mut inserted = String::new();
+        if !before.is_empty() && !before.ends_with(['\r', '\n']) {
+            inserted.push_str(newline);
+        }
+        for line in lines {
+            inserted.push_str(line);
+            inserted.push_str(newline);
+        }
+        self.replace_ranges([(position..position, inserted)])
     }
 
-    /// The lines in `range`, without their endings or the first line's margin.
-    pub(crate) fn lines_at(&self, range: Range<usize>) -> Vec<String> {
+    /// Returns the lines in `range`, without their endings and without the first line's indentation.
+    pub(crate) fn lines_in(&self, range: Range<usize>) -> Vec<String> {
         let text = self.text[range].replace("\r\n", "\n").replace('\r', "\n");
-        let margin = &text[..text.len() - text.trim_start_matches(' ').len()];
-        text.lines().map(|line| line.strip_prefix(margin).unwrap_or(line).to_owned()).collect()
+        let indent = indentation(&text);
+        text.lines().map(|line| line.strip_prefix(indent).unwrap_or(line).to_owned()).collect()
     }
+}
+
+fn indentation(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches(' ').len()]
 }

@@ -1,63 +1,74 @@
-//! What a note or a plan says about itself. Pure.
+//! Reads the title, the summary and the check boxes from the text of one note or plan.
 
 use pulldown_cmark::{Event, Options, Parser};
 
-pub(crate) const HEAD: usize = 4096;
-const HEAD_LINES: usize = 20;
+/// A `Summary:` line counts only if it is among this many first lines.
+const SUMMARY_LINES: usize = 20;
 
-/// The value of a note's `Summary:` line.
-pub(crate) fn declared_summary(head: &str) -> Option<String> {
-    let value = |line: &str| {
-        let (label, value) = line.split_once(':')?;
-        label
-            .trim_matches(|c: char| c.is_whitespace() || "-*>_".contains(c))
-            .eq_ignore_ascii_case("summary")
-            .then_some(())?;
-        let is_bold = label.contains("**") && !label.ends_with("**");
-        let value =
-            pota_text::line(&if is_bold { value.replacen("**", "", 1) } else { value.to_owned() });
-        (!value.is_empty() && !is_placeholder(&value)).then_some(value)
-    };
-    lines(head).take(HEAD_LINES).find_map(value)
+/// Returns the value of a note's `Summary:` line.
+pub(crate) fn declared_summary(text: &str) -> Option<String> {
+    lines(text).take(SUMMARY_LINES).find_map(summary_value)
 }
 
-/// For a note that declares none.
-pub(crate) fn guessed_summary(head: &str) -> Option<String> {
-    let prose = |line: &str| {
-        let text = pota_text::line(line.trim_start_matches([' ', '-', '*', '+', '>']));
-        let is_label = text.get(..7).is_some_and(|start| start.eq_ignore_ascii_case("summary"));
-        let is_prose =
-            text.contains(char::is_alphanumeric) && !text.starts_with(['#', '<', '`', '|']);
-        (is_prose && !is_label).then_some(text)
+fn summary_value(line: &str) -> Option<String> {
+    let (label, value) = line.split_once(':')?;
+    let plain_label = label.trim_matches(|c: char| c.is_whitespace() || "-*>_".contains(c));
+    if !plain_label.eq_ignore_ascii_case("summary") {
+        return None;
+    }
+    // In `**Summary:** text`, the bold ends after the colon.
+    let value = if label.contains("**") && !label.ends_with("**") {
+        pota_text::line(&value.replacen("**", "", 1))
+    } else {
+        pota_text::line(value)
     };
-    let scope =
-        lines(head).skip_while(|line| !line.trim().eq_ignore_ascii_case("## scope")).skip(1);
-    let mut scope = scope.take_while(|line| !line.starts_with('#'));
-    scope.find_map(prose).or_else(|| lines(head).find_map(prose)).or_else(|| title(head))
+    let is_placeholder = value.starts_with('<') && value.ends_with('>');
+    if value.is_empty() || is_placeholder { None } else { Some(value) }
 }
 
-/// The first heading, less a label such as `Plan:`.
+/// Picks a summary for a note that declares none. It prefers the first line of prose under
+/// `## Scope`, then the first line of prose anywhere, and then the title.
+pub(crate) fn guessed_summary(text: &str) -> Option<String> {
+    let mut scope = lines(text)
+        .skip_while(|line| !line.trim().eq_ignore_ascii_case("## scope"))
+        .skip(1)
+        .take_while(|line| !line.starts_with('#'));
+    scope.find_map(prose).or_else(|| lines(text).find_map(prose)).or_else(|| title(text))
+}
+
+/// Returns the words of `line`, unless it is a heading, a tag, code, a table or a summary's label.
+fn prose(line: &str) -> Option<String> {
+    let text = pota_text::line(line.trim_start_matches([' ', '-', '*', '+', '>']));
+    let label = "summary";
+    let is_label = text.get(..label.len()).is_some_and(|start| start.eq_ignore_ascii_case(label));
+    let is_prose = text.contains(char::is_alphanumeric) && !text.starts_with(['#', '<', '`', '|']);
+    (is_prose && !is_label).then_some(text)
+}
+
+/// Returns the first top-level heading, without a label such as `Plan:`.
 pub(crate) fn title(text: &str) -> Option<String> {
     let heading = lines(text).find_map(|line| line.strip_prefix("# "))?.trim();
-    let labelled =
-        heading.split_once(':').filter(|(label, _)| label.chars().all(char::is_alphanumeric));
-    Some(pota_text::line(labelled.map_or(heading, |(_, rest)| rest)))
-        .filter(|title| !title.is_empty())
+    let title = match heading.split_once(':') {
+        Some((label, rest)) if label.chars().all(char::is_alphanumeric) => pota_text::line(rest),
+        _ => pota_text::line(heading),
+    };
+    if title.is_empty() { None } else { Some(title) }
 }
 
-/// Whether a plan has check boxes, and all are ticked.
+/// Whether a plan has check boxes, and all of them are ticked.
 pub(crate) fn is_completed(text: &str) -> bool {
-    let events = Parser::new_ext(text, Options::ENABLE_TASKLISTS);
-    let mut boxes = events.filter_map(|event| {
-        if let Event::TaskListMarker(ticked) = event { Some(ticked) } else { None }
-    });
-    boxes.next() == Some(true) && boxes.all(|ticked| ticked)
+    let mut has_boxes = false;
+    for event in Parser::new_ext(text, Options::ENABLE_TASKLISTS) {
+        match event {
+            Event::TaskListMarker(true) => has_boxes = true,
+            Event::TaskListMarker(false) => return false,
+            _ => {}
+        }
+    }
+    has_boxes
 }
 
-fn is_placeholder(value: &str) -> bool {
-    value.starts_with('<') && value.ends_with('>')
-}
-
+/// Unlike `str::lines`, this also ends a line at a lone carriage return.
 fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| line.split('\r'))
 }

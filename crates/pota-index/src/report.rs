@@ -1,10 +1,11 @@
-//! What `check` and `index` print. The keys and codes are those of Pota Harness 1.0.
+//! The report that the `check` and `index` commands print. Its keys and codes are the same as in
+//! Pota Harness 1.0, so that scripts written for it keep working.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::{IndexKind, PlanStatus};
+use crate::kind::{IndexKind, PlanStatus};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,7 +56,6 @@ pub enum Code {
     UnsafePath,
     UnclosedFence,
     TooManyFiles,
-    // The rest are warnings.
     SummaryMissing,
     SummaryTooLong,
     EntryTooLong,
@@ -64,6 +64,22 @@ pub enum Code {
     SkippedNonRegular,
     CompletedOverflow,
     LegacyPlanningRules,
+}
+
+impl Code {
+    fn is_warning(self) -> bool {
+        matches!(
+            self,
+            Self::SummaryMissing
+                | Self::SummaryTooLong
+                | Self::EntryTooLong
+                | Self::RootTooLong
+                | Self::NestedIgnored
+                | Self::SkippedNonRegular
+                | Self::CompletedOverflow
+                | Self::LegacyPlanningRules
+        )
+    }
 }
 
 impl IndexReport {
@@ -83,13 +99,20 @@ impl IndexReport {
     }
 
     pub(crate) fn add(&mut self, code: Code, path: impl Into<String>, message: impl Into<String>) {
-        let is_error = (code as u8) < Code::SummaryMissing as u8;
-        self.ok &= !is_error;
-        let list = if is_error { &mut self.errors } else { &mut self.warnings };
-        list.push(IndexProblem { code, path: path.into(), message: message.into() });
+        let problem = IndexProblem { code, path: path.into(), message: message.into() };
+        if code.is_warning() {
+            self.warnings.push(problem);
+        } else {
+            self.errors.push(problem);
+            self.ok = false;
+        }
     }
 
-    /// Fails on a warning too.
+    pub(crate) fn with_changes(self, changes: Changes) -> Self {
+        Self { changes: Some(changes), ..self }
+    }
+
+    /// Returns the report with `ok` set to false if it has a warning.
     #[must_use]
     pub fn strict(self) -> Self {
         Self { ok: self.ok && self.warnings.is_empty(), ..self }

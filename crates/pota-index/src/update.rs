@@ -1,17 +1,20 @@
-//! The commands that change an index. Each works out the new text, parses it again to see that it
-//! names every file that it should, and only then writes.
+//! The commands that change an index. Each works out the new text, validates it, and only then writes.
 
-use std::collections::HashSet;
-
-use crate::check::{check, has_control, is_stale};
-use crate::document::{ACTIVE, COMPLETED, Document, KNOWLEDGE};
-use crate::edit::End;
-use crate::index_dir::{ARCHIVE, Contents, MAX_FILES, MAX_INDEX_BYTES, is_reserved};
-use crate::item::{self, Links, new_line, stem};
+use crate::archive::move_to_archive;
+use crate::check::{check, has_control_character, is_stale};
+use crate::contents::Contents;
+use crate::document::{ACTIVE, COMPLETED, KNOWLEDGE};
+use crate::edit::ListEnd;
+use crate::error::Error;
+use crate::index_dir::IndexDir;
+use crate::item::{is_safe_name, new_entry, stem};
+use crate::kind::{IndexKind, PlanStatus};
+use crate::limits::MAX_FILES;
+use crate::page;
 use crate::report::{Changes, Code, IndexReport};
-use crate::{Error, IndexDir, IndexKind, PlanStatus, archive, page};
+use crate::save::Draft;
 
-/// What the templates of Pota Harness 1.0 have where entries will be.
+/// The templates of Pota Harness 1.0 have these lines in the places where entries belong.
 const PLACEHOLDERS: [(IndexKind, &str); 6] = [
     (IndexKind::Memory, "- Link detailed notes under `docs/memory/`."),
     (IndexKind::Memory, "- 자세한 기록은 `docs/memory/` 아래에 연결합니다."),
@@ -23,54 +26,58 @@ const PLACEHOLDERS: [(IndexKind, &str); 6] = [
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct IndexOptions<'a> {
-    /// What a missing index starts as.
+    /// A missing index is created from this text.
     pub template: &'a str,
+    /// Whether to move old completed plans to the archive.
     pub archives: bool,
     pub is_dry_run: bool,
 }
 
 impl IndexDir {
-    /// Lists the files that are not listed, and refreshes the summaries of notes.
+    /// Adds an entry for each file that has none, and updates the summaries of notes.
     pub fn index(&self, options: IndexOptions) -> Result<IndexReport, Error> {
-        let idle = || Changes { dry_run: options.is_dry_run, ..Changes::default() };
-        self.root.exclusively(|| {
-            let mut contents = match self.load() {
-                Ok(contents) => contents,
-                Err(error) => {
-                    let mut report = self.refusal(error)?;
-                    report.changes = Some(idle());
-                    return Ok(report);
-                }
-            };
-            let (summaries, mut changes) = (contents.summaries(self.kind)?, idle());
-            let mut index = contents
-                .index
-                .text
-                .clone()
-                .or((!contents.files.is_empty()).then(|| options.template.to_owned()));
-            let mut archived = contents.archive.text.clone();
-            if let Some(text) = &mut index {
-                changes.removed_placeholders = self.drop_placeholders(text);
-                changes.updated = self.refresh(text, &contents, &summaries);
-                self.list_new(text, &contents, &summaries, &mut changes)?;
-                if options.archives {
-                    archive::archive(text, &mut archived, &mut changes);
-                }
-            }
-            let stored = self.store(&mut contents, index, archived, options.is_dry_run);
-            let mut report = check(self.kind, &contents, &summaries);
-            report.changes = Some(match stored {
-                Err(ref error @ Error::Unclosed(ref path)) => {
-                    report.add(Code::UnclosedFence, path, error.to_string());
-                    idle()
-                }
-                stored => Changes { changed: stored?, ..changes },
-            });
-            Ok(report)
-        })
+        self.root.exclusively(|| self.index_while_locked(options))
     }
 
-    /// Writes a new note or plan, and its line in the index. Returns its path.
+    fn index_while_locked(&self, options: IndexOptions) -> Result<IndexReport, Error> {
+        let no_changes = || Changes { dry_run: options.is_dry_run, ..Changes::default() };
+        let mut contents = match self.load() {
+            Ok(contents) => contents,
+            Err(error) => return Ok(self.report_load_error(error)?.with_changes(no_changes())),
+        };
+        let summaries = contents.declared_summaries()?;
+
+        let mut changes = no_changes();
+        let mut draft = Draft::with_index(&contents, contents.index.text.clone());
+        if draft.index.is_none() && !contents.files.is_empty() {
+            draft.index = Some(options.template.to_owned());
+        }
+        if let Some(text) = &mut draft.index {
+            changes.removed_placeholders = self.remove_placeholders(text);
+            changes.updated = self.update_summaries(text, &contents, &summaries);
+            self.add_missing_entries(text, &contents, &summaries, &mut changes)?;
+            if options.archives {
+                move_to_archive(text, &mut draft.archive, &mut changes);
+            }
+        }
+
+        if let Err(error) = self.validate(&contents, &draft, &contents.files) {
+            let Error::Unclosed(path) = &error else { return Err(error) };
+            let mut report = check(&contents, &summaries);
+            report.add(Code::UnclosedFence, path, error.to_string());
+            return Ok(report.with_changes(no_changes()));
+        }
+        changes.changed = draft.differs_from(&contents);
+        if !options.is_dry_run {
+            self.save(&contents, &draft)?;
+        }
+        // The report describes the new texts, even in a dry run.
+        contents.index.text = draft.index;
+        contents.archive.text = draft.archive;
+        Ok(check(&contents, &summaries).with_changes(changes))
+    }
+
+    /// Writes a new note or plan with the text `page`, adds its entry, and returns its path.
     pub fn create(
         &self,
         topic: &str,
@@ -83,197 +90,146 @@ impl IndexDir {
         let file = format!("{name}.md");
         let is_plain = name.starts_with(char::is_alphanumeric)
             && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
-        if !is_plain || !item::is_safe(&name) || is_reserved(self.kind, &file) {
+        if !is_plain || !is_safe_name(&name) || self.kind.is_reserved(&file) {
             return Err(Error::Name(topic.to_owned()));
         }
         self.root.exclusively(|| {
-            let mut contents = self.load()?;
+            let contents = self.load()?;
             if contents.folder.as_ref().is_some_and(|folder| folder.contains(&file)) {
                 return Err(Error::Exists(self.kind.path(&name)));
             }
             if contents.files.len() >= MAX_FILES {
                 return Err(Error::TooMany(self.kind.directory()));
             }
-            let mut text = contents.index.text.clone().unwrap_or_else(|| template.to_owned());
-            self.drop_placeholders(&mut text);
-            if !self.parse(&text).files().any(|listed| listed == file) {
-                let section = if self.kind == IndexKind::Memory { KNOWLEDGE } else { ACTIVE };
-                text = self.parse(&text).with_lines(
-                    section,
-                    End::Bottom,
-                    &[new_line(self.kind, &file, summary)],
-                );
+            let mut text = contents.index.text.as_deref().unwrap_or(template).to_owned();
+            self.remove_placeholders(&mut text);
+            let document = self.parse(&text);
+            if !document.mentioned_files().any(|mentioned| mentioned == file) {
+                let entry = new_entry(self.kind, &file, summary);
+                text = document.add_to_section(self.main_section(), ListEnd::Bottom, &[entry]);
             }
-            contents.files = vec![file.clone()];
-            let (index, archived) = (Some(text), contents.archive.text.clone());
-            self.vet(&contents, &index, &archived)?;
+            let draft = Draft::with_index(&contents, Some(text));
+            self.validate(&contents, &draft, std::slice::from_ref(&file))?;
             self.create_folder()?.replace_shared(&file, page.as_bytes())?;
-            self.store(&mut contents, index, archived, false).map(|_| self.kind.path(&name))
+            self.save(&contents, &draft)?;
+            Ok(self.kind.path(&name))
         })
     }
 
-    /// Moves a plan's entry to the top of the completed ones. Returns whether it was not there yet.
+    /// Moves a plan's entry to the top of the completed plans. Returns false if it was there already.
     pub fn complete(&self, plan: &str) -> Result<bool, Error> {
         let name = stem(plan.rsplit('/').next().unwrap_or(plan));
         self.root.exclusively(|| {
-            let mut contents = self.load()?;
+            let contents = self.load()?;
             let document = self.parse(contents.index.as_str());
-            let find = |title| {
-                let section = document.section(title)?;
+            let entry_in = |title| {
+                let section = document.find_section(title)?;
                 document
                     .entries()
                     .find(|(file, item)| stem(file) == name && item.section == Some(section))
             };
-            let (file, item) = match (find(ACTIVE), find(COMPLETED)) {
-                (Some(entry), _) => entry,
-                (None, Some(_)) => return Ok(false),
-                (None, None) => return Err(Error::NotActive(plan.to_owned())),
+            let (file, item) = match entry_in(ACTIVE) {
+                Some(entry) => entry,
+                None if entry_in(COMPLETED).is_some() => return Ok(false),
+                None => return Err(Error::NotActive(plan.to_owned())),
             };
-            let rest = document.without([item.block.clone()]);
-            let text = self.parse(&rest).with_lines(
-                COMPLETED,
-                End::Top,
-                &document.lines_at(item.block.clone()),
-            );
-            contents.files = vec![file.to_owned()];
-            let archived = contents.archive.text.clone();
-            self.store(&mut contents, Some(text), archived, false)
+            let lines = document.lines_in(item.block.clone());
+            let without_entry = document.remove_lines([item.block.clone()]);
+            let text = self.parse(&without_entry).add_to_section(COMPLETED, ListEnd::Top, &lines);
+            let draft = Draft::with_index(&contents, Some(text));
+            self.validate(&contents, &draft, &[file.to_owned()])?;
+            self.save(&contents, &draft)?;
+            Ok(draft.differs_from(&contents))
         })
     }
 
-    pub(crate) fn parse<'a>(&self, text: &'a str) -> Document<'a> {
-        Document::parse(text, self.kind, Links::FromRoot)
+    /// Returns the title of the section that lists notes, or plans that are not completed.
+    fn main_section(&self) -> &'static str {
+        match self.kind {
+            IndexKind::Memory => KNOWLEDGE,
+            IndexKind::Plan => ACTIVE,
+        }
     }
 
-    fn drop_placeholders(&self, text: &mut String) -> usize {
+    /// Returns how many placeholders it removed.
+    fn remove_placeholders(&self, text: &mut String) -> usize {
         let document = self.parse(text);
-        let is_placeholder = |block: &str| PLACEHOLDERS.contains(&(self.kind, block.trim_end()));
-        let blocks = document.listed().map(|item| item.block.clone());
-        let cuts: Vec<_> = blocks.filter(|block| is_placeholder(&text[block.clone()])).collect();
-        let count = cuts.len();
-        *text = document.without(cuts);
+        let mut placeholders = Vec::new();
+        for item in document.listed_items() {
+            if PLACEHOLDERS.contains(&(self.kind, text[item.block.clone()].trim_end())) {
+                placeholders.push(item.block.clone());
+            }
+        }
+        let count = placeholders.len();
+        *text = document.remove_lines(placeholders);
         count
     }
 
-    fn refresh(
+    /// Returns the names of the notes whose entries it changed.
+    fn update_summaries(
         &self,
         text: &mut String,
         contents: &Contents,
         summaries: &[Option<String>],
     ) -> Vec<String> {
         let document = self.parse(text);
-        let (names, splices): (Vec<_>, Vec<_>) = document
-            .entries()
-            .filter(|(_, item)| item.files.len() == 1)
-            .filter_map(|(file, item)| {
-                let summary = summaries[contents.position(file)?].as_ref()?;
+        let mut names = Vec::new();
+        let mut replacements = Vec::new();
+        for (file, item) in document.entries() {
+            // Replacing the summary of a line that names other files too would drop those names.
+            if item.files.len() == 1
+                && let Some(position) = contents.position(file)
+                && let Some(summary) = &summaries[position]
+                && (is_stale(&document, item, summary) || has_control_character(item.summary()))
+            {
                 let line = item.block.start..item.block.start + item.line.len();
-                (is_stale(&document, item, summary) || has_control(item.summary()))
-                    .then(|| (stem(file).to_owned(), (line, item.with_summary(summary))))
-            })
-            .unzip();
-        *text = document.spliced(splices);
+                replacements.push((line, item.with_summary(summary)));
+                names.push(stem(file).to_owned());
+            }
+        }
+        *text = document.replace_ranges(replacements);
         names
     }
 
-    fn list_new(
+    fn add_missing_entries(
         &self,
         text: &mut String,
         contents: &Contents,
         summaries: &[Option<String>],
         changes: &mut Changes,
     ) -> Result<(), Error> {
-        let named = self.named(text, contents.archive.as_str());
-        let (mut open, mut done) = (Vec::new(), Vec::new());
-        for (file, declared) in
-            contents.files.iter().zip(summaries).filter(|(file, _)| !named.contains(file.as_str()))
-        {
-            let (name, page) = (stem(file).to_owned(), contents.page(self.kind, file)?);
-            let (summary, is_done) = match self.kind {
+        let mentioned = self.mentioned_files(text, contents.archive.as_str());
+        let mut main_entries = Vec::new();
+        let mut completed_entries = Vec::new();
+        for (file, declared_summary) in contents.files.iter().zip(summaries) {
+            if mentioned.contains(file.as_str()) {
+                continue;
+            }
+            let name = stem(file);
+            let page = contents.read_page(file)?;
+            let summary = match self.kind {
                 IndexKind::Memory => {
-                    (declared.clone().or_else(|| page::guessed_summary(&page)), false)
+                    declared_summary.clone().or_else(|| page::guessed_summary(&page))
                 }
-                IndexKind::Plan => (page::title(&page), page::is_completed(&page)),
+                IndexKind::Plan => page::title(&page),
             };
-            if is_done { &mut done } else { &mut open }.push(new_line(
-                self.kind,
-                file,
-                summary.as_ref().unwrap_or(&name),
-            ));
-            if self.kind == IndexKind::Plan {
-                changes.placed.insert(
-                    name.clone(),
-                    if is_done { PlanStatus::Completed } else { PlanStatus::Active },
-                );
+            let entry = new_entry(self.kind, file, summary.as_deref().unwrap_or(name));
+            match self.kind {
+                IndexKind::Memory => main_entries.push(entry),
+                IndexKind::Plan if page::is_completed(&page) => {
+                    completed_entries.push(entry);
+                    changes.placed.insert(name.to_owned(), PlanStatus::Completed);
+                }
+                IndexKind::Plan => {
+                    main_entries.push(entry);
+                    changes.placed.insert(name.to_owned(), PlanStatus::Active);
+                }
             }
-            changes.added.push(name);
+            changes.added.push(name.to_owned());
         }
-        let section = if self.kind == IndexKind::Memory { KNOWLEDGE } else { ACTIVE };
-        *text = self.parse(text).with_lines(section, End::Bottom, &open);
-        *text = self.parse(text).with_lines(COMPLETED, End::Top, &done);
+        *text =
+            self.parse(text).add_to_section(self.main_section(), ListEnd::Bottom, &main_entries);
+        *text = self.parse(text).add_to_section(COMPLETED, ListEnd::Top, &completed_entries);
         Ok(())
-    }
-
-    fn named<'a>(&self, index: &'a str, archive: &'a str) -> HashSet<&'a str> {
-        self.parse(index)
-            .files()
-            .chain(Document::parse(archive, self.kind, Links::FromFolder).files())
-            .collect()
-    }
-
-    /// Refuses new texts that would not name every file of `contents`, and all that the old ones did.
-    fn vet(
-        &self,
-        contents: &Contents,
-        index: &Option<String>,
-        archive: &Option<String>,
-    ) -> Result<(), Error> {
-        let archive_path = format!("{}/{ARCHIVE}", self.kind.directory());
-        let named = self
-            .named(index.as_deref().unwrap_or_default(), archive.as_deref().unwrap_or_default());
-        let before = self.named(contents.index.as_str(), contents.archive.as_str());
-        if !before.is_subset(&named) && *archive != contents.archive.text {
-            return Err(Error::Unclosed(archive_path));
-        }
-        if !before.is_subset(&named)
-            || !contents.files.iter().all(|file| named.contains(file.as_str()))
-        {
-            return Err(Error::Unclosed(self.kind.index().to_owned()));
-        }
-        for (old, new, path) in [
-            (&contents.index, index, self.kind.index()),
-            (&contents.archive, archive, &archive_path),
-        ] {
-            if old.text != *new {
-                old.ensure_exact(path)?;
-            }
-            if new.as_ref().is_some_and(|text| text.len() as u64 > MAX_INDEX_BYTES) {
-                let cause = pota_fs::Cause::TooLarge { limit: MAX_INDEX_BYTES };
-                return Err(pota_fs::Error { action: "write", path: path.into(), cause }.into());
-            }
-        }
-        Ok(())
-    }
-
-    /// The archive goes first, so that a crash between the two repeats an entry and loses none.
-    fn store(
-        &self,
-        contents: &mut Contents,
-        index: Option<String>,
-        archive: Option<String>,
-        is_dry_run: bool,
-    ) -> Result<bool, Error> {
-        self.vet(contents, &index, &archive)?;
-        let is_changed = (&index, &archive) != (&contents.index.text, &contents.archive.text);
-        if let Some(text) =
-            archive.as_ref().filter(|_| !is_dry_run && archive != contents.archive.text)
-        {
-            self.create_folder()?.replace_shared(ARCHIVE, text.as_bytes())?;
-        }
-        if let Some(text) = index.as_ref().filter(|_| !is_dry_run && index != contents.index.text) {
-            self.root.replace_shared(self.kind.index(), text.as_bytes())?;
-        }
-        (contents.index.text, contents.archive.text) = (index, archive);
-        Ok(is_changed)
     }
 }

@@ -1,4 +1,4 @@
-//! Over generated Markdown, as people really save it.
+//! Tests the promises of index edits on generated Markdown, saved in the ways that people save it.
 #![allow(clippy::unwrap_used)]
 
 use pota_index::{Code, IndexDir, IndexKind, IndexOptions, IndexReport};
@@ -78,8 +78,8 @@ fn project(kind: IndexKind, index: &str, files: usize) -> (Scratch, IndexDir) {
             format!("# Plan: N{number}\n\n{}\n", body[number % 3]),
         );
     }
-    let shelf = IndexDir::open(&scratch.root(), kind).unwrap();
-    (scratch, shelf)
+    let index_dir = IndexDir::open(&scratch.root(), kind).unwrap();
+    (scratch, index_dir)
 }
 
 fn has(report: &IndexReport, code: Code) -> bool {
@@ -97,10 +97,10 @@ proptest! {
     fn index_settles_at_once_and_changes_only_the_lines_that_it_reports(
         (kind, before) in select(&[IndexKind::Memory, IndexKind::Plan][..]).prop_flat_map(|kind| (Just(kind), markdown(kind, 14))),
     ) {
-        let (scratch, shelf) = project(kind, &before, 7);
-        let preview = shelf.index(IndexOptions { is_dry_run: true, ..IndexOptions::default() }).unwrap();
+        let (scratch, index_dir) = project(kind, &before, 7);
+        let preview = index_dir.index(IndexOptions { is_dry_run: true, ..IndexOptions::default() }).unwrap();
         prop_assert_eq!(&scratch.read(kind.index()), &before);
-        let report = shelf.index(IndexOptions::default()).unwrap();
+        let report = index_dir.index(IndexOptions::default()).unwrap();
         let (after, changes) = (scratch.read(kind.index()), report.changes.as_ref().unwrap());
         prop_assert_eq!(&preview.changes.unwrap().added, &changes.added);
         prop_assert_eq!(changes.changed, after != before);
@@ -108,8 +108,8 @@ proptest! {
             prop_assert!(before.contains("~~~") && after == before);
             return Ok(());
         }
-        prop_assert!(!shelf.index(IndexOptions::default()).unwrap().changes.unwrap().changed, "{after}");
-        let left = shelf.check().unwrap();
+        prop_assert!(!index_dir.index(IndexOptions::default()).unwrap().changes.unwrap().changed, "{after}");
+        let left = index_dir.check().unwrap();
         prop_assert!(!left.errors.iter().any(|finding| finding.message.contains("run `pota")), "{left:?}\n{after}");
 
         // Each old line is still there, in order, unless it is reported.
@@ -134,10 +134,10 @@ proptest! {
         completed in 15..30usize,
     ) {
         let items: String = (8..8 + completed).map(|n| format!("- [n{n}](docs/plan/n{n}.md): N\n  evidence {n}.\n")).collect();
-        let (scratch, shelf) = project(IndexKind::Plan, &format!("{head}\n\n## Completed Plans\n{items}\n{}", tail.trim_start_matches('\u{feff}')), 8 + completed);
-        let listed = shelf.index(IndexOptions::default()).unwrap();
+        let (scratch, index_dir) = project(IndexKind::Plan, &format!("{head}\n\n## Completed Plans\n{items}\n{}", tail.trim_start_matches('\u{feff}')), 8 + completed);
+        let listed = index_dir.index(IndexOptions::default()).unwrap();
         let (before, options) = (scratch.read("PLAN.md"), IndexOptions { archives: true, ..IndexOptions::default() });
-        let report = shelf.index(options).unwrap();
+        let report = index_dir.index(options).unwrap();
         if has(&report, Code::UnclosedFence) {
             prop_assert_eq!(scratch.read("PLAN.md"), before);
             return Ok(());
@@ -150,11 +150,11 @@ proptest! {
         for n in 8..8 + completed {
             prop_assert_eq!(both.matches(&format!("evidence {n}.")).count(), 1);
         }
-        // As after a crash between the two writes.
+        // This is the state after a crash between the two writes.
         let settled = DirSnapshot::of(&scratch.root());
         scratch.write("PLAN.md", &before);
-        shelf.index(options).unwrap();
-        prop_assert!(!shelf.index(options).unwrap().changes.unwrap().changed);
+        index_dir.index(options).unwrap();
+        prop_assert!(!index_dir.index(options).unwrap().changes.unwrap().changed);
         DirSnapshot::of(&scratch.root()).assert_same(&settled);
     }
 }

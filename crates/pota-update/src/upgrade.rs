@@ -1,154 +1,213 @@
-//! One look at the feed, and the upgrade if it offers one.
+//! Checks the feed once, installs a newer release if there is one, and records how that went.
 
+use std::io::ErrorKind;
 use std::time::Duration;
 
 use camino::Utf8Path;
+use jiff::Timestamp;
 use pota_exec::{Environment, Tail, Termination};
 use pota_fs::Durability;
 use pota_fs::user_files::{Access, Content, Writer};
+use semver::Version;
 
 use crate::archive::{self, PROGRAMS};
-use crate::record::{DAY, LOG, NOTICE, STATE};
-use crate::{
-    Error, Feed, Offer, UpdateNotice, UpdateRecord, Updates, UpgradeResult, UpgradeStatus, Version,
-};
+use crate::error::Error;
+use crate::feed::{Feed, Offer};
+use crate::record::{SCHEMA, UpdateNotice, UpgradeResult, UpgradeStatus};
+use crate::updates::{DAY, LOG_FILE, NOTICE_FILE, RECORD_FILE, Updates};
 
-const UPGRADE_PATIENCE: Duration = Duration::from_secs(300);
-/// The hook that started this may hold the lock for an instant longer.
-const LOCK_PATIENCE: Duration = Duration::from_secs(1);
-/// Of `pota upgrade --auto`, when only a host's registration is left.
-const MANUAL: i32 = 3;
+const UPGRADE_TIMEOUT: Duration = Duration::from_secs(300);
+/// The hook that started this process may hold the lock for a moment longer.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(1);
+const OUTPUT_LIMIT: usize = 64 << 10;
+/// `pota upgrade --auto` exits with this code when a host still has to be updated by hand.
+const EXIT_MANUAL_STEP: i32 = 3;
 
 impl Updates<'_> {
-    /// `None` if another run is under way.
+    /// Upgrades from the version `from` if the feed offers a newer one. Returns `None` if another
+    /// process is doing so already.
     pub fn run(
         &self,
         feed: Option<&Feed>,
         from: &Version,
         environment: &Environment,
     ) -> Result<Option<UpgradeResult>, pota_fs::Error> {
-        let work = || {
-            let (mut record, mut log) = (
-                UpdateRecord { last_checked_at: Some(self.now), ..self.record() },
-                Tail::new(64 << 10),
-            );
-            let offer = feed.map(|feed| feed.offer().map(|offer| (feed, offer))).transpose();
-            let to = offer.iter().flatten().map(|(_, offer)| offer.version.clone()).next();
-            let (kind, detail) = match offer {
-                Ok(None) => {
-                    (UpgradeStatus::Skipped, Some("this build was given no feed".to_owned()))
-                }
-                Ok(Some((_, offer))) if offer.version == *from => (UpgradeStatus::Current, None),
-                Ok(Some((_, offer))) if offer.version < *from => (
-                    UpgradeStatus::Skipped,
-                    Some(format!(
-                        "the feed offers {}, which is older; pota never downgrades",
-                        offer.version
-                    )),
-                ),
-                Ok(Some((feed, offer))) => {
-                    self.install(feed, &offer, environment, &mut log).map_or_else(
-                        |error| (UpgradeStatus::Failed, Some(error.to_string())),
-                        |kind| (kind, None),
-                    )
-                }
-                Err(error @ Error::Fetch { .. }) => {
-                    (UpgradeStatus::CheckFailed, Some(error.to_string()))
-                }
-                Err(error) => (UpgradeStatus::Failed, Some(error.to_string())),
+        let outcome = self.with_lock(LOCK_TIMEOUT, || {
+            let mut output = Tail::new(OUTPUT_LIMIT);
+            let result = match feed {
+                Some(feed) => self.upgrade(feed, from, environment, &mut output),
+                None => self.skipped(from.clone(), "this build was given no feed"),
             };
-            let has_failed = matches!(kind, UpgradeStatus::Failed | UpgradeStatus::CheckFailed);
-            record.consecutive_failures =
-                if has_failed { record.consecutive_failures.saturating_add(1) } else { 0 };
-            let days =
-                [1, 2, 4].get(record.consecutive_failures.wrapping_sub(1) as usize).unwrap_or(&7);
-            record.next_attempt_at = self.now.checked_add(DAY * *days).ok().filter(|_| has_failed);
-            record.failed_version = to.clone().filter(|_| has_failed);
-            record.latest_seen = to.clone().or(record.latest_seen);
-            let summary = UpgradeResult {
-                kind,
-                at: self.now,
-                from: from.clone(),
-                to: to.clone(),
-                detail: detail.map(|text| pota_text::clip(&text, 1000)),
-            };
-            if matches!(
-                kind,
-                UpgradeStatus::Updated | UpgradeStatus::Failed | UpgradeStatus::Manual
-            ) {
-                self.write(
-                    NOTICE,
-                    &UpdateNotice { schema_version: 1, kind, from: from.clone(), to, at: self.now },
-                )?;
-            }
-            self.create()?.replace(LOG, &log.into_bytes(), Durability::Cached)?;
-            self.write(STATE, &UpdateRecord { last_result: Some(summary.clone()), ..record })
-                .map(|()| summary)
-        };
-        match self.exclusively(LOCK_PATIENCE, work) {
+            self.save_result(&result, &output.into_bytes())?;
+            Ok(result)
+        });
+        match outcome {
+            Ok(result) => Ok(Some(result)),
             Err(pota_fs::Error { cause: pota_fs::Cause::Busy, .. }) => Ok(None),
-            done => done?.map(Some),
+            Err(error) => Err(error),
         }
     }
 
+    fn upgrade(
+        &self,
+        feed: &Feed,
+        from: &Version,
+        environment: &Environment,
+        output: &mut Tail,
+    ) -> UpgradeResult {
+        let result = |kind, to: Option<&Version>, detail: Option<String>| UpgradeResult {
+            kind,
+            at: self.now,
+            from: from.clone(),
+            to: to.cloned(),
+            detail: detail.map(|text| pota_text::clip(&text, 1000)),
+        };
+        let offer = match feed.fetch_offer() {
+            Ok(offer) => offer,
+            Err(error @ Error::Fetch { .. }) => {
+                return result(UpgradeStatus::CheckFailed, None, Some(error.to_string()));
+            }
+            Err(error) => return result(UpgradeStatus::Failed, None, Some(error.to_string())),
+        };
+        let to = &offer.version;
+        if to == from {
+            return result(UpgradeStatus::Current, Some(to), None);
+        }
+        if to < from {
+            let why = format!("the feed offers {to}, which is older; pota never downgrades");
+            return result(UpgradeStatus::Skipped, Some(to), Some(why));
+        }
+        match self.install(feed, &offer, environment, output) {
+            Ok(status) => result(status, Some(to), None),
+            Err(error) => result(UpgradeStatus::Failed, Some(to), Some(error.to_string())),
+        }
+    }
+
+    fn save_result(&self, result: &UpgradeResult, output: &[u8]) -> Result<(), pota_fs::Error> {
+        use UpgradeStatus::{CheckFailed, Failed, Manual, Updated};
+
+        let mut record = self.record();
+        record.last_checked_at = Some(self.now);
+        record.last_result = Some(result.clone());
+        if result.to.is_some() {
+            record.latest_seen = result.to.clone();
+        }
+        if matches!(result.kind, Failed | CheckFailed) {
+            record.consecutive_failures = record.consecutive_failures.saturating_add(1);
+            record.next_attempt_at = self.retry_time(record.consecutive_failures);
+            record.failed_version = result.to.clone();
+        } else {
+            record.consecutive_failures = 0;
+            record.next_attempt_at = None;
+            record.failed_version = None;
+        }
+
+        if matches!(result.kind, Updated | Failed | Manual) {
+            let notice = UpdateNotice {
+                schema_version: SCHEMA,
+                kind: result.kind,
+                from: result.from.clone(),
+                to: result.to.clone(),
+                at: self.now,
+            };
+            self.write(NOTICE_FILE, &notice)?;
+        }
+        self.create_folder()?.replace(LOG_FILE, output, Durability::Cached)?;
+        self.write(RECORD_FILE, &record)
+    }
+
+    fn retry_time(&self, consecutive_failures: u32) -> Option<Timestamp> {
+        let days = match consecutive_failures {
+            1 => 1,
+            2 => 2,
+            3 => 4,
+            _ => 7,
+        };
+        match self.now.checked_add(DAY * days) {
+            Ok(time) => Some(time),
+            Err(error) => {
+                log::debug!("the clock is out of range ({error}), so no time is set for a retry");
+                None
+            }
+        }
+    }
+
+    /// Unpacks the release into a staging folder, and lets the new pota install itself from there.
     fn install(
         &self,
         feed: &Feed,
         offer: &Offer,
         environment: &Environment,
-        log: &mut Tail,
+        output: &mut Tail,
     ) -> Result<UpgradeStatus, Error> {
-        let programs = archive::programs(&feed.archive(offer)?)?;
-        let (stage, writer) = (self.create()?.path().join("stage"), Writer(&|_, _| Ok(())));
-        let _ = std::fs::remove_dir_all(&stage);
-        let staged = || {
-            writer.create_folder(&stage)?;
-            for (program, bytes) in PROGRAMS.into_iter().zip(programs) {
-                writer.create(
-                    &stage.join(program),
-                    &Content::File { bytes, access: Access::Program },
-                )?;
-                let (ending, said) = self.start(&stage, program, &["--version"], environment)?;
-                if ending != Termination::Exited(0)
-                    || said.trim() != format!("{program} {}", offer.version)
-                {
-                    return Err(Error::Program {
-                        program,
-                        cause: format!(
-                            "asked for its version, it said {}",
-                            pota_text::quoted(&said, 200)
-                        ),
-                    });
-                }
-            }
-            let (ending, said) = self.start(&stage, "pota", &["upgrade", "--auto"], environment)?;
-            log.push(said.as_bytes());
-            match ending {
-                Termination::Exited(0) => Ok(UpgradeStatus::Updated),
-                Termination::Exited(MANUAL) => Ok(UpgradeStatus::Manual),
-                _ => Err(Error::Program { program: "pota", cause: pota_text::clip(&said, 800) }),
-            }
-        };
-        let outcome = staged();
-        let _ = std::fs::remove_dir_all(&stage);
+        let programs = archive::extract_programs(&feed.fetch_archive(offer)?)?;
+        let folder = self.create_folder()?.path().join("stage");
+        let staging = Staging { folder: &folder, home: self.home, environment };
+        staging.remove();
+        let outcome =
+            staging.write(programs, &offer.version).and_then(|()| staging.upgrade(output));
+        staging.remove();
         outcome
     }
+}
 
-    fn start(
+/// The folder from which the programs of a new release are run before they are installed.
+struct Staging<'a> {
+    folder: &'a Utf8Path,
+    home: &'a Utf8Path,
+    environment: &'a Environment,
+}
+
+impl Staging<'_> {
+    /// Writes each program, and checks that it runs on this machine and has the signed version.
+    fn write(&self, programs: [Vec<u8>; 2], version: &Version) -> Result<(), Error> {
+        let writer = Writer(&|_, _| Ok(()));
+        writer.create_folder(self.folder)?;
+        for (program, bytes) in PROGRAMS.into_iter().zip(programs) {
+            let content = Content::File { bytes, access: Access::Program };
+            writer.create(&self.folder.join(program), &content)?;
+            let (termination, printed) = self.run(program, &["--version"])?;
+            let expected = format!("{program} {version}");
+            if termination != Termination::Exited(0) || printed.trim() != expected {
+                let printed = pota_text::quoted(&printed, 200);
+                let cause = format!("asked for its version, it said {printed}");
+                return Err(Error::Program { program, cause });
+            }
+        }
+        Ok(())
+    }
+
+    fn upgrade(&self, output: &mut Tail) -> Result<UpgradeStatus, Error> {
+        let (termination, printed) = self.run("pota", &["upgrade", "--auto"])?;
+        output.push(printed.as_bytes());
+        match termination {
+            Termination::Exited(0) => Ok(UpgradeStatus::Updated),
+            Termination::Exited(EXIT_MANUAL_STEP) => Ok(UpgradeStatus::Manual),
+            _ => Err(Error::Program { program: "pota", cause: pota_text::clip(&printed, 800) }),
+        }
+    }
+
+    /// Returns how the program ended, and the end of what it printed.
+    fn run(
         &self,
-        stage: &Utf8Path,
         program: &'static str,
         arguments: &[&str],
-        environment: &Environment,
     ) -> Result<(Termination, String), Error> {
-        let (mut command, mut said) =
-            (environment.command(stage.join(program)), Tail::new(64 << 10));
+        let mut command = self.environment.command(self.folder.join(program));
         command.args(arguments).current_dir("/").env("POTA_HOME", self.home);
-        let ending =
-            pota_exec::stream(command, UPGRADE_PATIENCE, None, &mut |chunk| said.push(chunk));
-        Ok((
-            ending.map_err(|error| Error::Program { program, cause: error.source.to_string() })?,
-            String::from_utf8_lossy(&said.into_bytes()).into_owned(),
-        ))
+        let mut printed = Tail::new(OUTPUT_LIMIT);
+        let termination =
+            pota_exec::stream(command, UPGRADE_TIMEOUT, None, &mut |chunk| printed.push(chunk))
+                .map_err(|error| Error::Program { program, cause: error.source.to_string() })?;
+        Ok((termination, String::from_utf8_lossy(&printed.into_bytes()).into_owned()))
+    }
+
+    fn remove(&self) {
+        if let Err(error) = std::fs::remove_dir_all(self.folder)
+            && error.kind() != ErrorKind::NotFound
+        {
+            // A leftover program is never run, because writing over an existing file fails.
+            log::debug!("cannot remove `{}` ({error}); the next upgrade tries again", self.folder);
+        }
     }
 }
