@@ -1,6 +1,7 @@
 //! Installs a tool under pota's home, at one exact version and with a recorded checksum.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -15,11 +16,12 @@ pub enum Manager {
     Pip,
 }
 
+/// Says how to install one package, which may hold several programs.
 #[derive(Clone, Debug)]
 pub struct Recipe {
     pub name: &'static str,
     pub manager: Manager,
-    /// The files that pin it, by name.
+    /// These are the names and texts of the files that pin its version and checksums.
     pub files: Vec<(&'static str, String)>,
     pub programs: &'static [&'static str],
 }
@@ -41,6 +43,7 @@ macro_rules! recipe {
 }
 
 impl Recipe {
+    /// Returns the recipe that installs `program`, if pota has one.
     pub fn of(program: &str) -> Option<Self> {
         let recipes = [
             recipe!(
@@ -60,7 +63,7 @@ impl Recipe {
         recipes.into_iter().find(|recipe| recipe.programs.contains(&program))
     }
 
-    /// They run in the recipe's folder. Neither manager gets to run a package's own code.
+    /// Returns the commands to run in the recipe's folder. None of them runs a package's own code.
     pub fn commands(&self) -> &'static [&'static [&'static str]] {
         match self.manager {
             Manager::Npm => &[&["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"]],
@@ -95,46 +98,68 @@ impl Installer {
         self.tools.join(recipe.name)
     }
 
-    /// On a failure nothing of it is left, and the error is the manager's own account.
+    /// Installs a recipe. If that fails, its folder is removed, and the error quotes what the
+    /// package manager printed.
     pub fn install(&self, recipe: &Recipe) -> Result<(), String> {
         let folder = self.folder(recipe);
-        let work = || {
-            let _ = fs::remove_dir_all(&folder);
-            self.build(recipe, &folder).inspect_err(|_| drop(fs::remove_dir_all(&folder)))
+        let install = || {
+            remove_folder(&folder);
+            self.build(recipe, &folder).inspect_err(|_| remove_folder(&folder))
         };
-        let locked = Dir::create(&self.tools, "".into())
-            .and_then(|tools| tools.with_lock("lock", TIMEOUT, work));
-        locked.map_err(|error| error.to_string())?
+        Dir::create(&self.tools, "".into())
+            .and_then(|tools| tools.with_lock("lock", TIMEOUT, install))
+            .map_err(|error| error.to_string())?
     }
 
-    /// In place, since a Python environment cannot be moved. The links, made last, publish it.
+    /// The tool is built in its final folder, because a Python environment cannot be moved. Nothing
+    /// finds it there until the links are made, which is the last step.
     fn build(&self, recipe: &Recipe, folder: &Utf8Path) -> Result<(), String> {
-        let failed = |error: std::io::Error| format!("cannot write in `{}`: {error}", self.tools);
-        fs::create_dir_all(folder).map_err(failed)?;
-        recipe
-            .files
-            .iter()
-            .try_for_each(|(name, text)| fs::write(folder.join(name), text))
-            .map_err(failed)?;
-        for words in recipe.commands() {
-            let program =
-                if words[0].contains('/') { folder.join(words[0]) } else { words[0].into() };
-            let (mut command, mut tail) = (self.environment.command(program), Tail::new(1500));
-            command.args(&words[1..]).current_dir(folder);
-            let ending = pota_exec::stream(command, TIMEOUT, None, &mut |chunk| tail.push(chunk));
-            if ending.map_err(|error| error.to_string())? != Termination::Exited(0) {
-                let output = pota_text::line(&String::from_utf8_lossy(&tail.into_bytes()));
-                return Err(format!("`{}` failed: {output}", words.join(" ")));
-            }
+        let cannot_write = |error| format!("cannot write in `{}`: {error}", self.tools);
+        fs::create_dir_all(folder).map_err(cannot_write)?;
+        for (name, text) in &recipe.files {
+            fs::write(folder.join(name), text).map_err(cannot_write)?;
         }
-        let inside = if recipe.manager == Manager::Npm { "node_modules/.bin" } else { "venv/bin" };
-        fs::create_dir_all(self.bin()).map_err(failed)?;
-        for program in recipe.programs {
-            let link = self.bin().join(program);
-            let _ = fs::remove_file(&link);
-            std::os::unix::fs::symlink(format!("../{}/{inside}/{program}", recipe.name), link)
-                .map_err(failed)?;
+        for argv in recipe.commands() {
+            self.run(argv, folder)?;
+        }
+        self.link_programs(recipe).map_err(cannot_write)
+    }
+
+    fn run(&self, argv: &[&str], folder: &Utf8Path) -> Result<(), String> {
+        let program = if argv[0].contains('/') { folder.join(argv[0]) } else { argv[0].into() };
+        let mut command = self.environment.command(program);
+        command.args(&argv[1..]).current_dir(folder);
+        let mut tail = Tail::new(1500);
+        let termination = pota_exec::stream(command, TIMEOUT, None, &mut |chunk| tail.push(chunk))
+            .map_err(|error| error.to_string())?;
+        if termination != Termination::Exited(0) {
+            let output = pota_text::line(&String::from_utf8_lossy(&tail.into_bytes()));
+            return Err(format!("`{}` failed: {output}", argv.join(" ")));
         }
         Ok(())
+    }
+
+    fn link_programs(&self, recipe: &Recipe) -> std::io::Result<()> {
+        let programs = match recipe.manager {
+            Manager::Npm => "node_modules/.bin",
+            Manager::Pip => "venv/bin",
+        };
+        fs::create_dir_all(self.bin())?;
+        for program in recipe.programs {
+            let link = self.bin().join(program);
+            if link.symlink_metadata().is_ok() {
+                fs::remove_file(&link)?;
+            }
+            std::os::unix::fs::symlink(format!("../{}/{programs}/{program}", recipe.name), link)?;
+        }
+        Ok(())
+    }
+}
+
+fn remove_folder(folder: &Utf8Path) {
+    if let Err(error) = fs::remove_dir_all(folder)
+        && error.kind() != ErrorKind::NotFound
+    {
+        log::debug!("cannot remove `{folder}` ({error}); an install writes over what is left");
     }
 }

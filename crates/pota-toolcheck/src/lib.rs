@@ -1,14 +1,22 @@
-//! Finds a repository's stacks, the tools that they need, and the commands that check it.
+//! Detects the stacks that a repository uses, the tools that they need, and the commands that check it.
 //!
-//! It reads the repository and runs nothing that the repository supplies: probes start outside it,
-//! and with no trace of it in their environment. Nothing here knows of goals.
+//! This crate reads the repository but runs nothing that the repository supplies. A probe starts
+//! outside the repository, with no variable in its environment that leads back into it. Nothing here
+//! knows about goals.
+//!
+//! This crate is internal to pota, and its interface may change in any release.
 
 mod install;
+mod package;
 mod probe;
 mod project;
 mod propose;
 mod report;
+mod requirement;
+mod role;
+mod stack_checks;
 mod stacks;
+mod task_runner;
 
 pub use install::{Installer, Manager, Recipe};
 pub use probe::Prober;

@@ -1,19 +1,25 @@
-//! Asks each tool for its version, all at once.
+//! Runs each tool that a project needs to see whether it works, and installs missing ones on request.
 
+use std::collections::HashMap;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::{Environment, Termination};
 
-use crate::report::{Check, Installation, Request};
-use crate::stacks::Need;
-use crate::{Availability, InstallConsent, Installer, Project, Recipe, ToolReport, ToolResult};
+use crate::install::{Installer, Recipe};
+use crate::project::Project;
+use crate::report::{
+    Availability, InstallConsent, InstallRequestStatus, InstallStatus, ProbeResult, ToolReport,
+    ToolResult,
+};
+use crate::requirement::RequiredTool;
 
-const LOCAL_FOLDERS: [&str; 5] =
+/// Package managers install a project's own tools in these folders.
+const LOCAL_BIN_FOLDERS: [&str; 5] =
     ["node_modules/.bin", "vendor/bin", ".venv/bin", "venv/bin", ".pota/tools/bin"];
-/// A version manager's shim must not fetch what it lacks.
+/// These variables keep a version manager's shim from downloading a tool that it lacks.
 const NO_DOWNLOADS: [(&str, &str); 6] = [
     ("RUSTUP_AUTO_INSTALL", "0"),
     ("GOTOOLCHAIN", "local"),
@@ -22,84 +28,82 @@ const NO_DOWNLOADS: [(&str, &str); 6] = [
     ("UV_PYTHON_DOWNLOADS", "never"),
     ("PYTHONDONTWRITEBYTECODE", "1"),
 ];
-const UNAVAILABLE: &str = "installer-unavailable";
+const NO_INSTALLER: &str = "installer-unavailable";
 const UNCONFIRMED: &str = "explicit-confirmation-required";
 
 pub struct Prober {
     environment: Environment,
-    /// Nothing below it is run. `None` if it holds the user's home, and so their own tools.
-    distrusted: Option<Utf8PathBuf>,
+    /// No program below this folder is run. It is `None` if the project contains the user's home,
+    /// because the user's own tools are then inside the project.
+    untrusted_root: Option<Utf8PathBuf>,
     installer: Installer,
     timeout: Duration,
 }
 
 impl Prober {
-    /// `home` is pota's, and `root` is a real path.
+    /// `home` is pota's home. `root` is the project's root, with its links resolved.
     pub fn new(
         home: &Utf8Path,
         root: &Utf8Path,
         environment: &Environment,
         timeout: Duration,
     ) -> Self {
-        let holds_home = environment.home().is_some_and(|home| home.starts_with(root));
-        let distrusted = (!holds_home).then(|| root.to_owned());
-        let environment = environment.without_folder(distrusted.as_deref());
-        Self {
-            installer: Installer::new(home, environment.clone()),
-            environment,
-            distrusted,
-            timeout,
-        }
+        let contains_user_home = environment.home().is_some_and(|home| home.starts_with(root));
+        let untrusted_root = if contains_user_home { None } else { Some(root.to_owned()) };
+        let environment = environment.without_folder(untrusted_root.as_deref());
+        let installer = Installer::new(home, environment.clone());
+        Self { environment, untrusted_root, installer, timeout }
     }
 
-    /// `announce` is told of each recipe before it is installed.
+    /// Probes all tools at the same time, and installs the missing ones if `consent` allows that.
+    /// `announce` is called with each recipe and its folder before that recipe is installed.
     pub fn report(
         &self,
         project: &Project,
         consent: InstallConsent,
         mut announce: impl FnMut(&Recipe, &Utf8Path),
     ) -> ToolReport {
-        let needs = project.needs();
+        let required = project.required_tools();
         let mut results: Vec<_> = std::thread::scope(|scope| {
             let threads: Vec<_> =
-                needs.iter().map(|need| scope.spawn(|| self.examine(project, need))).collect();
+                required.iter().map(|tool| scope.spawn(|| self.probe(project, tool))).collect();
             threads
                 .into_iter()
                 .map(|thread| thread.join().expect("a probe does not panic"))
                 .collect()
         });
-        let mut outcomes: Vec<(&str, Result<(), String>)> = Vec::new();
-        for (need, result) in needs
-            .iter()
-            .zip(&mut results)
-            .filter(|(_, result)| !result.ok && consent != InstallConsent::NotAsked)
-        {
-            match (consent, Recipe::of(&result.name)) {
-                (InstallConsent::Given, Some(recipe)) => {
-                    if outcomes.iter().all(|(name, _)| *name != recipe.name) {
-                        announce(&recipe, &self.installer.folder(&recipe));
-                        outcomes.push((recipe.name, self.installer.install(&recipe)));
-                    }
-                    let failure = outcomes.iter().find_map(|(name, outcome)| {
-                        outcome.clone().err().filter(|_| *name == recipe.name)
-                    });
-                    *result = self.examine(project, need);
-                    (result.installed, result.install_status) =
-                        (result.ok, Some(failure.is_some().into()));
-                    (result.install.attempted, result.install.diagnostic) = (true, failure);
-                }
-                (InstallConsent::Given, None) => result.install.refusal = Some(UNAVAILABLE),
-                _ => result.install.refusal = Some(UNCONFIRMED),
+
+        // One recipe can supply several tools, and is installed only once.
+        let mut installs: HashMap<&str, Result<(), String>> = HashMap::new();
+        for (tool, result) in required.iter().zip(&mut results) {
+            if result.ok || consent == InstallConsent::NotAsked {
+                continue;
+            }
+            if consent == InstallConsent::Unconfirmed {
+                result.install.refusal = Some(UNCONFIRMED);
+            } else if let Some(recipe) = Recipe::of(&result.name) {
+                let outcome = installs.entry(recipe.name).or_insert_with(|| {
+                    announce(&recipe, &self.installer.folder(&recipe));
+                    self.installer.install(&recipe)
+                });
+                *result = self.probe(project, tool);
+                result.installed = result.ok;
+                result.install_status = Some(if outcome.is_ok() { 0 } else { 1 });
+                result.install.attempted = true;
+                result.install.diagnostic = outcome.clone().err();
+            } else {
+                result.install.refusal = Some(NO_INSTALLER);
             }
             result.install.requested = true;
         }
+
         let refused = consent == InstallConsent::Unconfirmed;
         ToolReport {
             schema_version: 1,
             root: project.root.clone(),
             timeout_ms: self.timeout.as_millis(),
             detected: project.stacks(),
-            install: Request {
+            install: InstallRequestStatus {
                 requested: consent != InstallConsent::NotAsked,
                 confirmed: consent == InstallConsent::Given,
                 refused,
@@ -109,98 +113,153 @@ impl Prober {
         }
     }
 
-    fn examine(&self, project: &Project, need: &Need) -> ToolResult {
-        let (tool, deadline) = (need.tool, Instant::now() + self.timeout);
-        let recipe = Recipe::of(tool.name);
-        let mut result = ToolResult {
-            name: need.wrapper.clone().unwrap_or(tool.name.to_owned()),
-            reason: tool.reason,
-            ok: false,
-            availability: Availability::Missing,
-            source: None,
-            candidate: None,
-            satisfied_by: None,
-            check: None,
-            installed: false,
-            install_command: Some(match (&need.wrapper, &recipe) {
-                (Some(wrapper), _) => pota_text::command_line(&["chmod", "+x", wrapper]),
-                (None, Some(_)) => "pota toolcheck --install --yes".to_owned(),
-                (None, None) => tool.source.to_owned(),
-            }),
-            install_status: None,
-            install: Installation {
-                available: recipe.is_some(),
-                unavailable_reason: recipe.is_none().then_some(UNAVAILABLE),
-                ..Installation::default()
-            },
-        };
-        let is_program = |path: &String| {
-            project
-                .root
-                .join(path)
-                .metadata()
-                .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-        };
-        for name in [tool.name].iter().chain(&need.equivalents) {
-            let installed = Some(self.installer.bin().join(name).into())
-                .filter(|path: &std::path::PathBuf| path.exists());
-            let programs = self.environment.find(name, None).into_iter().chain(installed);
-            let (own, runnable): (Vec<_>, Vec<_>) = programs
-                .filter(|_| need.wrapper.is_none())
-                .partition(|path| self.is_distrusted(path));
-            let verified = runnable.iter().find(|program| {
-                let check = result.check.insert(self.run(
-                    program,
-                    if *name == tool.name { tool.probe } else { &["--version"] },
-                    deadline,
-                ));
-                check.status == Some(0)
-            });
-            let local = ["", &need.folder]
-                .into_iter()
-                .flat_map(|folder| LOCAL_FOLDERS.map(|bin| format!("{folder}{bin}/{name}")));
-            let local =
-                need.wrapper.clone().into_iter().chain(local.filter(|_| need.wrapper.is_none()));
-            let discovered =
-                local.chain(own.iter().map(|path| path.display().to_string())).find(is_program);
-            (result.availability, result.source, result.candidate) = match (verified, discovered) {
-                (Some(program), _) => {
-                    (Availability::Verified, Some("system"), Some(program.display().to_string()))
-                }
-                (None, Some(path)) => (Availability::Discovered, Some("repository"), Some(path)),
-                (None, None) => continue,
-            };
-            let satisfied_by = Some(*name).filter(|name| *name != tool.name);
-            return ToolResult { ok: true, satisfied_by, install_command: None, ..result };
+    /// Looks for the tool and then for each of its equivalents, until one of them is available.
+    fn probe(&self, project: &Project, required: &RequiredTool) -> ToolResult {
+        let mut result = missing_result(required);
+        if let Some(wrapper) = &required.wrapper {
+            if is_executable(project, wrapper) {
+                mark_discovered(&mut result, wrapper.clone());
+            }
+            return result;
         }
-        if result.check.as_ref().is_some_and(|check| check.timed_out) {
+
+        let deadline = Instant::now() + self.timeout;
+        self.probe_program(project, required, required.tool.name, deadline, &mut result);
+        for &name in &required.equivalents {
+            if result.ok {
+                break;
+            }
+            self.probe_program(project, required, name, deadline, &mut result);
+            if result.ok {
+                result.satisfied_by = Some(name);
+            }
+        }
+        if !result.ok && result.check.as_ref().is_some_and(|check| check.timed_out) {
             result.availability = Availability::Timeout;
         }
         result
     }
 
-    /// As with a tool that `npm link` has pointed into the repository.
-    fn is_distrusted(&self, program: &Path) -> bool {
-        self.distrusted
-            .as_ref()
-            .is_some_and(|root| program.canonicalize().is_ok_and(|real| real.starts_with(root)))
+    /// Runs the program `name` if the system has it, and otherwise looks for it in the repository.
+    fn probe_program(
+        &self,
+        project: &Project,
+        required: &RequiredTool,
+        name: &str,
+        deadline: Instant,
+        result: &mut ToolResult,
+    ) {
+        let mut repository_paths = Vec::new();
+        for folder in ["", &required.folder] {
+            repository_paths.extend(LOCAL_BIN_FOLDERS.map(|bin| format!("{folder}{bin}/{name}")));
+        }
+        let arguments =
+            if name == required.tool.name { required.tool.probe } else { &["--version"] };
+        for program in self.system_programs(name) {
+            let path = program.display().to_string();
+            if self.is_untrusted(&program) {
+                log::debug!("`{path}` is not run, because it leads into the repository");
+                repository_paths.push(path);
+                continue;
+            }
+            let check = result.check.insert(self.run(&program, arguments, deadline));
+            if check.status == Some(0) {
+                mark_available(result, Availability::Verified, "system", path);
+                return;
+            }
+        }
+        if let Some(path) = repository_paths.into_iter().find(|path| is_executable(project, path)) {
+            mark_discovered(result, path);
+        }
     }
 
-    fn run(&self, program: &Path, arguments: &[&str], deadline: Instant) -> Check {
-        let (mut command, started) = (self.environment.command(program), Instant::now());
-        // Away from the repository's toolchain files.
-        command.args(arguments).envs(NO_DOWNLOADS).current_dir("/");
-        let ending = pota_exec::capture(command, deadline.saturating_duration_since(started), 0)
-            .map(|ran| ran.ending);
-        let mut check = Check { duration_ms: started.elapsed().as_millis(), ..Check::default() };
-        match ending {
-            Ok(Termination::Exited(code)) => check.status = Some(code),
-            Ok(Termination::Signalled(signal)) => check.signal = Some(signal),
-            Ok(Termination::TimedOut | Termination::Interrupted) => {
-                (check.timed_out, check.error_code) = (true, Some("ETIMEDOUT"))
-            }
-            Err(_) => check.error_code = Some("ENOENT"),
+    /// Returns the program `name` from `PATH`, and then the one that pota has installed.
+    fn system_programs(&self, name: &str) -> Vec<PathBuf> {
+        let mut programs = Vec::from_iter(self.environment.find(name, None));
+        let installed = self.installer.bin().join(name);
+        if installed.exists() {
+            programs.push(installed.into());
         }
-        check
+        programs
     }
+
+    /// A program on `PATH` can be a link into the repository, for example after `npm link`.
+    fn is_untrusted(&self, program: &Path) -> bool {
+        let Some(root) = &self.untrusted_root else { return false };
+        program.canonicalize().is_ok_and(|real_path| real_path.starts_with(root))
+    }
+
+    fn run(&self, program: &Path, arguments: &[&str], deadline: Instant) -> ProbeResult {
+        let mut command = self.environment.command(program);
+        // In `/`, no toolchain file of the repository can choose which program a shim starts.
+        command.args(arguments).envs(NO_DOWNLOADS).current_dir("/");
+        let started = Instant::now();
+        let outcome = pota_exec::capture(command, deadline.saturating_duration_since(started), 0);
+        let duration_ms = started.elapsed().as_millis();
+        let mut result = ProbeResult { duration_ms, ..ProbeResult::default() };
+        match outcome.map(|captured| captured.ending) {
+            Ok(Termination::Exited(code)) => result.status = Some(code),
+            Ok(Termination::Signalled(signal)) => result.signal = Some(signal),
+            Ok(Termination::TimedOut | Termination::Interrupted) => {
+                result.timed_out = true;
+                result.error_code = Some("ETIMEDOUT");
+            }
+            Err(error) => {
+                log::debug!("{error}; the tool is reported as missing");
+                result.error_code = Some("ENOENT");
+            }
+        }
+        result
+    }
+}
+
+/// Returns the result for a tool that has not been found.
+fn missing_result(required: &RequiredTool) -> ToolResult {
+    let tool = required.tool;
+    let has_recipe = Recipe::of(tool.name).is_some();
+    let install_command = match &required.wrapper {
+        Some(wrapper) => pota_text::command_line(&["chmod", "+x", wrapper]),
+        None if has_recipe => "pota toolcheck --install --yes".to_owned(),
+        None => tool.install_hint.to_owned(),
+    };
+    ToolResult {
+        name: required.wrapper.as_deref().unwrap_or(tool.name).to_owned(),
+        reason: tool.reason,
+        ok: false,
+        availability: Availability::Missing,
+        source: None,
+        candidate: None,
+        satisfied_by: None,
+        check: None,
+        installed: false,
+        install_command: Some(install_command),
+        install_status: None,
+        install: InstallStatus {
+            available: has_recipe,
+            unavailable_reason: if has_recipe { None } else { Some(NO_INSTALLER) },
+            ..InstallStatus::default()
+        },
+    }
+}
+
+fn mark_discovered(result: &mut ToolResult, path: String) {
+    mark_available(result, Availability::Discovered, "repository", path);
+}
+
+fn mark_available(
+    result: &mut ToolResult,
+    availability: Availability,
+    source: &'static str,
+    path: String,
+) {
+    result.ok = true;
+    result.availability = availability;
+    result.source = Some(source);
+    result.candidate = Some(path);
+    result.install_command = None;
+}
+
+fn is_executable(project: &Project, path: &str) -> bool {
+    let metadata = project.root.join(path).metadata();
+    metadata.is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }

@@ -1,12 +1,14 @@
-//! A repository's file names, and the text of the few files that say how it is built.
+//! Holds the file names of a repository, and reads the few files that say how it is built.
+//!
+//! In this crate a folder is relative to the root and ends in `/`, and the root itself is empty.
 
 use std::collections::HashMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_fs::Dir;
 
-/// Folders of other people's code, of output, or of samples for tests.
-const FOREIGN: [&str; 11] = [
+/// These folders hold other people's code, build output or test data, so they reveal no stack.
+const IGNORED_FOLDERS: [&str; 11] = [
     "node_modules",
     "vendor",
     "target",
@@ -19,28 +21,34 @@ const FOREIGN: [&str; 11] = [
     "testdata",
     "Pods",
 ];
-const TEXT_LIMIT: u64 = 4 << 20;
+const CI_FOLDERS: [&str; 2] = [".github/workflows/", ".circleci/"];
+const CI_FILES: [&str; 5] =
+    [".gitlab-ci.yml", ".travis.yml", ".pre-commit-config.yaml", "tox.ini", "noxfile.py"];
+const MAX_CI_FILES: usize = 100;
+const FILE_SIZE_LIMIT: u64 = 4 << 20;
 
 pub struct Project<'a> {
     pub(crate) root: Utf8PathBuf,
     paths: Vec<&'a str>,
-    /// The shallowest path for each file name, and for each `*.extension`.
+    /// This maps each file name, and each extension with its dot, to the shallowest path that has it.
     shallowest: HashMap<&'a str, &'a str>,
 }
 
 impl<'a> Project<'a> {
-    /// `paths` are from the root, and are those that git does not ignore.
+    /// `paths` are the files that git does not ignore, relative to `root`.
     pub fn new(root: &Utf8Path, paths: impl IntoIterator<Item = &'a str>) -> Self {
-        let is_own =
-            |path: &&str| !path.split('/').rev().skip(1).any(|folder| FOREIGN.contains(&folder));
-        let paths: Vec<_> = paths.into_iter().filter(is_own).collect();
+        let is_ignored =
+            |path: &str| folder_of(path).split('/').any(|name| IGNORED_FOLDERS.contains(&name));
+        let paths: Vec<_> = paths.into_iter().filter(|path| !is_ignored(path)).collect();
         let mut shallowest: HashMap<&str, &str> = HashMap::new();
         for &path in &paths {
             let name = file_name(path);
+            // An Xcode project is a folder, so git lists only the files inside it.
             let bundle = [".xcodeproj", ".xcworkspace"].into_iter().find(|end| path.contains(end));
-            // A Gradle script is no Kotlin source.
+            // A Gradle script does not make a project a Kotlin project.
+            let is_gradle_script = name.ends_with(".gradle.kts");
             let extension =
-                name.rfind('.').map(|dot| &name[dot..]).filter(|_| !name.ends_with(".gradle.kts"));
+                if is_gradle_script { None } else { name.rfind('.').map(|dot| &name[dot..]) };
             for key in [Some(name), extension, bundle].into_iter().flatten() {
                 let known = shallowest.entry(key).or_insert(path);
                 if depth(path) < depth(known) {
@@ -51,54 +59,69 @@ impl<'a> Project<'a> {
         Self { root: root.to_owned(), paths, shallowest }
     }
 
-    /// The shallowest file that one of `markers` names. Of two at one depth, the earlier marker's.
-    pub(crate) fn find(&self, markers: &[&str]) -> Option<&'a str> {
-        let found =
-            markers.iter().filter_map(|marker| self.shallowest.get(marker.trim_start_matches('*')));
-        found.copied().min_by_key(|path| depth(path))
+    /// Returns the shallowest file that matches one of `patterns`, each of which is a file name or
+    /// `*.extension`. Between files at the same depth, the earlier pattern wins.
+    pub(crate) fn find(&self, patterns: &[&str]) -> Option<&'a str> {
+        patterns
+            .iter()
+            .filter_map(|pattern| self.shallowest.get(pattern.trim_start_matches('*')).copied())
+            .min_by_key(|path| depth(path))
     }
 
-    /// The folders that hold one of `names` at the least depth at which any does.
-    pub(crate) fn homes(&self, names: &[&str]) -> Vec<&'a str> {
-        let Some(least) = self.find(names).map(depth) else { return Vec::new() };
-        let markers = self
-            .paths
-            .iter()
-            .filter(|path| names.contains(&file_name(path)) && depth(path) == least);
-        let mut folders: Vec<_> =
-            markers.map(|path| &path[..path.len() - file_name(path).len()]).collect();
+    /// Returns the folders that hold a file with one of `names`, at the least depth where any does.
+    pub(crate) fn shallowest_folders_with(&self, names: &[&str]) -> Vec<&'a str> {
+        let Some(least_depth) = self.find(names).map(depth) else { return Vec::new() };
+        let mut folders = Vec::new();
+        for path in &self.paths {
+            if names.contains(&file_name(path)) && depth(path) == least_depth {
+                folders.push(folder_of(path));
+            }
+        }
         folders.sort_unstable();
         folders.dedup();
         folders
     }
 
-    pub(crate) fn has(&self, path: &str) -> bool {
+    /// Whether `path` exists on the disk, even if git ignores it.
+    pub(crate) fn exists(&self, path: &str) -> bool {
         self.root.join(path).symlink_metadata().is_ok()
     }
 
-    /// Empty for a file that is missing, a link, or too large to be a build file.
-    pub(crate) fn text(&self, path: &str) -> String {
-        let read = || {
-            let path = Utf8Path::new(path);
-            Dir::open(&self.root, path.parent()?).ok()??.read(path.file_name()?, TEXT_LIMIT).ok()?
+    /// Returns the text of a file. It is empty if the file is missing, is a link or is too large.
+    pub(crate) fn read(&self, path: &str) -> String {
+        let bytes = match Dir::open(&self.root, folder_of(path).into()) {
+            Ok(Some(folder)) => folder.read(file_name(path), FILE_SIZE_LIMIT),
+            Ok(None) => Ok(None),
+            Err(error) => Err(error),
         };
-        encoding_rs::UTF_8.decode(&read().unwrap_or_default()).0.into_owned()
+        match bytes {
+            Ok(Some(bytes)) => pota_text::decode(&bytes).into_owned(),
+            Ok(None) => String::new(),
+            Err(error) => {
+                log::debug!("{error}; the file is skipped, since it could only suggest a check");
+                String::new()
+            }
+        }
     }
 
-    /// What the project's CI and commit hooks are told to do.
-    pub(crate) fn automation(&self) -> String {
-        let is_automation = |path: &&&str| {
-            [".github/workflows/", ".circleci/"].iter().any(|folder| path.starts_with(folder))
-                || [
-                    ".gitlab-ci.yml",
-                    ".travis.yml",
-                    ".pre-commit-config.yaml",
-                    "tox.ini",
-                    "noxfile.py",
-                ]
-                .contains(path)
+    /// Returns the joined text of the files that configure the project's CI and commit hooks.
+    pub(crate) fn ci_text(&self) -> String {
+        let is_ci_file = |path: &str| {
+            CI_FILES.contains(&path) || CI_FOLDERS.iter().any(|folder| path.starts_with(folder))
         };
-        self.paths.iter().filter(is_automation).take(100).map(|path| self.text(path)).collect()
+        let paths = self.paths.iter().filter(|path| is_ci_file(path));
+        paths.take(MAX_CI_FILES).map(|path| self.read(path)).collect()
+    }
+
+    /// Whether the project has one of `markers`. A marker is a pattern for [`Self::find`], or the
+    /// start of a section header, such as `[tool.ruff`, in a Python settings file in `folder`.
+    pub(crate) fn is_configured(&self, folder: &str, markers: &[&str]) -> bool {
+        let has_section = |header: &str| {
+            let files = ["pyproject.toml", "setup.cfg", "tox.ini"];
+            files.iter().any(|file| self.read(&format!("{folder}{file}")).contains(header))
+        };
+        self.find(markers).is_some()
+            || markers.iter().any(|marker| marker.starts_with('[') && has_section(marker))
     }
 }
 
@@ -106,6 +129,10 @@ pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-fn depth(path: &str) -> usize {
+pub(crate) fn folder_of(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}
+
+pub(crate) fn depth(path: &str) -> usize {
     path.bytes().filter(|&byte| byte == b'/').count()
 }

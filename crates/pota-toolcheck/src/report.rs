@@ -1,9 +1,10 @@
-//! What `pota toolcheck --json` prints. The keys are those of Pota Harness 1.0.
+//! The report that `pota toolcheck --json` prints. Its keys are the same as in Pota Harness 1.0, so
+//! that scripts written for it keep working.
 
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
-use crate::Stack;
+use crate::stacks::Stack;
 
 /// Whether the person wants missing tools installed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,13 +21,13 @@ pub struct ToolReport {
     pub root: Utf8PathBuf,
     pub(crate) timeout_ms: u128,
     pub detected: Vec<Stack>,
-    pub install: Request,
+    pub install: InstallRequestStatus,
     pub results: Vec<ToolResult>,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Request {
+pub struct InstallRequestStatus {
     pub requested: bool,
     pub confirmed: bool,
     pub refused: bool,
@@ -42,21 +43,21 @@ pub struct ToolResult {
     pub availability: Availability,
     pub source: Option<&'static str>,
     pub candidate: Option<String>,
-    /// The program that does its job in this project, if that is another.
+    /// This names the program that does the tool's job in this project, if that is another program.
     pub satisfied_by: Option<&'static str>,
-    pub check: Option<Check>,
+    pub check: Option<ProbeResult>,
     pub installed: bool,
-    /// What pota would run, or if it has no installer, what a person could.
+    /// A person can run this command to get a tool that is missing.
     pub install_command: Option<String>,
     pub install_status: Option<i32>,
-    pub install: Installation,
+    pub install: InstallStatus,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Availability {
     Verified,
-    /// It is the repository's, so it was not run.
+    /// The repository supplies the tool, so pota found it but did not run it.
     Discovered,
     Missing,
     Timeout,
@@ -64,7 +65,7 @@ pub enum Availability {
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Check {
+pub struct ProbeResult {
     pub status: Option<i32>,
     pub signal: Option<i32>,
     pub error_code: Option<&'static str>,
@@ -74,7 +75,7 @@ pub struct Check {
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Installation {
+pub struct InstallStatus {
     pub available: bool,
     pub unavailable_reason: Option<&'static str>,
     pub requested: bool,

@@ -1,9 +1,6 @@
-//! The table of stacks and their tools.
+//! Lists the stacks that pota knows, the files that reveal each of them, and the tools that it needs.
 
 use serde::Serialize;
-
-use crate::Project;
-use crate::project::file_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -23,34 +20,25 @@ pub enum Stack {
 pub(crate) struct Tool {
     pub(crate) name: &'static str,
     pub(crate) reason: &'static str,
+    /// The tool is run with these arguments to see whether it works.
     pub(crate) probe: &'static [&'static str],
-    /// How a person can get it.
-    pub(crate) source: &'static str,
-    /// It is needed only where one of these is.
-    only_with: &'static [&'static str],
-    /// A script of the repository that stands in for it.
-    wrapper: Option<&'static str>,
-    /// Programs that do the same job, each with what shows that a project uses it: a file's name,
-    /// or a section of `pyproject.toml`, `setup.cfg` or `tox.ini`.
-    equivalents: &'static [(&'static str, &'static [&'static str])],
+    /// A person can install the tool with this command.
+    pub(crate) install_hint: &'static str,
+    /// If this is not empty, only a project with one of these files needs the tool.
+    pub(crate) only_with: &'static [&'static str],
+    /// A script with this name in the repository takes the place of the tool.
+    pub(crate) wrapper: Option<&'static str>,
+    /// These programs do the same job. Each comes with the markers that show that a project uses
+    /// it, which are file names or sections of `pyproject.toml`, `setup.cfg` or `tox.ini`.
+    pub(crate) equivalents: &'static [(&'static str, &'static [&'static str])],
 }
 
-/// A tool that this project needs.
-#[derive(Debug)]
-pub(crate) struct Need {
-    pub(crate) tool: Tool,
-    pub(crate) wrapper: Option<String>,
-    pub(crate) equivalents: Vec<&'static str>,
-    /// The folder of the file that gave the stack away, where its local tools may be.
-    pub(crate) folder: String,
-}
-
-const fn tool(name: &'static str, reason: &'static str, source: &'static str) -> Tool {
+const fn tool(name: &'static str, reason: &'static str, install_hint: &'static str) -> Tool {
     Tool {
         name,
         reason,
         probe: &["--version"],
-        source,
+        install_hint,
         only_with: &[],
         wrapper: None,
         equivalents: &[],
@@ -59,15 +47,7 @@ const fn tool(name: &'static str, reason: &'static str, source: &'static str) ->
 
 pub(crate) const GRADLE_FILES: &[&str] =
     &["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
-const LOCKFILES: [(&str, &str); 6] = [
-    ("bun.lock", "bun"),
-    ("bun.lockb", "bun"),
-    ("pnpm-lock.yaml", "pnpm"),
-    ("yarn.lock", "yarn"),
-    ("package-lock.json", "npm"),
-    ("npm-shrinkwrap.json", "npm"),
-];
-const MANAGERS: [Tool; 4] = [
+pub(crate) const PACKAGE_MANAGERS: [Tool; 4] = [
     tool("npm", "JavaScript package manager", "brew install node"),
     tool("bun", "JavaScript package manager", "npm install --global bun"),
     tool("pnpm", "JavaScript package manager", "npm install --global pnpm"),
@@ -86,7 +66,8 @@ const MAVEN: Tool = Tool {
     ..tool("mvn", "Maven build", "sdk install maven")
 };
 
-const STACKS: [(Stack, &[&str], &[Tool]); 9] = [
+/// Each row has a stack, the file patterns that reveal it, and its tools.
+pub(crate) const STACKS: [(Stack, &[&str], &[Tool]); 9] = [
     (
         Stack::JavaScript,
         &["package.json"],
@@ -239,69 +220,5 @@ const STACKS: [(Stack, &[&str], &[Tool]); 9] = [
 impl Stack {
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
-    }
-}
-
-impl Project<'_> {
-    pub fn stacks(&self) -> Vec<Stack> {
-        STACKS
-            .iter()
-            .filter(|(_, markers, _)| self.find(markers).is_some())
-            .map(|row| row.0)
-            .collect()
-    }
-
-    pub(crate) fn needs(&self) -> Vec<Need> {
-        let mut needs: Vec<Need> = Vec::new();
-        for (stack, markers, tools) in STACKS {
-            let Some(marker) = self.find(&markers[..1]).or(self.find(markers)) else { continue };
-            let folder = &marker[..marker.len() - file_name(marker).len()];
-            let manager = MANAGERS.iter().filter(|tool| {
-                stack == Stack::JavaScript && tool.name == self.package_manager(folder)
-            });
-            for &tool in tools.iter().chain(manager) {
-                let wrapper = tool
-                    .wrapper
-                    .and_then(|name| self.find(&[name]))
-                    .map(|path| format!("./{path}"));
-                let is_needed = tool.only_with.is_empty()
-                    || wrapper.is_some()
-                    || self.find(tool.only_with).is_some();
-                if is_needed && needs.iter().all(|need| need.tool.name != tool.name) {
-                    let used = tool
-                        .equivalents
-                        .iter()
-                        .filter(|(_, signs)| self.is_set_up_for(folder, signs));
-                    let equivalents = used.map(|(name, _)| *name).collect();
-                    needs.push(Need { tool, wrapper, equivalents, folder: folder.to_owned() });
-                }
-            }
-        }
-        needs
-    }
-
-    pub(crate) fn is_set_up_for(&self, folder: &str, signs: &[&str]) -> bool {
-        let sections = || {
-            ["pyproject.toml", "setup.cfg", "tox.ini"]
-                .map(|file| self.text(&format!("{folder}{file}")))
-                .concat()
-        };
-        self.find(signs).is_some()
-            || signs.iter().any(|sign| sign.starts_with('[') && sections().contains(sign))
-    }
-
-    /// By what the package declares, or else by the nearest lock file.
-    pub(crate) fn package_manager(&self, folder: &str) -> &'static str {
-        let declared =
-            self.package(&format!("{folder}package.json")).package_manager.unwrap_or_default();
-        let named = MANAGERS
-            .iter()
-            .map(|tool| tool.name)
-            .find(|name| declared.split('@').next() == Some(name));
-        let beside = LOCKFILES.iter().find(|(file, _)| self.has(&format!("{folder}{file}")));
-        let shallowest = self.find(&LOCKFILES.map(|(file, _)| file)).map(file_name);
-        let locked =
-            beside.or_else(|| LOCKFILES.iter().find(|(file, _)| Some(*file) == shallowest));
-        named.or(locked.map(|(_, name)| *name)).unwrap_or("npm")
     }
 }
