@@ -44,6 +44,7 @@ enum Content {
     Number(i64),
     Command(PotaCommand),
     Joined(Vec<Message>, &'static str),
+    Clipped(Box<Message>, usize),
     Catalogue(&'static str, Vec<Message>),
 }
 
@@ -91,6 +92,12 @@ impl Message {
         if parts.is_empty() { Self::default() } else { Self(Content::Joined(parts, separator)) }
     }
 
+    /// This message as one line of at most `limit` bytes, in whichever language it is shown.
+    #[must_use]
+    pub fn clipped(self, limit: usize) -> Self {
+        Self(Content::Clipped(Box::new(self), limit))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0 == Content::Empty
     }
@@ -118,6 +125,9 @@ impl Message {
                     }
                     part.render_into(text, reader);
                 }
+            }
+            Content::Clipped(message, limit) => {
+                text.push_str(&pota_text::clip(&message.render(reader), *limit));
             }
             Content::Catalogue(translations, arguments) => {
                 render_template(text, translations, arguments, reader);

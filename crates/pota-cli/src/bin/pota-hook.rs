@@ -1,55 +1,77 @@
-//! `pota-hook <host> <event>`: JSON in, one line of JSON out, and exit code 0 whatever happens.
-//! To a host, exit code 2 is a block.
+//! `pota-hook <host> <event>` reads JSON and prints one line of JSON. It exits with 0 whatever
+//! happens, because a host takes exit code 2 for a block.
 #![allow(clippy::exit)]
 
 use std::io::{self, Write};
 use std::time::{Instant, SystemTime};
 
+use camino::Utf8PathBuf;
+use pota_core::{Context, Error};
 use pota_hook::{DEADLINE, Process, answer, give_up};
-use pota_hosts::{EventName, HostId, Reply};
+use pota_hosts::{EventName, HostId};
 
 fn main() {
     let started = Instant::now();
+    let context = Context { environment: std::env::vars_os().collect(), clock: SystemTime::now };
+    pota_core::debug_log::start("pota-hook", &context.environment);
+    let (host, event) = parse_arguments();
+
+    std::panic::set_hook(Box::new(move |panic| fail(Some(host), format!("the hook {panic}"))));
+    let watchdog = std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
+        std::thread::sleep(DEADLINE);
+        fail(Some(host), "the hook ran out of time".to_owned());
+    });
+    if let Err(error) = watchdog {
+        log::debug!("the hook has no deadline of its own, so only the host's applies: {error}");
+    }
+    let process = Process { context, cwd: current_dir(), started };
+    print_and_exit(&answer(host, event, io::BufReader::new(io::stdin().lock()), &process));
+}
+
+fn parse_arguments() -> (HostId, EventName) {
     let arguments: Vec<_> =
         std::env::args_os().skip(1).map(|text| text.to_string_lossy().into_owned()).collect();
-    let call = match arguments.as_slice() {
-        [flag] if flag == "--version" => say(concat!("pota-hook ", env!("CARGO_PKG_VERSION"))),
-        [host, event, ..] => HostId::named(host)
-            .filter(|host| HostId::GATED.contains(host))
-            .zip(EventName::named(event)),
-        _ => None,
-    };
-    let Some((host, event)) = call else {
-        let hosts = HostId::GATED.map(HostId::name).join("|");
-        let events = EventName::ALL.map(EventName::argument).join("|");
-        fail(&format!("the usage is pota-hook {hosts} {events}"));
-    };
-    std::panic::set_hook(Box::new(|panic| fail(&format!("the hook {panic}"))));
-    let _ = std::thread::Builder::new().stack_size(64 << 10).spawn(|| {
-        std::thread::sleep(DEADLINE);
-        fail("the hook ran out of time");
-    });
-    let cwd = std::env::current_dir().ok().and_then(|cwd| cwd.try_into().ok());
-    let process = Process {
-        environment: std::env::vars_os().collect(),
-        cwd,
-        clock: SystemTime::now,
-        started,
-    };
-    reply(&answer(host, event, io::BufReader::new(io::stdin().lock()), &process), event);
+    if arguments == ["--version"] {
+        print_and_exit(concat!("pota-hook ", env!("CARGO_PKG_VERSION")));
+    }
+    let hosts = HostId::gated();
+    if let [host, event, ..] = arguments.as_slice()
+        && let Some(host) = HostId::named(host).filter(|host| hosts.contains(host))
+        && let Some(event) = EventName::named(event)
+    {
+        return (host, event);
+    }
+    let hosts: Vec<_> = hosts.into_iter().map(HostId::name).collect();
+    let events = EventName::ALL.map(EventName::argument);
+    fail(None, format!("the usage is pota-hook {} {}", hosts.join("|"), events.join("|")))
 }
 
-fn fail(cause: &str) -> ! {
-    reply(&give_up(cause), EventName::Stop)
+fn current_dir() -> Option<Utf8PathBuf> {
+    let cwd = std::env::current_dir()
+        .and_then(|cwd| Utf8PathBuf::try_from(cwd).map_err(|error| error.into_io_error()));
+    match cwd {
+        Ok(cwd) => Some(cwd),
+        Err(error) => {
+            log::debug!("the hook's own folder is unknown, so only the event's counts: {error}");
+            None
+        }
+    }
 }
 
-fn reply(reply: &Reply, event: EventName) -> ! {
-    say(&reply.to_json(event))
+/// Tells the person why the hook did nothing. A notice alone looks the same for every event.
+fn fail(host: Option<HostId>, cause: String) -> ! {
+    let reply = give_up(&Error::failed(cause));
+    print_and_exit(&match host {
+        Some(host) => host.encode(&reply, EventName::Stop),
+        None => pota_hosts::encode_default(&reply, EventName::Stop),
+    })
 }
 
-/// The lock is held to the end, so that only one thread ever answers.
-fn say(line: &str) -> ! {
+/// Stdout stays locked until the process has ended, so that only one thread ever answers.
+fn print_and_exit(line: &str) -> ! {
     let mut stdout = io::stdout().lock();
-    let _ = stdout.write_all(format!("{line}\n").as_bytes());
+    if let Err(error) = stdout.write_all(format!("{line}\n").as_bytes()) {
+        log::debug!("the host is no longer reading the reply: {error}");
+    }
     std::process::exit(0)
 }

@@ -3,6 +3,7 @@
 
 mod audit;
 mod commands;
+mod debug_log;
 mod evidence;
 mod gate;
 mod guards;

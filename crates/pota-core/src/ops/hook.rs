@@ -1,0 +1,74 @@
+//! `pota-hook`: one event of a host goes in, and one reply comes out. Each event has a file.
+//!
+//! A hook never runs a stored or repository-supplied command, writes nothing in the repository, and
+//! changes a goal only to record a dispatch. What it reads under pota's home may have been written
+//! by an agent, so all of that is shown as data.
+//!
+//! Hooks run around every tool call, so they have to be cheap. They open the tree only to judge a
+//! stop, or a commit that may span tasks.
+
+mod after_tool;
+mod before_tool;
+mod budget;
+mod context;
+mod dispatch;
+mod notes;
+mod prompt;
+mod reminders;
+mod reply;
+mod session_start;
+mod stop;
+mod subagent_start;
+mod subagent_stop;
+mod upgrade;
+mod wording;
+
+use pota_exec::Environment;
+use pota_hosts::{EventName, heartbeat};
+
+use crate::error::{Error, ErrorCode};
+use crate::message::Message;
+use crate::msg;
+
+use context::HookContext;
+pub use context::HookRequest;
+pub use reply::{HookEffect, HookReply};
+
+/// Whether the user has switched the hooks off.
+pub fn is_disabled(environment: &Environment) -> bool {
+    let is_disabled = environment.is_on("POTA_DISABLE");
+    if is_disabled {
+        log::debug!("POTA_DISABLE is on, so the hook does nothing");
+    } else {
+        log::debug!("POTA_DISABLE is off");
+    }
+    is_disabled
+}
+
+/// Answers one event.
+pub fn handle(request: &HookRequest) -> Result<HookReply, Error> {
+    let home = request.context.home()?;
+    heartbeat::record(&home, request.host, env!("CARGO_PKG_VERSION"), (request.context.clock)());
+    let Some(hook) = HookContext::find(request, &home)? else {
+        log::debug!("the event has no folder that exists, so there is no worktree to look at");
+        return Ok(HookReply::default());
+    };
+    match request.event.name {
+        EventName::SessionStart => session_start::handle(&hook),
+        EventName::UserPromptSubmit => prompt::handle(&hook),
+        EventName::PreToolUse => before_tool::handle(&hook),
+        EventName::PostToolUse | EventName::PostToolUseFailure => after_tool::handle(&hook),
+        EventName::SubagentStart => subagent_start::handle(&hook),
+        EventName::SubagentStop => subagent_stop::handle(&hook),
+        EventName::Stop => stop::handle(&hook),
+    }
+}
+
+/// What the person is told when the hook cannot do its job. The agent is never held for that.
+pub fn failure_notice(error: &Error) -> Message {
+    let mut cause = error.message().clone();
+    if *error.code() == ErrorCode::CorruptState {
+        cause = msg!(hook_corrupt_state, error = cause);
+    }
+    msg!(hook_gave_up, cause = cause.clipped(500))
+}

@@ -1,0 +1,118 @@
+//! A tool has run. Failed commands are counted, and an edit may earn a reminder.
+
+use camino::Utf8PathBuf;
+use pota_goal::{Facts, State, Task, TaskStatus};
+use pota_guard::{Activity, FailureSignature, ParsedCommand, excerpt};
+use pota_hosts::{EventName, Tool};
+use pota_text::{clip, name, quoted};
+
+use super::context::HookContext;
+use super::reply::{HookEffect, HookReply};
+use super::{budget, dispatch, reminders, wording};
+use crate::error::Error;
+use crate::msg;
+use crate::session::CommandRun;
+
+const REMINDER_BUDGET: usize = 300;
+const SOURCE_EXTENSIONS: [&str; 24] = [
+    "js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte", "py", "php", "java", "kt", "swift",
+    "go", "rs", "rb", "c", "cc", "cpp", "h", "cs", "scala", "dart", "ex",
+];
+
+pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
+    match &hook.event.tool {
+        Some(Tool::Shell { command }) => after_command(hook, command),
+        Some(Tool::Edit { paths }) if hook.event.name == EventName::PostToolUse => {
+            after_edit(hook, paths)
+        }
+        Some(Tool::Dispatch(call)) => {
+            dispatch::record_return(hook, call)?;
+            Ok(HookReply::default())
+        }
+        _ => Ok(HookReply::default()),
+    }
+}
+
+fn after_command(hook: &HookContext, command: &str) -> Result<HookReply, Error> {
+    let completion = hook.event.completion.as_ref().filter(|_| hook.guard().settings.rule_of_three);
+    let has_failed = completion.is_some_and(|completion| completion.exit_code != 0);
+    if !has_failed {
+        // Most commands succeed and have nothing to clear, and then they need not be parsed.
+        let session = hook.session();
+        if session.failures.is_empty() && session.unchecked_edit.is_none() {
+            return Ok(HookReply::default());
+        }
+    }
+    let context = hook.guard().context();
+    let activities: Vec<_> = ParsedCommand::of(command, &context).activities().collect();
+    let output = completion.filter(|_| has_failed).map_or("", |completion| &completion.output);
+    let error = clip(excerpt(output), 300);
+    let run = completion.map(|completion| CommandRun {
+        agent: hook.event.agent.as_deref(),
+        command,
+        activities: &activities,
+        exit_code: completion.exit_code,
+        error: &error,
+        signature: FailureSignature::of(command, output, context.temporary[0].as_str()),
+    });
+    let pauses_edits = hook.update_session(|session| {
+        if activities.contains(&Activity::RunsCode) {
+            session.unchecked_edit = None;
+        }
+        run.as_ref().is_some_and(|run| session.record_run(run))
+    })?;
+    if pauses_edits != Some(true) {
+        return Ok(HookReply::default());
+    }
+    log::debug!("the command has failed the same way three times, so edits are paused");
+    Ok(HookReply::context(msg!(guard_edits_paused, command = quoted(command, 120))))
+}
+
+fn after_edit(hook: &HookContext, paths: &[Utf8PathBuf]) -> Result<HookReply, Error> {
+    if hook.worker_task().is_some() {
+        let Some(state) = hook.open_goal()? else { return Ok(HookReply::default()) };
+        return reminders::give(hook, reminders::outside_scope(hook, paths, &state));
+    }
+    let Some(state) = hook.own_active_goal()? else {
+        record_unchecked_edit(hook, paths)?;
+        return Ok(HookReply::default());
+    };
+    let reply = reminders::give(hook, reminders::outside_scope(hook, paths, &state))?;
+    if reply.effect != HookEffect::None {
+        return Ok(reply);
+    }
+    remind_to_verify(hook, &state)
+}
+
+/// Notes an edit of source code that no goal will check, so that the person can be told at the stop.
+fn record_unchecked_edit(hook: &HookContext, paths: &[Utf8PathBuf]) -> Result<(), Error> {
+    let is_source = |path: &&Utf8PathBuf| {
+        path.extension().is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension))
+    };
+    let mut sources = paths.iter().filter(is_source);
+    if let Some(path) = sources.find_map(|path| reminders::path_in_tree(hook, path))
+        && hook.guard().settings.reminders
+    {
+        hook.update_session(|session| {
+            session.unchecked_edit.get_or_insert_with(|| path.as_str().to_owned());
+        })?;
+    }
+    Ok(())
+}
+
+/// Tells the agent, once for each task, to verify after its last edit.
+fn remind_to_verify(hook: &HookContext, state: &State) -> Result<HookReply, Error> {
+    let agent = &hook.event.agent;
+    let is_own = |task: &&Task| agent.is_none() || task.assigned_agent_id == *agent;
+    let tasks: Vec<_> = state.tasks_with(TaskStatus::Active).filter(is_own).collect();
+    let unassigned = tasks.iter().find(|task| task.assigned_agent_id.is_none());
+    let Some(task) = unassigned.or(tasks.first()) else { return Ok(HookReply::default()) };
+    if !hook.update_gate_state(state, |gate| gate.reminded_tasks.insert(task.id.clone()))? {
+        return Ok(HookReply::default());
+    }
+    let step = state.next_step_for(task, &Facts::default());
+    Ok(HookReply::context(budget::fit(hook.locale, REMINDER_BUDGET, |limit| {
+        let command = wording::command(Some(step), limit);
+        msg!(hook_verify_after_edit, task = name(task.id.as_str(), limit), command)
+    })))
+}

@@ -1,0 +1,92 @@
+//! A tool is about to run. Only the guard and the rule of three can stop it.
+
+use camino::Utf8PathBuf;
+use pota_guard::{ParsedCommand, Rule, RuleMatch};
+use pota_hosts::Tool;
+use pota_text::quoted;
+
+use super::context::HookContext;
+use super::reply::{HookEffect, HookReply};
+use super::{dispatch, reminders};
+use crate::command::PotaCommand;
+use crate::error::Error;
+use crate::guard_log::{GuardDecision, GuardLog, GuardOutcome};
+use crate::message::Message;
+use crate::{guard, msg};
+
+pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
+    match &hook.event.tool {
+        Some(Tool::Shell { command }) => before_command(hook, command),
+        Some(Tool::Edit { paths }) => Ok(before_edit(hook, paths)),
+        Some(Tool::Read { path, is_whole: true }) => {
+            reminders::give(hook, reminders::large_file(hook, path))
+        }
+        Some(Tool::Search { path }) => reminders::give(hook, reminders::broad_search(path)),
+        Some(Tool::Dispatch(call)) => {
+            dispatch::record_call(hook, call)?;
+            Ok(HookReply::default())
+        }
+        _ => Ok(HookReply::default()),
+    }
+}
+
+fn before_command(hook: &HookContext, command: &str) -> Result<HookReply, Error> {
+    let context = hook.guard().context();
+    let parsed = ParsedCommand::of(command, &context);
+    let goal = guard::open_goal(&hook.store);
+    if let Some(found) = hook.guard().check_command(&parsed, goal.as_ref()) {
+        return Ok(refuse(hook, command, found));
+    }
+    let own_goal = goal.filter(|state| hook.owns(state));
+    reminders::give(hook, reminders::for_command(hook, &parsed, own_goal.as_ref()))
+}
+
+fn before_edit(hook: &HookContext, paths: &[Utf8PathBuf]) -> HookReply {
+    if let Some(failure) = hook.session().pausing_failure(hook.event.agent.as_deref())
+        && hook.guard().settings.rule_of_three
+    {
+        log::debug!("edits are paused, because a command has failed {} times", failure.count);
+        let reason = msg!(guard_edits_paused, command = quoted(&failure.command, 120));
+        return HookEffect::Deny(reason).into();
+    }
+    for path in paths {
+        if let Some(found) = hook.guard().check_edit(path) {
+            return refuse(hook, &format!("edit {path}"), found);
+        }
+    }
+    HookReply::default()
+}
+
+/// Asks the person if the host can, and denies the action if it cannot. After a grant pota says
+/// nothing, so that the host's own permissions decide.
+fn refuse(hook: &HookContext, command: &str, found: RuleMatch) -> HookReply {
+    let RuleMatch { rule, dry_run } = found;
+    let can_ask = hook.host.can_ask() && rule != Rule::SelfApproval;
+    let outcome = if can_ask { GuardOutcome::Asked } else { GuardOutcome::Denied };
+    let refusal = GuardDecision::new(command, &hook.guard().cwd, rule, outcome, hook.context.now());
+    let recorded = GuardLog::file(hook.store.home()).update(|log| log.refuse(&refusal));
+    let outcome = recorded.unwrap_or_else(|error| {
+        log::debug!("the action is stopped, though that cannot be recorded: {error}");
+        outcome
+    });
+    log::debug!("the guard's decision {} is {outcome:?}", refusal.id);
+
+    let effect = guard::effect(rule);
+    let dry_run = dry_run.map(|command| msg!(guard_dry_run, command));
+    let reason = Message::join([msg!(guard_reason, effect = effect.clone()), dry_run.into()], " ");
+    match outcome {
+        GuardOutcome::Granted | GuardOutcome::Passed => HookReply::default(),
+        GuardOutcome::Asked => HookEffect::Ask(reason).into(),
+        GuardOutcome::Denied if rule == Rule::SelfApproval => {
+            HookEffect::Deny(Message::join([reason, msg!(guard_user_must_run)], " ")).into()
+        }
+        GuardOutcome::Denied => {
+            let allow = PotaCommand::new("guard allow").with(&refusal.id);
+            let advice = msg!(guard_user_may_allow, allow = allow.clone());
+            HookReply {
+                effect: HookEffect::Deny(Message::join([reason, advice], " ")),
+                notice: Some(msg!(guard_stopped, command = quoted(command, 200), effect, allow)),
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! One event, together with the worktree that it happened in.
+
+use std::cell::OnceCell;
+use std::time::{Duration, Instant};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use pota_goal::{GoalStatus, State, Store};
+use pota_hosts::{Event, HostId};
+
+use crate::context::Context;
+use crate::error::Error;
+use crate::gate::{self, GateState};
+use crate::guard::Guard;
+use crate::message::Locale;
+use crate::scan::TreeScan;
+use crate::session::SessionState;
+use crate::session_files;
+use crate::workspace::Workspace;
+
+/// A scan gives up well before the hook's own deadline, so that a slow tree still gets a decision.
+const SCAN_DEADLINE: Duration = Duration::from_millis(1800);
+
+/// One call of the hook.
+pub struct HookRequest<'a> {
+    pub host: HostId,
+    pub event: &'a Event,
+    pub context: &'a Context,
+    /// The language that the reply will be shown in. A text's size budget depends on it.
+    pub locale: Locale,
+    /// The hook's own working directory, for an event that names none.
+    pub cwd: Option<&'a Utf8Path>,
+    /// When the process started.
+    pub started: Instant,
+}
+
+pub(super) struct HookContext<'a> {
+    pub(super) host: HostId,
+    pub(super) event: &'a Event,
+    pub(super) context: &'a Context,
+    pub(super) locale: Locale,
+    pub(super) store: Store,
+    cwd: Utf8PathBuf,
+    started: Instant,
+    guard: OnceCell<Guard>,
+}
+
+impl<'a> HookContext<'a> {
+    /// Finds the worktree that the event belongs to.
+    pub(super) fn find(request: &HookRequest<'a>, home: &Utf8Path) -> Result<Option<Self>, Error> {
+        let HookRequest { host, event, context, locale, started, .. } = *request;
+        let named_root = context.environment.get("HARNESS_REPO_ROOT").map(Utf8Path::new);
+        let (store, cwd) = if let (None, Some(root)) = (&event.cwd, named_root) {
+            log::debug!("the event names no folder, so HARNESS_REPO_ROOT counts: {root}");
+            (Store::at(home, root)?, root)
+        } else {
+            let Some(cwd) = event.cwd.as_deref().or(request.cwd) else { return Ok(None) };
+            // The agent may have removed the folder that it was in.
+            let Some(folder) = cwd.ancestors().find(|folder| folder.is_dir()) else {
+                return Ok(None);
+            };
+            (Store::find(home, folder)?, cwd)
+        };
+        log::debug!("the worktree is {}, and its state is in {}", store.root(), store.path());
+        let cwd = cwd.to_owned();
+        Ok(Some(Self { host, event, context, locale, store, cwd, started, guard: OnceCell::new() }))
+    }
+
+    /// The task that `pota run` gave to this agent, if it is a worker.
+    pub(super) fn worker_task(&self) -> Option<&str> {
+        self.context.environment.get(pota_hosts::TASK_VARIABLE)
+    }
+
+    /// The first call resolves paths and reads the settings, which a prompt or a stop never needs.
+    pub(super) fn guard(&self) -> &Guard {
+        self.guard.get_or_init(|| Guard::new(&self.store, &self.cwd, &self.context.environment))
+    }
+
+    /// The worktree's open goal, whoever owns it.
+    pub(super) fn open_goal(&self) -> Result<Option<State>, Error> {
+        let state = self.store.load()?;
+        log_goal("open", state.as_ref());
+        Ok(state)
+    }
+
+    /// The open goal, or else the one that ended last.
+    pub(super) fn latest_goal(&self) -> Result<Option<State>, Error> {
+        if let Some(state) = self.open_goal()? {
+            return Ok(Some(state));
+        }
+        let ended = self.store.latest().unwrap_or_else(|error| {
+            log::debug!(
+                "an ended goal that cannot be read is not worth a notice every turn: {error}"
+            );
+            None
+        });
+        log_goal("ended", ended.as_ref());
+        Ok(ended)
+    }
+
+    /// The open goal, if this session owns it. A worker owns no goal.
+    pub(super) fn own_goal(&self) -> Result<Option<State>, Error> {
+        Ok(self.open_goal()?.filter(|state| self.worker_task().is_none() && self.owns(state)))
+    }
+
+    /// Like [`HookContext::own_goal`], but not while the goal is paused or blocked.
+    pub(super) fn own_active_goal(&self) -> Result<Option<State>, Error> {
+        Ok(self.own_goal()?.filter(|state| state.goal().status == GoalStatus::Active))
+    }
+
+    pub(super) fn owns(&self, state: &State) -> bool {
+        gate::is_owner(self.event.session.as_deref(), state.goal().owner_session_id.as_deref())
+    }
+
+    /// Changes what is remembered about this goal in this session. `change` may run twice.
+    pub(super) fn update_gate_state<T>(
+        &self,
+        state: &State,
+        change: impl Fn(&mut GateState) -> T,
+    ) -> Result<T, Error> {
+        let session = self.event.session.as_deref();
+        Ok(gate::file::update(&self.store, &state.goal().id, session, change)?)
+    }
+
+    /// What is remembered about this session. That is nothing if the host did not name it.
+    pub(super) fn session(&self) -> SessionState {
+        let Some(id) = &self.event.session else { return SessionState::default() };
+        session_files::of_session(&self.store, id).read().unwrap_or_else(|error| {
+            log::debug!("the session's file must not switch the guard or the gate off: {error}");
+            SessionState::default()
+        })
+    }
+
+    /// Changes what is remembered about this session, and returns `None` if the host did not name
+    /// it. `change` may run twice.
+    pub(super) fn update_session<T>(
+        &self,
+        change: impl Fn(&mut SessionState) -> T,
+    ) -> Result<Option<T>, Error> {
+        let Some(id) = &self.event.session else { return Ok(None) };
+        Ok(Some(session_files::of_session(&self.store, id).update(change)?))
+    }
+
+    pub(super) fn open_workspace(&self) -> Result<Workspace, Error> {
+        let workspace =
+            Workspace::open(self.context.clone(), self.store.clone(), self.store.root())?;
+        Ok(workspace.with_scan_timeout(SCAN_DEADLINE.saturating_sub(self.started.elapsed())))
+    }
+}
+
+/// Reads the tree, or returns `None` if that fails or takes too long.
+pub(super) fn try_scan(workspace: &Workspace, state: &State) -> Option<TreeScan> {
+    match workspace.scan_for(state, &[]) {
+        Ok(scan) => Some(scan),
+        Err(error) => {
+            log::debug!("the tree cannot be read, so no pass counts as fresh: {error}");
+            None
+        }
+    }
+}
+
+fn log_goal(kind: &str, state: Option<&State>) {
+    match state.map(State::goal) {
+        Some(goal) => log::debug!(
+            "the {kind} goal is {}, which is {}, and its owner is {:?}",
+            goal.id,
+            goal.status,
+            goal.owner_session_id
+        ),
+        None => log::debug!("there is no {kind} goal"),
+    }
+}
