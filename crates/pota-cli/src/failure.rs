@@ -36,4 +36,4 @@ macro_rules! from_error {
         }
     )*};
 }
-from_error!(Error, pota_goal::StoreError, pota_fs::Error);
+from_error!(Error, pota_goal::StoreError, pota_fs::Error, pota_runner::Error);

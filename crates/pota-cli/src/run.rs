@@ -5,28 +5,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use clap::Args;
-use pota_core::Workspace;
-use pota_core::checkpoints::CheckpointRef;
-use pota_core::ops::report;
-use pota_goal::{State, Verdict, Waiver};
+use pota_core::{Message, Workspace, msg};
+use pota_goal::Effort;
 use pota_hosts::HostId;
-use pota_runner::{Agent, Error, Event, EventKind, Planned, Run};
-use pota_text::{clip, command_line, count};
-use serde::Serialize;
+use pota_runner::{DryRun, Error, Event, EventKind, RunOptions, Runner, Summary};
+use pota_text::{clip, command_line};
 
-use crate::app::App;
+use crate::app::{self, App};
 use crate::console;
 use crate::failure::Failure;
 use crate::goal::{DEFAULT_TIMEOUT_MS, timeout_ms};
 use crate::watch::{self, Screen};
 
-const DIFF_SHOWN: usize = 200 << 10;
-const HOSTS: [HostId; 3] = [HostId::Claude, HostId::Codex, HostId::OpenCode];
-
 #[derive(Debug, Args)]
 pub(crate) struct RunArgs {
-    /// `claude`, `codex` or `opencode` [default: the first of those on the PATH]
-    #[arg(long, value_parser = parse_host)]
+    #[arg(long, value_parser = parse_host, help = host_help())]
     host: Option<HostId>,
     /// How many tasks are worked on at once
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..=4))]
@@ -35,7 +28,7 @@ pub(crate) struct RunArgs {
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..=100))]
     attempts: u32,
     /// How long each attempt may take, such as 90s, 20m or 2h. A bare number is seconds
-    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = parse_time)]
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = pota_config::parse_duration)]
     task_timeout: Duration,
     /// How long each check may take
     #[arg(long, value_name = "N", default_value_t = DEFAULT_TIMEOUT_MS, value_parser = timeout_ms())]
@@ -54,215 +47,126 @@ pub(crate) struct RunArgs {
     argv: Vec<String>,
 }
 
-#[derive(Serialize)]
-struct Rehearsal<'a> {
-    waves: &'a [Vec<Planned>],
-}
-
-#[derive(Serialize)]
-struct Summary<'a> {
-    event: &'static str,
-    ok: bool,
-    verdict: Verdict,
-    error: Option<String>,
-    waivers: &'a [Waiver],
-}
-
 pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
-    app.actor().refuse_worker("a worker of a run cannot start a run".into())?;
-    let RunArgs { host, argv, json, .. } = arguments;
-    let agent = match (host, argv.first().is_none_or(|first| first.starts_with('-'))) {
-        (Some(_), false) => {
-            return Err(Failure::usage(
-                "give --host or another agent's command line, and not both",
-            ));
-        }
-        (None, false) => Agent::Program(argv),
-        (host, true) => Agent::Client(
-            host.or(HOSTS
-                .into_iter()
-                .find(|host| app.environment.find(host.program(), None).is_some()))
-                .unwrap_or(HostId::Claude),
-            argv,
-        ),
-    };
-    let (workspace, supervisor) = (app.workspace()?, crate::app::cancel_on_signals()?);
-    let screen = Screen::open(app).filter(|_| !json && !arguments.dry_run).map(Mutex::new);
-    let listener = |event: Event| match screen.as_ref().and_then(|screen| screen.lock().ok()) {
-        // The board shows the rest.
-        Some(_)
-            if matches!(
-                event.event,
-                EventKind::Started | EventKind::Checking | EventKind::Completed
-            ) => {}
-        Some(mut screen) => screen.note(&watch::line(&event)),
-        None => drop(watch::print(&event, json)),
-    };
-    let dossier = |state: &State| dossier(&workspace, state);
-    let run = Run {
-        workspace: &workspace,
-        environment: &app.environment,
-        supervisor: &supervisor,
-        agent,
+    let is_json = arguments.json;
+    let options = RunOptions {
+        host: arguments.host,
+        argv: arguments.argv,
         jobs: arguments.jobs.into(),
         attempts: arguments.attempts,
         task_timeout: arguments.task_timeout,
         check_timeout: Duration::from_millis(arguments.timeout_ms),
-        dossier: arguments.review.then_some(&dossier),
-        listener: &listener,
+        review: arguments.review,
     };
+    let workspace = app.workspace()?;
+    let cancel = app::cancel_on_signals()?;
+    let screen = if is_json { None } else { Screen::open(app).map(Mutex::new) };
+    let on_event = |event: Event| show_event(&event, screen.as_ref(), is_json);
+    let runner = Runner::new(&workspace, &app.actor(), options, &cancel, &on_event)?;
+
     if arguments.dry_run {
-        let waves = run.rehearse().map_err(explain)?;
-        return if json {
-            console::json(&Rehearsal { waves: &waves })
-        } else {
-            console::print(&rehearsal(&waves, arguments.review))
-        };
-    }
-    let is_over = AtomicBool::new(false);
-    let outcome = std::thread::scope(|threads| {
-        if let Some(screen) = &screen {
-            threads.spawn(|| {
-                let mut is_last = false;
-                while !is_last {
-                    std::thread::sleep(watch::INTERVAL);
-                    is_last = is_over.load(Ordering::Relaxed);
-                    if let (Ok(mut screen), Ok(Some(state))) =
-                        (screen.lock(), workspace.store().latest())
-                    {
-                        screen.draw(&state, workspace.now());
-                    }
-                }
-            });
+        let dry_run = runner.dry_run()?;
+        if is_json {
+            return console::json(&dry_run);
         }
-        let outcome = run.carry_out();
-        is_over.store(true, Ordering::Relaxed);
-        outcome
-    });
-    if json || !matches!(outcome, Err(Error::Problems(_))) {
-        summarise(&workspace, outcome.as_ref().err(), json)?;
+        return console::say(&dry_run_text(&dry_run, arguments.review));
     }
-    outcome.map_err(explain)
-}
-
-fn summarise(workspace: &Workspace, error: Option<&Error>, is_json: bool) -> Result<(), Failure> {
-    let Some(state) = workspace.store().latest()? else { return Ok(()) };
-    let proof = report::proof(workspace, &state, false)?;
-    let is_done = matches!(proof.verdict, Verdict::Verified | Verdict::Waived);
-    if is_json {
-        console::json(&Summary {
-            event: "ended",
-            ok: is_done && error.is_none(),
-            verdict: proof.verdict,
-            error: error.map(ToString::to_string),
-            waivers: &proof.waivers,
-        })?;
-    } else {
-        let (word, sentence) = report::verdict(&proof);
-        let figures = [
-            count(proof.file_count, "file") + " changed",
-            count(proof.dispatches.len(), "agent run"),
-            report::spending(proof.dispatches),
-        ];
-        let blocked = state.tasks().iter().filter_map(|task| {
-            Some(format!("\nBlocked: {}: {}", task.id, clip(task.blocker.as_ref()?, 800)))
-        });
-        let waivers = proof.waivers.iter().map(|waiver| {
-            format!(
-                "\nWaiver: {}, because {}",
-                clip(&waiver.detail, 300),
-                clip(&waiver.reason, 300)
-            )
-        });
-        let figures = figures.join(", ");
-        console::line(&format!(
-            "\n{word}. {sentence}{}\n{}. `pota report` has the rest.",
-            blocked.chain(waivers).collect::<String>(),
-            figures.trim_end_matches([',', ' '])
-        ))?;
-    }
-    if is_done || error.is_some() {
-        Ok(())
-    } else {
-        Err(Failure::other("files changed just after the finish".to_owned()))
-    }
-}
-
-fn explain(error: Error) -> Failure {
-    let hint = match error {
-        Error::Verify(error) => return error.into(),
-        Error::Problems(_) => None,
-        Error::Blocked(_) => Some(
-            "put one back with `pota goal task pending ID` and run again, or take over in a session with `pota handoff`",
-        ),
-        Error::Review(_) | Error::Final(_) => Some(
-            "the goal is open; add a task with `pota goal replan` and run again, or take over in a session",
-        ),
-        Error::Interrupted | Error::Client(_) | Error::Overtaken(_) => {
-            Some("no attempt was used up; `pota run` goes on from here")
-        }
+    let result = match &screen {
+        Some(screen) => run_with_board(&runner, &workspace, screen),
+        None => runner.run(),
     };
-    Failure::Other { message: error.to_string(), hint: hint.map(str::to_owned) }
+    // A stream of JSON always ends with a summary. A person needs none if nothing was started.
+    let has_started = !matches!(result, Err(Error::Problems(_)));
+    if (is_json || has_started)
+        && let Some(summary) = Summary::new(&workspace, result.as_ref().err())?
+    {
+        if is_json {
+            console::json(&summary)?;
+        } else {
+            console::print(&format!("\n{}\n", console::render(&summary.text)))?;
+        }
+        summary.ensure_not_stale()?;
+    }
+    Ok(result?)
 }
 
-fn rehearsal(waves: &[Vec<Planned>], has_review: bool) -> String {
-    let mut text = String::new();
-    for (number, wave) in waves.iter().enumerate() {
-        text +=
-            &format!("Step {}{}\n", number + 1, if wave.len() > 1 { ", side by side" } else { "" });
+fn show_event(event: &Event, screen: Option<&Mutex<Screen>>, is_json: bool) {
+    let Some(screen) = screen else {
+        if let Err(error) = watch::print_event(event, is_json) {
+            log::debug!("an event was not printed, which is no reason to stop the work: {error:?}");
+        }
+        return;
+    };
+    let is_on_board =
+        matches!(event.event, EventKind::Started | EventKind::Checking | EventKind::Completed);
+    if !is_on_board {
+        screen.lock().expect("drawing does not panic").print_above(event);
+    }
+}
+
+/// Redraws the board while the run lasts, and once more after it.
+fn run_with_board(
+    runner: &Runner,
+    workspace: &Workspace,
+    screen: &Mutex<Screen>,
+) -> Result<(), Error> {
+    let has_ended = AtomicBool::new(false);
+    std::thread::scope(|threads| {
+        threads.spawn(|| {
+            let mut is_last = false;
+            while !is_last {
+                std::thread::sleep(watch::REFRESH_INTERVAL);
+                is_last = has_ended.load(Ordering::Relaxed);
+                let mut screen = screen.lock().expect("drawing does not panic");
+                match workspace.store().latest() {
+                    Ok(Some(state)) => screen.draw(&state, workspace.now()),
+                    Ok(None) => {}
+                    Err(error) => log::debug!("the board stays as it was: {error}"),
+                }
+            }
+        });
+        let result = runner.run();
+        has_ended.store(true, Ordering::Relaxed);
+        result
+    })
+}
+
+fn dry_run_text(dry_run: &DryRun, has_review: bool) -> Message {
+    let mut lines = Vec::new();
+    for (index, wave) in dry_run.waves.iter().enumerate() {
+        let number = index + 1;
+        lines.push(match wave.len() {
+            1 => msg!(run_step, number),
+            _ => msg!(run_step_side_by_side, number),
+        });
         for task in wave {
-            let (model, effort) = (
-                task.model.as_deref().unwrap_or("inherited"),
-                task.effort.unwrap_or(pota_goal::Effort::Inherited),
-            );
-            text += &format!(
-                "  {}  {}  (model {}, effort {effort})\n    {}\n",
-                task.task_id,
-                clip(&task.title, 200),
-                clip(model, 80),
-                command_line(&task.argv)
-            );
+            let model = clip(task.model.as_deref().unwrap_or("inherited"), 80);
+            let effort = task.effort.unwrap_or(Effort::Inherited).to_string();
+            let title = format!("  {}  {}", task.task_id, clip(&task.title, 200));
+            lines.push(Message::join([title.into(), msg!(run_step_routing, model, effort)], "  "));
+            lines.push(format!("    {}", command_line(&task.argv)).into());
         }
     }
-    text + if has_review {
-        "Then a review, and the final checks.\n"
-    } else {
-        "Then the final checks.\n"
-    }
+    lines.push(if has_review { msg!(run_then_review) } else { msg!(run_then_final_checks) });
+    Message::join(lines, "\n")
 }
 
-fn dossier(workspace: &Workspace, state: &State) -> String {
-    let proof = report::proof(workspace, state, false)
-        .map(|proof| report::markdown(&proof))
-        .unwrap_or_default();
-    let changes =
-        pota_core::ops::diff::diff(workspace, Some(CheckpointRef::Start), workspace.root(), &[]);
-    let mut diff = String::new();
-    for file in changes.iter().flat_map(|changes| changes.patches()) {
-        let patch = format!("{}\n{}\n", file.header, file.body.trim_end_matches('\n'));
-        diff += &if diff.len() + patch.len() > DIFF_SHOWN {
-            format!("Not shown, so read it yourself: {}\n", file.path)
-        } else {
-            patch
-        };
-    }
-    format!("{proof}\n## Diff\n\n{diff}")
+fn parse_host(name: &str) -> Result<HostId, String> {
+    let mut hosts = HostId::headless_hosts().into_iter();
+    hosts.find(|host| host.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let (others, last) = host_names();
+        msg!(run_unknown_host, others = others.join(", "), last).to_string()
+    })
 }
 
-fn parse_host(name: &str) -> Result<HostId, &'static str> {
-    HOSTS
-        .into_iter()
-        .find(|host| host.name().eq_ignore_ascii_case(name))
-        .ok_or("the hosts are claude, codex and opencode")
+fn host_help() -> String {
+    let (others, last) = host_names();
+    format!("`{}` or `{last}` [default: the first of those on the PATH]", others.join("`, `"))
 }
 
-fn parse_time(text: &str) -> Result<Duration, &'static str> {
-    let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0), ("", 1.0)];
-    let seconds = units.into_iter().find_map(|(unit, seconds)| {
-        Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * seconds)
-    });
-    seconds
-        .filter(|seconds| (0.001..=86_400.0).contains(seconds))
-        .map(Duration::from_secs_f64)
-        .ok_or("give a time of at most 24h, such as 90s or 20m")
+/// The names of the hosts that a run can start. The last is apart, so that a sentence can list them.
+fn host_names() -> (Vec<&'static str>, &'static str) {
+    let mut names: Vec<_> = HostId::headless_hosts().into_iter().map(HostId::name).collect();
+    let last = names.pop().expect("there is a headless host");
+    (names, last)
 }

@@ -29,13 +29,28 @@ pub enum ErrorCode {
     NoCheckpoint,
     /// The goal's rules do not allow the change.
     Refused(Refusal),
-    /// A check earned no pass. The message is a short account of it, with the end of its output.
-    CheckFailed(Message),
+    /// A check earned no pass.
+    CheckFailed(FailureSummary),
     Interrupted,
     CorruptState,
     /// Pota's state cannot be written, as in a sandbox.
     ReadOnlyState,
     Other,
+}
+
+/// Why a check earned no pass. It names no duration and no log, so it can be kept in a goal.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FailureSummary {
+    pub headline: Message,
+    /// The end of the check's output, which may hold secrets. Each line follows a line feed and a
+    /// margin.
+    pub output: String,
+}
+
+impl FailureSummary {
+    pub fn with_output(&self) -> Message {
+        Message::join([self.headline.clone(), self.output.as_str().into()], "")
+    }
 }
 
 impl Error {

@@ -41,7 +41,7 @@ mod workspace;
 pub use actor::Actor;
 pub use command::{PotaCommand, task_argument};
 pub use context::Context;
-pub use error::{Error, ErrorCode};
+pub use error::{Error, ErrorCode, FailureSummary};
 pub use guard_log::{GuardDecision, GuardOutcome};
 pub use handoff::Handoff;
 pub use message::{Locale, Message, Reader, catalogue};

@@ -1,9 +1,8 @@
-//! What a run says as it goes.
+//! What a run reports while it goes on.
 
+use pota_core::Message;
 use pota_goal::{TaskId, Timestamp};
 use serde::Serialize;
-
-use crate::Run;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -11,7 +10,8 @@ pub struct Event {
     pub event: EventKind,
     pub at: Timestamp,
     pub task_id: Option<TaskId>,
-    pub detail: String,
+    /// This is empty if the kind says everything.
+    pub detail: Message,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -19,14 +19,14 @@ pub struct Event {
 pub enum EventKind {
     Started,
     Checking,
-    /// For its turn, or for a tree that no neighbour is editing.
+    /// The task waits for its turn, or until no other worker is editing the tree.
     Waiting,
-    /// An attempt or a check did.
+    /// An attempt or a check failed.
     Failed,
     Passed,
     Completed,
     Blocked,
-    /// Edits were taken out of the tree, and are in a checkpoint.
+    /// Edits were taken out of the tree. A checkpoint holds them.
     SetAside,
     Reviewing,
     Finishing,
@@ -35,7 +35,8 @@ pub enum EventKind {
 }
 
 impl EventKind {
-    pub fn word(self) -> &'static str {
+    /// The name in JSON and in a line of the log. Scripts read it, so it is never translated.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Started => "started",
             Self::Checking => "checking",
@@ -49,11 +50,5 @@ impl EventKind {
             Self::Finishing => "finishing",
             Self::Goal => "goal",
         }
-    }
-}
-
-impl Run<'_> {
-    pub(crate) fn tell(&self, event: EventKind, task: Option<&TaskId>, detail: String) {
-        (self.listener)(Event { event, at: self.workspace.now(), task_id: task.cloned(), detail });
     }
 }

@@ -1,293 +1,320 @@
-//! Who works when. Agents and checks have a thread each, and this one decides.
+//! Decides which task runs when. Each worker and each task's checks have a thread, and the calling
+//! thread makes all decisions.
 //!
-//! A pass beside neighbours counts, since the finish runs every check again. A failure counts only
-//! once it is certain that no neighbour caused it.
+//! The workers share one tree. A pass beside other workers counts, because finishing the goal runs
+//! every stale check again. A failure counts only once it is certain that no other worker caused it.
 
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::Scope;
 use std::time::Duration;
 
-use pota_core::checkpoints::CheckpointKind;
+use pota_core::checkpoints::{self, CheckpointKind};
+use pota_core::{FailureSummary, Message, msg};
 use pota_goal::{State, TaskId, TreePath};
-use pota_text::{clip, names};
+use pota_text::{clip, names, quoted};
 
-use crate::flight::{Phase, RunningTask};
-use crate::judge::Judgement;
-use crate::worker::Exit;
-use crate::{Error, EventKind, Run, plan};
+use crate::checks::{self, AttemptOutcome};
+use crate::dry_run::activate_next_tasks;
+use crate::edits;
+use crate::error::Error;
+use crate::event::EventKind;
+use crate::launch::LaunchSpec;
+use crate::runner::Runner;
+use crate::running_task::{Phase, RunningTask};
+use crate::worker::{self, AgentExit};
 
-/// How soon a pause or a claim is noticed.
-const TICK: Duration = Duration::from_millis(500);
+/// How often the goal is read to see whether it has been paused or claimed.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// The next attempt is told this many bytes of the last failure.
+const FAILURE_LIMIT: usize = 4000;
 
-enum News {
-    Exited(Exit),
-    Judged(Judgement),
+/// What a task's thread has done.
+enum JobResult {
+    WorkerExited(AgentExit),
+    Checked(AttemptOutcome),
 }
 
-type Message = (TaskId, Result<News, Error>);
+type FinishedJob = (TaskId, Result<JobResult, Error>);
 
-struct Schedule<'scope, 'env> {
-    run: &'env Run<'env>,
+struct Scheduler<'scope, 'env> {
+    runner: &'env Runner<'env>,
+    /// The goal as it was when the run claimed it.
     start: &'env State,
     threads: &'scope Scope<'scope, 'env>,
-    sender: Sender<Message>,
-    flights: Vec<RunningTask>,
+    sender: Sender<FinishedJob>,
+    running: Vec<RunningTask>,
 }
 
-/// Returns when no task is left that could be worked on.
-pub(crate) fn work(run: &Run, start: &State) -> Result<(), Error> {
+/// Returns when no task is left that could be worked on, and every thread has ended.
+pub(crate) fn run_tasks(runner: &Runner, start: &State) -> Result<(), Error> {
     let (sender, receiver) = mpsc::channel();
-    let outcome = std::thread::scope(|threads| {
-        let mut schedule = Schedule { run, start, threads, sender, flights: Vec::new() };
-        let mut go = || {
-            schedule.advance()?;
-            while !schedule.flights.is_empty() {
-                let message = receiver.recv_timeout(TICK).ok();
-                run.present(start)?;
-                if let Some((id, news)) = message {
-                    schedule.hear(&id, news?)?;
-                    schedule.advance()?;
-                }
-            }
-            Ok(())
-        };
-        go().inspect_err(|_| run.supervisor.cancel())
+    let result = std::thread::scope(|threads| {
+        let mut scheduler = Scheduler { runner, start, threads, sender, running: Vec::new() };
+        let result = scheduler.run_until_idle(&receiver);
+        if result.is_err() {
+            runner.cancel.cancel();
+        }
+        result
     });
-    // A client that was refused interrupts the others, and one of those may have been heard first.
-    let cause = receiver
-        .try_iter()
-        .find_map(|(_, news)| news.err().filter(|error| matches!(error, Error::Client(_))));
-    outcome.map_err(|error| {
-        if matches!(error, Error::Interrupted) { cause.unwrap_or(error) } else { error }
-    })
+    // A worker whose login is refused interrupts the others, and one of those may have reported
+    // first. The user needs to hear of the login.
+    if matches!(result, Err(Error::Interrupted)) {
+        for (_, unread) in receiver.try_iter() {
+            if let Err(cause @ Error::AgentUnavailable(_)) = unread {
+                return Err(cause);
+            }
+        }
+    }
+    result
 }
 
-impl Schedule<'_, '_> {
-    fn advance(&mut self) -> Result<(), Error> {
-        if self.run.supervisor.is_cancelled() {
-            return Err(Error::Interrupted);
-        }
-        let is_quiet = !self.flights.iter().any(RunningTask::is_busy);
-        while let Some(at) = self.first(Phase::AwaitsQuiet).filter(|_| is_quiet) {
-            let id = &self.flights[at].id;
-            self.run.tell(
-                EventKind::Checking,
-                Some(id),
-                "again, without its neighbours' unfinished edits".to_owned(),
-            );
-            let judgement =
-                self.run.judge_apart(id, self.flights.iter().filter(|other| other.id != *id))?;
-            self.conclude(at, judgement)?;
-        }
-        if let Some(at) = self.first(Phase::AwaitsSolitude).filter(|_| is_quiet) {
-            self.launch(at, Phase::Alone)?;
-        }
-        if self.first(Phase::Alone).is_some() {
-            return Ok(());
-        }
-        self.admit()?;
-        while let Some(at) = self.first(Phase::Due) {
-            self.launch(at, Phase::Working)?;
+impl<'scope> Scheduler<'scope, '_> {
+    fn run_until_idle(&mut self, receiver: &Receiver<FinishedJob>) -> Result<(), Error> {
+        self.start_jobs()?;
+        while !self.running.is_empty() {
+            let received = receiver.recv_timeout(POLL_INTERVAL);
+            self.runner.reload_goal(self.start)?;
+            let (id, result) = match received {
+                Ok(job) => job,
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => unreachable!("the scheduler has a sender"),
+            };
+            let index = self.running.iter().position(|task| task.id == id);
+            let index = index.expect("only a running task has a thread");
+            match result? {
+                JobResult::WorkerExited(exit) => self.on_worker_exit(index, &exit)?,
+                JobResult::Checked(outcome) => self.on_checked(index, outcome)?,
+            }
+            self.start_jobs()?;
         }
         Ok(())
     }
 
-    fn admit(&mut self) -> Result<(), Error> {
-        let (workspace, room) =
-            (self.run.workspace, self.run.jobs.saturating_sub(self.flights.len()));
-        let taken: Vec<_> = self.flights.iter().map(|flight| flight.id.clone()).collect();
-        let pick =
-            |state: &mut State| plan::admit(state, |id| taken.contains(id), room, workspace.now());
-        if pick(&mut self.run.present(self.start)?).is_empty() {
+    /// Starts everything that can start now.
+    fn start_jobs(&mut self) -> Result<(), Error> {
+        if self.runner.cancel.is_cancelled() {
+            return Err(Error::Interrupted);
+        }
+        if !self.running.iter().any(RunningTask::is_busy) {
+            while let Some(index) = self.first_in(Phase::WaitingToCheckAlone) {
+                self.check_alone(index)?;
+            }
+            if let Some(index) = self.first_in(Phase::WaitingToWorkAlone) {
+                self.start_attempt(index, Phase::WorkingAlone)?;
+            }
+        }
+        if self.first_in(Phase::WorkingAlone).is_some() {
             return Ok(());
         }
-        // What has strayed must not become a part of the tree that the new tasks start from.
-        if let Some(at) = self.first(Phase::Working) {
-            self.sweep(at, self.run.changes(&self.flights[at])?)?;
+        self.add_ready_tasks()?;
+        while let Some(index) = self.first_in(Phase::Ready) {
+            self.start_attempt(index, Phase::Working)?;
         }
-        let admitted = workspace.store().update(|state| Ok(pick(state)))?;
-        let note = Some(format!("before {}", names(&admitted.value, 4, 64)));
-        let base = pota_core::checkpoints::take(
+        Ok(())
+    }
+
+    /// Activates as many more tasks as there are free jobs, and takes a checkpoint for them.
+    fn add_ready_tasks(&mut self) -> Result<(), Error> {
+        let workspace = self.runner.workspace;
+        let free_jobs = self.runner.options.jobs.saturating_sub(self.running.len());
+        let running: Vec<_> = self.running.iter().map(|task| task.id.clone()).collect();
+        let activate =
+            |state: &mut State| activate_next_tasks(state, &running, free_jobs, workspace.now());
+        // This is tried on a copy first, so that the state is written only if a task can start.
+        if activate(&mut self.runner.reload_goal(self.start)?).is_empty() {
+            return Ok(());
+        }
+        // An edit outside every scope must not get into the checkpoint of the new tasks.
+        if let Some(index) = self.first_in(Phase::Working) {
+            let changed = edits::changed_paths(self.runner, &self.running[index])?;
+            self.revert_edits_outside_scopes(index, changed)?;
+        }
+        let updated = workspace.store().update(|state| Ok(activate(state)))?;
+        let activated = &updated.value;
+        let note = msg!(run_checkpoint_note, tasks = names(activated, 4, 64)).to_string();
+        let checkpoint = checkpoints::take(
             workspace,
             &workspace.scan()?,
             CheckpointKind::Dispatch,
             Some(&self.start.goal().id),
-            note,
-        )?
-        .id;
-        for task in admitted.state.tasks().iter().filter(|task| admitted.value.contains(&task.id)) {
-            let neighbours = self.flights.iter().flat_map(RunningTask::paths).cloned().collect();
-            self.flights.iter_mut().for_each(|other| {
-                other.neighbours.extend(task.write_scope.iter().flatten().cloned())
-            });
-            let (id, scope) = (task.id.clone(), task.write_scope.clone());
-            self.flights.push(RunningTask {
-                id,
-                scope,
-                phase: Phase::Due,
-                base,
-                neighbours,
-                had_company: false,
-                is_suspect: false,
-                failures: Vec::new(),
-            });
-        }
-        Ok(())
-    }
-
-    fn launch(&mut self, at: usize, phase: Phase) -> Result<(), Error> {
-        let (run, state, has_company) =
-            (self.run, self.run.present(self.start)?, self.flights.len() > 1);
-        self.flights.iter_mut().for_each(|flight| flight.had_company |= has_company);
-        let flight = &mut self.flights[at];
-        (flight.phase, flight.had_company, flight.is_suspect) = (phase, has_company, false);
-        let mut terms =
-            run.terms_for(&state, state.task(&flight.id).map_err(pota_goal::StoreError::from)?);
-        terms.brief.extend(flight.failures.last().map(|failure| {
-            format!(
-                "\n## THE LAST ATTEMPT FAILED\n{}\n",
-                &failure[..failure.floor_char_boundary(4000)]
-            )
-        }));
-        let model =
-            terms.model.as_ref().map(|model| format!(", model {model}")).unwrap_or_default();
-        run.tell(
-            EventKind::Started,
-            Some(&flight.id),
-            format!("attempt {} of {}{model}", flight.failures.len() + 1, run.attempts),
-        );
-        self.spawn(at, move |id| run.dispatch(Some(id), &terms).map(News::Exited));
-        Ok(())
-    }
-
-    fn hear(&mut self, id: &TaskId, news: News) -> Result<(), Error> {
-        let at = self
-            .flights
-            .iter()
-            .position(|flight| flight.id == *id)
-            .expect("only a flight has a thread");
-        match news {
-            News::Exited(exit) => self.examine(at, exit),
-            News::Judged(Err(failure)) if self.flights[at].had_company => {
-                self.flights[at].phase = Phase::AwaitsQuiet;
-                self.run.tell(
-                    EventKind::Waiting,
-                    Some(id),
-                    format!("for a quiet tree, since {}", headline(&failure)),
-                );
-                Ok(())
+            Some(note),
+        )?;
+        for task in updated.state.tasks().iter().filter(|task| activated.contains(&task.id)) {
+            let mut new_task = RunningTask::new(task, checkpoint.id);
+            for other in &mut self.running {
+                new_task.other_scopes.extend_from_slice(&other.scope);
+                other.other_scopes.extend_from_slice(&new_task.scope);
             }
-            News::Judged(judgement) => self.conclude(at, judgement),
+            self.running.push(new_task);
         }
+        Ok(())
     }
 
-    fn examine(&mut self, at: usize, exit: Exit) -> Result<(), Error> {
-        let (run, flight) = (self.run, &self.flights[at]);
-        let changes = run.changes(flight)?;
-        if let Some(words) = exit.false_start.filter(|_| {
-            !changes.iter().any(|path| {
-                flight.paths().is_empty() || flight.paths().iter().any(|own| own.contains(path))
-            })
-        }) {
-            return Err(Error::Client(format!(
-                "`{}` ended before a model answered: {}",
-                run.agent.program(),
-                pota_text::quoted(&words, 300)
-            )));
+    fn start_attempt(&mut self, index: usize, phase: Phase) -> Result<(), Error> {
+        let runner = self.runner;
+        let state = runner.reload_goal(self.start)?;
+        let is_parallel = self.running.len() > 1;
+        for task in &mut self.running {
+            task.ran_in_parallel |= is_parallel;
         }
-        let strays = self.sweep(at, changes)?;
-        let flight = &mut self.flights[at];
-        if !strays.is_empty() && (flight.phase == Phase::Alone || !flight.had_company) {
-            return self.conclude(
-                at,
-                Err(format!(
-                    "files outside the write scope changed, and were put back: {}",
-                    names(&strays, 8, 120)
-                )),
-            );
+        let task = &mut self.running[index];
+        task.phase = phase;
+        task.ran_in_parallel = is_parallel;
+        task.may_have_left_scope = false;
+
+        let mut launch = LaunchSpec::for_worker(runner, &state, state.task(&task.id)?);
+        if let Some(failure) = task.failures.last() {
+            let mut failure = failure.with_output().to_string();
+            failure.truncate(failure.floor_char_boundary(FAILURE_LIMIT));
+            launch.prompt += &format!("\n{}\n", msg!(run_prompt_last_failure, failure));
+        }
+        let number = task.failures.len() + 1;
+        let limit = runner.options.attempts;
+        let detail = match launch.model.as_deref() {
+            Some(model) => msg!(run_attempt_with_model, number, limit, model),
+            None => msg!(run_attempt, number, limit),
+        };
+        runner.emit(EventKind::Started, Some(&task.id), detail);
+        self.spawn(index, move |id| {
+            worker::run_agent(runner, Some(id), &launch).map(JobResult::WorkerExited)
+        });
+        Ok(())
+    }
+
+    fn on_worker_exit(&mut self, index: usize, exit: &AgentExit) -> Result<(), Error> {
+        let runner = self.runner;
+        let changed = edits::changed_paths(runner, &self.running[index])?;
+        // If the task's files have changed, the host did work, whatever its output suggests.
+        if let Some(output) = &exit.startup_error
+            && !changed.iter().any(|path| self.running[index].may_write(path))
+        {
+            let program = runner.agent.program();
+            let words = quoted(output, 300);
+            return Err(Error::AgentUnavailable(msg!(run_agent_ended_early, program, words)));
+        }
+        let reverted = self.revert_edits_outside_scopes(index, changed)?;
+        let task = &mut self.running[index];
+        let worked_alone = task.phase == Phase::WorkingAlone || !task.ran_in_parallel;
+        if worked_alone && !reverted.is_empty() {
+            let failure = msg!(run_wrote_outside_scope, paths = names(&reverted, 8, 120));
+            return self.end_attempt(index, AttemptOutcome::failed(failure));
         }
         if exit.has_timed_out {
-            return self.conclude(
-                at,
-                Err(format!("the agent did not end within {} s", run.task_timeout.as_secs_f32())),
-            );
+            let seconds = runner.options.task_timeout.as_secs_f32().to_string();
+            let failure = msg!(run_agent_timed_out, seconds);
+            return self.end_attempt(index, AttemptOutcome::failed(failure));
         }
-        if flight.is_suspect {
-            flight.phase = Phase::AwaitsSolitude;
-            run.tell(
-                EventKind::Waiting,
-                Some(&flight.id),
-                "to work again alone, since it or a neighbour wrote outside every scope".to_owned(),
-            );
-        } else {
-            flight.phase = Phase::Checking;
-            run.tell(EventKind::Checking, Some(&flight.id), String::new());
-            self.spawn(at, move |id| run.judge(id).map(News::Judged));
+        if task.may_have_left_scope {
+            task.phase = Phase::WaitingToWorkAlone;
+            runner.emit(EventKind::Waiting, Some(&task.id), msg!(run_waiting_to_work_alone));
+            return Ok(());
         }
+        task.phase = Phase::Checking;
+        runner.emit(EventKind::Checking, Some(&task.id), Message::default());
+        self.spawn(index, move |id| checks::check_and_complete(runner, id).map(JobResult::Checked));
         Ok(())
     }
 
-    /// Sets aside those of a flight's `changes` that are in no scope. Any agent at work may have made them.
-    fn sweep(&mut self, at: usize, mut changes: Vec<TreePath>) -> Result<Vec<TreePath>, Error> {
-        changes.retain(|path| self.flights[at].is_stray(path));
-        if !changes.is_empty() {
-            self.run.set_aside(&self.flights[at], &changes)?;
-            self.flights
-                .iter_mut()
-                .filter(|flight| flight.phase == Phase::Working)
-                .for_each(|flight| flight.is_suspect = true);
+    fn on_checked(&mut self, index: usize, outcome: AttemptOutcome) -> Result<(), Error> {
+        let task = &mut self.running[index];
+        if let AttemptOutcome::Failed(failure) = &outcome
+            && task.ran_in_parallel
+        {
+            task.phase = Phase::WaitingToCheckAlone;
+            let detail = msg!(run_waiting_to_check_alone, failure = short_reason(failure));
+            self.runner.emit(EventKind::Waiting, Some(&task.id), detail);
+            return Ok(());
         }
-        Ok(changes)
+        self.end_attempt(index, outcome)
     }
 
-    fn conclude(&mut self, at: usize, judgement: Judgement) -> Result<(), Error> {
-        let (run, flight) = (self.run, &mut self.flights[at]);
-        let Err(failure) = judgement else {
-            run.tell(EventKind::Completed, Some(&self.flights.remove(at).id), String::new());
+    fn check_alone(&mut self, index: usize) -> Result<(), Error> {
+        let id = &self.running[index].id;
+        self.runner.emit(EventKind::Checking, Some(id), msg!(run_checking_alone));
+        let others: Vec<_> = self.running.iter().filter(|other| other.id != *id).collect();
+        let outcome = checks::check_and_complete_without(self.runner, id, &others)?;
+        self.end_attempt(index, outcome)
+    }
+
+    /// Sets aside those of the `changed` paths that are in no task's scope, and returns them.
+    fn revert_edits_outside_scopes(
+        &mut self,
+        index: usize,
+        mut changed: Vec<TreePath>,
+    ) -> Result<Vec<TreePath>, Error> {
+        let task = &self.running[index];
+        changed.retain(|path| task.is_outside_every_scope(path));
+        if changed.is_empty() {
+            return Ok(changed);
+        }
+        edits::set_aside(self.runner, task, &changed)?;
+        // The tree does not show who made an edit, so it may have been any of the workers.
+        for task in &mut self.running {
+            if task.phase == Phase::Working {
+                task.may_have_left_scope = true;
+            }
+        }
+        Ok(changed)
+    }
+
+    /// After a failure, the task is tried again, or is blocked if that was its last attempt.
+    fn end_attempt(&mut self, index: usize, outcome: AttemptOutcome) -> Result<(), Error> {
+        let AttemptOutcome::Failed(failure) = outcome else {
+            let task = self.running.remove(index);
+            self.runner.emit(EventKind::Completed, Some(&task.id), Message::default());
             return Ok(());
         };
-        let mut reason = headline(&failure);
-        run.tell(EventKind::Failed, Some(&flight.id), reason.clone());
-        flight.failures.push(failure);
-        if flight.failures.len() < run.attempts as usize {
-            flight.phase =
-                if flight.phase == Phase::Alone { Phase::AwaitsSolitude } else { Phase::Due };
-            return Ok(());
+        let task = &mut self.running[index];
+        let reason = short_reason(&failure);
+        self.runner.emit(EventKind::Failed, Some(&task.id), reason.clone());
+        task.failures.push(failure);
+        if task.failures.len() >= self.runner.options.attempts as usize {
+            return self.block(index, reason);
         }
-        let flight = self.flights.remove(at);
-        // What it left must not fail the tasks that go on. If there are none, it is left to be looked at.
-        if !self.flights.is_empty() || !run.present(self.start)?.queue().ready.is_empty() {
-            reason.extend(
-                run.set_aside(&flight, flight.paths())?.map(|account| format!("; {account}")),
-            );
-        }
-        run.workspace
-            .store()
-            .update(|state| state.block_task(&flight.id, &reason, run.workspace.now()))?;
-        run.tell(
-            EventKind::Blocked,
-            Some(&flight.id),
-            format!("after {}", pota_text::count(flight.failures.len(), "attempt")),
-        );
+        task.phase = match task.phase {
+            Phase::WorkingAlone => Phase::WaitingToWorkAlone,
+            _ => Phase::Ready,
+        };
         Ok(())
     }
 
-    fn first(&self, phase: Phase) -> Option<usize> {
-        self.flights.iter().position(|flight| flight.phase == phase)
+    fn block(&mut self, index: usize, mut reason: Message) -> Result<(), Error> {
+        let runner = self.runner;
+        let task = self.running.remove(index);
+        // The task's edits must not make other tasks fail. If no task follows, they stay in the
+        // tree for the user to look at.
+        let has_more_work =
+            !self.running.is_empty() || !runner.reload_goal(self.start)?.queue().ready.is_empty();
+        if has_more_work && let Some(notice) = edits::set_aside(runner, &task, &task.scope)? {
+            reason = Message::join([reason, notice], "; ");
+        }
+        let reason = reason.to_string();
+        let workspace = runner.workspace;
+        workspace.store().update(|state| state.block_task(&task.id, &reason, workspace.now()))?;
+        let detail = msg!(run_blocked_after, count = task.failures.len());
+        runner.emit(EventKind::Blocked, Some(&task.id), detail);
+        Ok(())
     }
-}
 
-impl<'scope> Schedule<'scope, '_> {
-    fn spawn(&self, at: usize, work: impl FnOnce(&TaskId) -> Result<News, Error> + Send + 'scope) {
-        let (id, sender) = (self.flights[at].id.clone(), self.sender.clone());
+    fn first_in(&self, phase: Phase) -> Option<usize> {
+        self.running.iter().position(|task| task.phase == phase)
+    }
+
+    fn spawn(
+        &self,
+        index: usize,
+        job: impl FnOnce(&TaskId) -> Result<JobResult, Error> + Send + 'scope,
+    ) {
+        let id = self.running[index].id.clone();
+        let sender = self.sender.clone();
         self.threads.spawn(move || {
-            let news = work(&id);
-            let _ = sender.send((id, news));
+            let result = job(&id);
+            sender.send((id, result)).expect("the receiver outlives every thread");
         });
     }
 }
 
-/// Without a check's output, which may hold secrets and does not belong in a goal.
-fn headline(failure: &str) -> String {
-    clip(failure.split("\n|").next().unwrap_or(failure), 400)
+/// The failure without the check's output, which may hold secrets and must stay out of the goal.
+fn short_reason(failure: &FailureSummary) -> Message {
+    clip(&failure.headline.to_string(), 400).into()
 }

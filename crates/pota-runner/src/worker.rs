@@ -1,136 +1,183 @@
-//! One headless agent, from its start to its exit.
+//! Runs one headless agent, and records the run in the goal.
 //!
-//! Its stdin is its brief, in a file that is locked. It holds that lock for as long as it lives,
-//! whatever becomes of pota, and that is how a later run knows of it.
+//! The agent's stdin is a locked file that holds its prompt. The agent keeps that lock for as long
+//! as it lives, even if pota is killed, so a later run can tell that it is still there.
 
+use std::fs::File;
 use std::io::{Seek, Write};
+use std::process::Command;
 use std::time::Duration;
 
-use pota_core::Workspace;
+use pota_core::{Workspace, goal_checks, msg};
 use pota_exec::Termination;
+use pota_fs::Dir;
 use pota_goal::{AgentRun, TaskId};
-use pota_hosts::{AgentOutput, ClientError, OutputReader, SESSION_VARIABLES, TASK_VARIABLE};
+use pota_hosts::{ClientError, TASK_VARIABLE};
+use pota_text::quoted;
 
-use crate::agent::Terms;
-use crate::{Agent, Error, Run};
+use crate::agent::Agent;
+use crate::error::Error;
+use crate::launch::LaunchSpec;
+use crate::runner::Runner;
 
-const FOLDER: &str = "agents";
-const BRIEF: &str = ".brief";
+/// The folder of a worktree's state that holds the agents' logs and prompts.
+const AGENTS_FOLDER: &str = "agents";
+/// A prompt's file has the name of the agent's log, followed by this.
+const PROMPT_SUFFIX: &str = ".brief";
 const LOGS_KEPT: usize = 500;
-/// For the workers of a run that was just killed to follow it.
-const GRACE: Duration = Duration::from_secs(2);
+/// The workers of a run that has just been killed get this long to exit.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
+/// The reviewer gets this in place of a task's id, so that it is refused whatever a worker is.
+const REVIEWER_TASK: &str = "-review";
 
-pub(crate) struct Exit {
+pub(crate) struct AgentExit {
     pub(crate) has_timed_out: bool,
-    pub(crate) account: AgentOutput,
-    /// What it printed last, if it is a client that failed before any model answered.
-    pub(crate) false_start: Option<String>,
+    /// The last thing that the agent said.
+    pub(crate) answer: String,
+    /// The end of the output, if the agent is a host that failed before any model answered.
+    pub(crate) startup_error: Option<String>,
 }
 
-impl Run<'_> {
-    /// With no `task`, it is the reviewer.
-    pub(crate) fn dispatch(&self, task: Option<&TaskId>, terms: &Terms) -> Result<Exit, Error> {
-        let (workspace, dir) = (self.workspace, self.workspace.state_dir()?.create_child(FOLDER)?);
-        dir.prune(LOGS_KEPT, |name| name.ends_with(BRIEF))?;
-        let (mut log, mut listener) =
-            (pota_core::goal_checks::create_log(&dir, workspace.now())?, OutputReader::default());
-        let brief_name = format!("{}{BRIEF}", log.name());
-        let mut brief = dir.create_file(&brief_name)?;
-        let written = brief
-            .lock()
-            .and_then(|()| brief.write_all(terms.brief.as_bytes()))
-            .and_then(|()| brief.rewind());
-        written
-            .map_err(|error| pota_fs::Error::io("write", dir.path().join(&brief_name), error))?;
+/// Returns when the agent has exited. Without a `task`, the agent is the reviewer.
+pub(crate) fn run_agent(
+    runner: &Runner,
+    task: Option<&TaskId>,
+    launch: &LaunchSpec,
+) -> Result<AgentExit, Error> {
+    let workspace = runner.workspace;
+    let dir = workspace.state_dir()?.create_child(AGENTS_FOLDER)?;
+    dir.prune(LOGS_KEPT, |name| name.ends_with(PROMPT_SUFFIX))?;
+    let mut log = goal_checks::create_log(&dir, workspace.now())?;
+    let prompt_name = format!("{}{PROMPT_SUFFIX}", log.name());
+    let prompt = create_locked_file(&dir, &prompt_name, &launch.prompt)?;
+    let mut record = record_start(runner, task, launch, dir.path().join(log.name()).into())?;
 
-        let mut record = AgentRun::default();
-        (record.task_id, record.host) = (task.cloned(), self.agent.program().to_owned());
-        (record.model, record.effort) = (terms.model.clone(), terms.effort);
-        (record.started_at, record.log) = (workspace.now(), dir.path().join(log.name()).into());
-        workspace.store().update(|state| {
-            task.iter().try_for_each(|task| {
-                state.assign(task, &self.assignment(terms), workspace.now()).map(drop)
-            })?;
-            state.note_dispatch(&record, workspace.now())
-        })?;
+    let mut reader = runner.agent.output_reader();
+    let termination = pota_exec::stream_with_input(
+        command(workspace, task, launch),
+        prompt.into(),
+        runner.options.task_timeout,
+        Some(runner.cancel),
+        &mut |chunk| {
+            log.push(chunk);
+            reader.push(chunk);
+            // All workers share one login, so none of the others can succeed either.
+            if reader.is_locked_out() {
+                runner.cancel.cancel();
+            }
+        },
+    );
+    dir.remove(&prompt_name)?;
+    let is_locked_out = reader.is_locked_out();
+    let tail = log.close().tail;
+    let output = reader.close();
 
-        let ending = pota_exec::stream_with_input(
-            self.command(task, terms),
-            brief.into(),
-            self.task_timeout,
-            Some(self.supervisor),
-            &mut |chunk| {
-                log.push(chunk);
-                listener.push(chunk);
-                if listener.is_locked_out() {
-                    self.supervisor.cancel();
-                }
-            },
-        );
-        dir.remove(&brief_name)?;
-        let (is_locked_out, tail) = (listener.is_locked_out(), log.close().tail);
-        let account = listener.close();
-        record.ended_at = Some(workspace.now());
-        record.exit_code =
-            if let Ok(Termination::Exited(code)) = ending { Some(code) } else { None };
-        (record.input_tokens, record.output_tokens, record.cost_usd) =
-            (account.input_tokens, account.output_tokens, account.cost_usd);
-        // If the goal has ended meanwhile, the run finds that out by itself.
-        let _ = workspace.store().update(|state| state.note_dispatch(&record, workspace.now()));
-
-        let (name, has_failed) = (self.agent.program(), record.exit_code != Some(0));
-        let stop = |cause: &str, words: &str| {
-            Err(Error::Client(format!("`{name}` {cause}: {}", pota_text::quoted(words, 300))))
-        };
-        match (ending, &account.trouble) {
-            (Err(error), _) => stop("could not start", &error.source.to_string()),
-            (Ok(Termination::Interrupted), _) if !is_locked_out => Err(Error::Interrupted),
-            (_, Some(ClientError::Login(words))) if has_failed => stop("is not logged in", words),
-            (_, Some(ClientError::Limit(words))) if has_failed => {
-                stop("has reached a rate or usage limit", words)
-            }
-            (_, Some(ClientError::NoAnswer(words))) if has_failed => {
-                stop("gets no answer, as under a rate or usage limit or in an outage", words)
-            }
-            (Ok(ending), _) => {
-                let is_false_start = matches!(self.agent, Agent::Client(..))
-                    && record.exit_code.is_some_and(|code| code != 0)
-                    && !account.has_begun;
-                let last_words =
-                    tail[tail.floor_char_boundary(tail.len().saturating_sub(280))..].to_owned();
-                Ok(Exit {
-                    has_timed_out: ending == Termination::TimedOut,
-                    account,
-                    false_start: is_false_start.then_some(last_words),
-                })
-            }
-        }
+    record.ended_at = Some(workspace.now());
+    if let Ok(Termination::Exited(code)) = termination {
+        record.exit_code = Some(code);
+    }
+    record.input_tokens = output.input_tokens;
+    record.output_tokens = output.output_tokens;
+    record.cost_usd = output.cost_usd;
+    let recorded = workspace.store().update(|state| state.note_dispatch(&record, workspace.now()));
+    if let Err(error) = recorded {
+        log::debug!("the agent's exit is not recorded; the run notices an ended goal: {error}");
     }
 
-    fn command(&self, task: Option<&TaskId>, terms: &Terms) -> std::process::Command {
-        let mut command = self.environment.command_in(self.workspace.root(), &terms.launch.argv);
-        // A run that an agent started must not make its workers a part of that agent's session.
-        for name in SESSION_VARIABLES.into_iter().chain(["CLAUDECODE"]) {
-            command.env_remove(name);
-        }
-        command
-            .envs(terms.launch.variables.clone())
-            .env(TASK_VARIABLE, task.map_or("-review", TaskId::as_str));
-        command
+    let program = runner.agent.program();
+    let termination = termination.map_err(|error| {
+        let words = quoted(&error.source.to_string(), 300);
+        Error::AgentUnavailable(msg!(run_agent_not_started, program, words))
+    })?;
+    if termination == Termination::Interrupted && !is_locked_out {
+        return Err(Error::Interrupted);
     }
+    if let Some(error) = &output.trouble
+        && record.exit_code != Some(0)
+    {
+        return Err(unavailable(program, error));
+    }
+    let is_host = matches!(runner.agent, Agent::Host { .. });
+    let mut startup_error = None;
+    if is_host && !output.has_begun && record.exit_code.is_some_and(|code| code != 0) {
+        startup_error = Some(last_bytes(&tail, 280).to_owned());
+    }
+    let has_timed_out = termination == Termination::TimedOut;
+    Ok(AgentExit { has_timed_out, answer: output.answer, startup_error })
 }
 
-/// The logs of workers that an earlier run left alive.
-pub(crate) fn survivors(workspace: &Workspace) -> Result<Vec<String>, Error> {
-    let Some(dir) = workspace.state_dir()?.child(FOLDER)? else { return Ok(Vec::new()) };
+/// The logs of the workers that an earlier run left running. Other workers' prompts are removed.
+pub(crate) fn surviving_worker_logs(workspace: &Workspace) -> Result<Vec<String>, Error> {
+    let Some(dir) = workspace.state_dir()?.child(AGENTS_FOLDER)? else { return Ok(Vec::new()) };
     let mut logs = Vec::new();
-    for name in dir.names()?.iter().filter(|name| name.ends_with(BRIEF)) {
-        match dir.with_lock(name, GRACE, || dir.remove(name)) {
+    for name in dir.names()? {
+        let Some(log_name) = name.strip_suffix(PROMPT_SUFFIX) else { continue };
+        match dir.with_lock(&name, EXIT_TIMEOUT, || dir.remove(&name)) {
             Err(pota_fs::Error { cause: pota_fs::Cause::Busy, .. }) => {
-                logs.push(dir.path().join(name.trim_end_matches(BRIEF)).into())
+                logs.push(dir.path().join(log_name).into());
             }
             removed => removed??,
         }
     }
     Ok(logs)
+}
+
+/// About the last `count` bytes of `text`, starting at a whole character.
+pub(crate) fn last_bytes(text: &str, count: usize) -> &str {
+    &text[text.floor_char_boundary(text.len().saturating_sub(count))..]
+}
+
+fn create_locked_file(dir: &Dir, name: &str, text: &str) -> Result<File, pota_fs::Error> {
+    let mut file = dir.create_file(name)?;
+    let failed = |error| pota_fs::Error::io("write", dir.path().join(name), error);
+    file.lock().map_err(failed)?;
+    file.write_all(text.as_bytes()).map_err(failed)?;
+    file.rewind().map_err(failed)?;
+    Ok(file)
+}
+
+fn record_start(
+    runner: &Runner,
+    task: Option<&TaskId>,
+    launch: &LaunchSpec,
+    log: String,
+) -> Result<AgentRun, Error> {
+    let workspace = runner.workspace;
+    let mut record = AgentRun::default();
+    record.task_id = task.cloned();
+    record.host = runner.agent.program().to_owned();
+    record.model = launch.model.clone();
+    record.effort = launch.effort;
+    record.started_at = workspace.now();
+    record.log = log;
+    workspace.store().update(|state| {
+        if let Some(task) = task {
+            state.assign(task, &launch.assignment(&runner.agent), workspace.now())?;
+        }
+        state.note_dispatch(&record, workspace.now())
+    })?;
+    Ok(record)
+}
+
+fn command(workspace: &Workspace, task: Option<&TaskId>, launch: &LaunchSpec) -> Command {
+    let mut command = workspace.environment().command_in(workspace.root(), &launch.command.argv);
+    // If an agent started this run, the workers must not be taken for that agent's session.
+    for name in pota_hosts::session_variables() {
+        command.env_remove(name);
+    }
+    command.envs(launch.command.variables.clone());
+    command.env(TASK_VARIABLE, task.map_or(REVIEWER_TASK, TaskId::as_str));
+    command
+}
+
+fn unavailable(program: &str, error: &ClientError) -> Error {
+    Error::AgentUnavailable(match error {
+        ClientError::Login(words) => {
+            msg!(run_agent_logged_out, program, words = quoted(words, 300))
+        }
+        ClientError::Limit(words) => msg!(run_agent_at_limit, program, words = quoted(words, 300)),
+        ClientError::NoAnswer(words) => {
+            msg!(run_agent_no_answer, program, words = quoted(words, 300))
+        }
+    })
 }

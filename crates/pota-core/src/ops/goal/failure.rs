@@ -6,7 +6,7 @@ use pota_goal::{RunOutcome, State, TaskStatus};
 use pota_text::{clip, command_line, names, quoted, shell_quote};
 
 use crate::command::{PotaCommand, task_argument};
-use crate::error::{Error, ErrorCode};
+use crate::error::{Error, ErrorCode, FailureSummary};
 use crate::goal_checks::FinishedRun;
 use crate::message::Message;
 use crate::msg;
@@ -38,7 +38,7 @@ pub(super) fn failed(finished: &FinishedRun, state: &State, retry: PotaCommand) 
     }
     let code = match outcome {
         RunOutcome::Interrupted => ErrorCode::Interrupted,
-        _ => ErrorCode::CheckFailed(short_account(finished)),
+        _ => ErrorCode::CheckFailed(summary(finished)),
     };
     Error::new(code, Message::join(parts, "")).with_hint(hint)
 }
@@ -84,8 +84,8 @@ fn cause_and_hint(finished: &FinishedRun, state: &State, retry: PotaCommand) -> 
     }
 }
 
-/// The account that `pota run` gives its worker and keeps in the goal, so it has no time or path.
-fn short_account(finished: &FinishedRun) -> Message {
+/// What `pota run` tells the next attempt, and records as a task's blocker.
+fn summary(finished: &FinishedRun) -> FailureSummary {
     let cause = match (finished.run.outcome, finished.run.exit_code) {
         (RunOutcome::Failed, Some(code)) => msg!(check_short_failed, code),
         (RunOutcome::TreeChanged, _) => {
@@ -95,8 +95,10 @@ fn short_account(finished: &FinishedRun) -> Message {
         (RunOutcome::NotStarted, _) => msg!(check_short_not_started),
         (outcome, _) => outcome.to_string().replace('-', " ").into(),
     };
-    let output = quoted_output(&finished.tail, usize::MAX);
-    msg!(check_short, command = command_of(finished, 200), cause, output)
+    FailureSummary {
+        headline: msg!(check_short, command = command_of(finished, 200), cause),
+        output: quoted_output(&finished.tail, usize::MAX),
+    }
 }
 
 fn output(finished: &FinishedRun, max_lines: usize) -> Message {

@@ -1,0 +1,168 @@
+//! Simulates a run on a copy of the goal, with every check passing.
+//!
+//! The simulation calls the goal's own rules, so whatever would refuse the real run refuses it too,
+//! before any agent has been paid for.
+
+use pota_goal::{
+    Effort, Facts, Fingerprint, GateWaivers, Refusal, Run, RunOutcome, RunRequest, State, Task,
+    TaskId, TaskStatus, Timestamp,
+};
+use serde::Serialize;
+
+use crate::agent::Agent;
+use crate::error::Problem;
+use crate::launch::LaunchSpec;
+use crate::runner::Runner;
+
+/// Stands for every command, reason and fingerprint that the simulation needs.
+const PLACEHOLDER: &str = "any";
+
+#[derive(Debug, Serialize)]
+pub struct DryRun {
+    /// The tasks in the order in which they would start. Those of one wave run side by side.
+    pub waves: Vec<Vec<PlannedTask>>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PlannedTask {
+    pub task_id: TaskId,
+    pub title: String,
+    /// The command line of the task's worker.
+    pub argv: Vec<String>,
+    pub model: Option<String>,
+    pub effort: Option<Effort>,
+}
+
+pub(crate) fn simulate(runner: &Runner, state: &State) -> (DryRun, Vec<Problem>) {
+    let mut problems = Vec::new();
+    for check in state.checks(&Facts::default()) {
+        if check.argv.is_none() {
+            let task = check.task.cloned();
+            problems.push(Problem::NoCommand { task, kind: check.kind.clone() });
+        }
+    }
+    if !is_agent_installed(runner) {
+        problems.push(Problem::ProgramNotFound(runner.agent.program().to_owned()));
+    }
+    let now = runner.workspace.now();
+    let mut simulation = Simulation { runner, state: state.clone(), now, problems };
+    if let Err(refusal) = simulation.state.resume(now) {
+        simulation.problems.push(Problem::Refused(refusal));
+    }
+    let mut waves = Vec::new();
+    loop {
+        match simulation.next_wave() {
+            Ok(wave) if wave.is_empty() => break,
+            Ok(wave) => waves.push(wave),
+            Err(refusal) => {
+                simulation.problems.push(Problem::Refused(refusal));
+                break;
+            }
+        }
+    }
+    (DryRun { waves }, simulation.problems)
+}
+
+/// Activates up to `limit` tasks that can start now and are not `running`. Tasks that are active
+/// already come first. The real run picks its tasks with this too.
+pub(crate) fn activate_next_tasks(
+    state: &mut State,
+    running: &[TaskId],
+    limit: usize,
+    now: Timestamp,
+) -> Vec<TaskId> {
+    let queue = state.queue();
+    let candidates: Vec<TaskId> = queue.active.into_iter().chain(queue.ready).cloned().collect();
+    let mut activated = Vec::new();
+    for id in candidates {
+        if activated.len() == limit {
+            break;
+        }
+        if running.contains(&id) {
+            continue;
+        }
+        match state.activate_task(&id, now) {
+            Ok(()) => activated.push(id),
+            Err(refusal) => log::debug!("{id} has to wait: {refusal}"),
+        }
+    }
+    activated
+}
+
+fn is_agent_installed(runner: &Runner) -> bool {
+    let program = runner.agent.program();
+    if matches!(runner.agent, Agent::Program(_)) && program.contains('/') {
+        return runner.workspace.store().root().join(program).is_file();
+    }
+    runner.workspace.environment().find(program, None).is_some()
+}
+
+struct Simulation<'a> {
+    runner: &'a Runner<'a>,
+    state: State,
+    now: Timestamp,
+    problems: Vec<Problem>,
+}
+
+impl Simulation<'_> {
+    fn next_wave(&mut self) -> Result<Vec<PlannedTask>, Refusal> {
+        let mut wave = Vec::new();
+        for id in activate_next_tasks(&mut self.state, &[], self.runner.options.jobs, self.now) {
+            let task = self.state.task(&id)?.clone();
+            let launch = LaunchSpec::for_worker(self.runner, &self.state, &task);
+            self.state.assign(&id, &launch.assignment(&self.runner.agent), self.now)?;
+            self.pass_checks(&task)?;
+            self.complete(&id)?;
+            wave.push(PlannedTask {
+                task_id: id,
+                title: task.title,
+                argv: launch.command.argv,
+                model: launch.model,
+                effort: launch.effort,
+            });
+        }
+        Ok(wave)
+    }
+
+    fn pass_checks(&mut self, task: &Task) -> Result<(), Refusal> {
+        // The request has a command of its own, so a check without one does not hide later problems.
+        let mut request = RunRequest::default();
+        request.kinds = task.required_evidence.clone();
+        request.argv = Some(vec![PLACEHOLDER.to_owned()]);
+        request.amend = Some(PLACEHOLDER.to_owned());
+        let mut runs = Vec::new();
+        for order in self.state.orders_for_task(&task.id, &request, &Facts::default())? {
+            runs.push(Run::new(order, RunOutcome::Passed, Fingerprint::new(PLACEHOLDER), self.now));
+        }
+        self.state.record(&runs, self.now)?;
+        Ok(())
+    }
+
+    /// A refusal that the user could waive is noted and then waived, so that all of them are found.
+    fn complete(&mut self, id: &TaskId) -> Result<(), Refusal> {
+        let mut facts = pota_core::facts(&self.state, None);
+        for coverage in self.state.coverages() {
+            facts = facts.with(coverage, Fingerprint::new(PLACEHOLDER));
+        }
+        let mut waivers = GateWaivers::default();
+        while self.state.task(id)?.status != TaskStatus::Completed {
+            let Err(refusal) = self.state.complete_task(id, &waivers, &facts, self.now) else {
+                break;
+            };
+            let option = match refusal {
+                Refusal::EffortNotPassed { .. } => {
+                    waivers.inherited_effort = Some(PLACEHOLDER.to_owned());
+                    "--allow-inherited-effort"
+                }
+                Refusal::DesignModelNotPassed { .. } | Refusal::NoDesign { .. } => {
+                    waivers.no_design_model = Some(PLACEHOLDER.to_owned());
+                    "--allow-no-design-model"
+                }
+                _ => return Err(refusal),
+            };
+            self.problems.push(Problem::NeedsWaiver { refusal, task: id.clone(), option });
+        }
+        Ok(())
+    }
+}

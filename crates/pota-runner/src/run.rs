@@ -1,0 +1,111 @@
+//! A run from start to end: lock, simulate, claim the goal, work, finish, and hand the goal back.
+
+use std::time::Duration;
+
+use pota_core::ops::goal;
+use pota_core::{Actor, ErrorCode, Message};
+use pota_goal::{Assignment, RunRequest, State, TaskStatus};
+
+use crate::dry_run::{self, DryRun};
+use crate::error::{Error, Problem};
+use crate::event::EventKind;
+use crate::runner::{RUN_SESSION, Runner};
+use crate::{review, schedule, worker};
+
+const RUN_LOCK: &str = "run.lock";
+
+impl Runner<'_> {
+    /// Says what a run would start, and in which order. It changes no goal and starts no agent.
+    pub fn dry_run(&self) -> Result<DryRun, Error> {
+        self.when_ready(Ok)
+    }
+
+    /// Works on every task that can be done, and then finishes the goal.
+    pub fn run(&self) -> Result<(), Error> {
+        self.when_ready(|_| {
+            let claimed = self.workspace.store().update(|state| {
+                let previous_owner = state.goal().owner_session_id.clone();
+                state.resume(self.workspace.now())?;
+                state.claim(RUN_SESSION, self.workspace.now())?;
+                Ok(previous_owner)
+            })?;
+            let start = &claimed.state;
+            let result = schedule::run_tasks(self, start).and_then(|()| self.finish(start));
+            self.hand_goal_back(claimed.value.as_deref());
+            result
+        })
+    }
+
+    /// Calls `work` if the dry run finds no problem, and keeps other runs out until it returns.
+    fn when_ready<T>(&self, work: impl FnOnce(DryRun) -> Result<T, Error>) -> Result<T, Error> {
+        let state = self.workspace.open_goal()?;
+        self.workspace.store().ensure_writable()?;
+        let locked = self.workspace.state_dir()?.with_lock(RUN_LOCK, Duration::ZERO, || {
+            // Another run may have changed the goal before it released the lock.
+            let (dry_run, mut problems) = dry_run::simulate(self, &self.workspace.open_goal()?);
+            for log in worker::surviving_worker_logs(self.workspace)? {
+                problems.push(Problem::SurvivingWorker { log });
+            }
+            if !problems.is_empty() {
+                return Err(Error::Problems(problems));
+            }
+            work(dry_run)
+        });
+        match locked {
+            Ok(result) => result,
+            Err(pota_fs::Error { cause: pota_fs::Cause::Busy, .. }) => {
+                let (_, mut problems) = dry_run::simulate(self, &state);
+                problems.insert(0, Problem::AnotherRun);
+                Err(Error::Problems(problems))
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn finish(&self, start: &State) -> Result<(), Error> {
+        let state = self.reload_goal(start)?;
+        let blocked = state.queue().blocked;
+        if !blocked.is_empty() {
+            return Err(Error::TasksBlocked(blocked.into_iter().cloned().collect()));
+        }
+        if self.options.review {
+            review::review(self, &state)?;
+        }
+        // A review takes minutes, in which someone may have taken the goal over.
+        self.reload_goal(start)?;
+        self.emit(EventKind::Finishing, None, Message::default());
+        let request = RunRequest::default();
+        let finished =
+            goal::finish(self.workspace, &Actor::Person, &request, self.execution(&mut ()));
+        let Err(error) = finished else { return Ok(()) };
+        Err(match error.code() {
+            ErrorCode::Interrupted => Error::Interrupted,
+            ErrorCode::CheckFailed(failure) => Error::FinalChecksFailed(failure.with_output()),
+            ErrorCode::Refused(refusal) => Error::FinalChecksFailed(refusal.to_string().into()),
+            _ => error.into(),
+        })
+    }
+
+    /// Clears the run's assignments, and returns the goal to the session that owned it before.
+    fn hand_goal_back(&self, previous_owner: Option<&str>) {
+        let handed_back = self.workspace.store().update(|state| {
+            let assigned: Vec<_> = state
+                .tasks_with(TaskStatus::Active)
+                .filter(|task| task.assigned_agent_id.as_deref() == Some(RUN_SESSION))
+                .map(|task| task.id.clone())
+                .collect();
+            for id in assigned {
+                state.assign(&id, &Assignment::default(), self.workspace.now())?;
+            }
+            if let Some(owner) = previous_owner
+                && state.goal().owner_session_id.as_deref() == Some(RUN_SESSION)
+            {
+                state.claim(owner, self.workspace.now())?;
+            }
+            Ok(())
+        });
+        if let Err(error) = handed_back {
+            log::debug!("the goal is not handed back, which is normal once it has ended: {error}");
+        }
+    }
+}

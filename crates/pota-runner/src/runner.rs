@@ -1,0 +1,84 @@
+//! The settings of a run, and what all its parts share.
+
+use std::time::Duration;
+
+use pota_core::goal_checks::{Execution, Observer};
+use pota_core::{Actor, Message, Workspace, msg};
+use pota_exec::CancelToken;
+use pota_goal::{GoalStatus, State, TaskId};
+use pota_hosts::HostId;
+
+use crate::agent::Agent;
+use crate::error::{Error, TakenOver};
+use crate::event::{Event, EventKind};
+
+/// While a run lasts, this session owns the goal and is recorded as the agent of each task.
+pub(crate) const RUN_SESSION: &str = "pota-run";
+
+#[derive(Clone, Debug)]
+pub struct RunOptions {
+    /// One of [`HostId::headless_hosts`]. `None` means the first of them that is on the `PATH`.
+    pub host: Option<HostId>,
+    /// Another agent's command line, or more options for the host if it starts with `-`.
+    pub argv: Vec<String>,
+    /// How many tasks are worked on at once.
+    pub jobs: usize,
+    /// How many attempts a task gets before it is blocked.
+    pub attempts: u32,
+    /// How long each attempt may take.
+    pub task_timeout: Duration,
+    /// How long each check may take.
+    pub check_timeout: Duration,
+    /// Whether a read-only agent has to accept the work before the final checks.
+    pub review: bool,
+}
+
+pub struct Runner<'a> {
+    pub(crate) workspace: &'a Workspace,
+    pub(crate) options: RunOptions,
+    pub(crate) agent: Agent,
+    pub(crate) cancel: &'a CancelToken,
+    on_event: &'a (dyn Fn(Event) + Sync),
+}
+
+impl<'a> Runner<'a> {
+    /// Cancelling `cancel` ends every worker and check. A run that stops early cancels it too.
+    pub fn new(
+        workspace: &'a Workspace,
+        actor: &Actor,
+        options: RunOptions,
+        cancel: &'a CancelToken,
+        on_event: &'a (dyn Fn(Event) + Sync),
+    ) -> Result<Self, pota_core::Error> {
+        actor.refuse_worker(msg!(run_refused_for_worker))?;
+        let agent = Agent::choose(options.host, &options.argv, workspace.environment())?;
+        log::debug!("the agent is {agent:?}");
+        Ok(Self { workspace, options, agent, cancel, on_event })
+    }
+
+    pub(crate) fn emit(&self, event: EventKind, task: Option<&TaskId>, detail: Message) {
+        (self.on_event)(Event { event, at: self.workspace.now(), task_id: task.cloned(), detail });
+    }
+
+    pub(crate) fn execution(&self, observer: &'a mut dyn Observer) -> Execution<'a> {
+        Execution { timeout: self.options.check_timeout, cancel: self.cancel, observer }
+    }
+
+    /// Reads the goal again. It is an error if someone else has taken it over since `start`.
+    pub(crate) fn reload_goal(&self, start: &State) -> Result<State, Error> {
+        let state = match self.workspace.store().load()? {
+            Some(state) if state.goal().id == start.goal().id => state,
+            _ => return Err(Error::TakenOver(TakenOver::Ended)),
+        };
+        if state.goal().status == GoalStatus::Paused {
+            return Err(Error::TakenOver(TakenOver::Paused));
+        }
+        if state.goal().owner_session_id != start.goal().owner_session_id {
+            return Err(Error::TakenOver(TakenOver::Claimed));
+        }
+        if state.waivers().len() > start.waivers().len() {
+            return Err(Error::TakenOver(TakenOver::WaiverAdded));
+        }
+        Ok(state)
+    }
+}

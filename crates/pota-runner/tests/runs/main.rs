@@ -1,0 +1,10 @@
+//! Tests of the runner's rules, in scratch repositories and with shell scripts as the agents.
+#![allow(clippy::unwrap_used)]
+
+mod agents;
+mod attempts;
+mod dry_run;
+mod project;
+mod review;
+mod shared_tree;
+mod watching;

@@ -1,0 +1,45 @@
+//! What the reviewer is shown, and which of its answers let the goal finish.
+
+use pota_goal::Verdict;
+use pota_runner::Error;
+
+use crate::project::{Project, WORK, assert_has};
+
+#[test]
+fn only_a_plain_accept_from_a_reviewer_that_changed_nothing_lets_the_goal_finish() {
+    let mut project = Project::new(&["a"], WORK);
+    project.options.review = true;
+    for (review, reason) in [
+        ("echo 'No test.'; echo 'VERDICT: reject'", "rejected the work: \"No test."),
+        ("echo 'VERDICT: accept'; echo 'Or perhaps not.'", "no verdict"),
+        ("true", "no verdict"),
+        ("echo two > src/cart.txt; echo 'VERDICT: accept'", "files changed"),
+    ] {
+        project.set_agent(&format!("if [ $TASK = a ]; then {WORK}; else {review}; fi"));
+        let error = project.run().unwrap_err();
+        assert!(matches!(error, Error::ReviewFailed(_)), "{error}");
+        assert_has(&error.to_string(), &[reason]);
+        assert_eq!(project.summary(Some(&error)).verdict, Verdict::Open);
+    }
+    project.set_agent("echo '**VERDICT: accept**'");
+    project.run().unwrap();
+    assert!(project.summary(None).ok);
+    assert_has(
+        &project.scratch.read("../prompt-review"),
+        &["`VERDICT: reject`.\n\n#", "Fix the cart", "\n## Diff\n\n--- ", "-one\n+two"],
+    );
+}
+
+#[test]
+fn a_patch_that_is_too_long_for_the_prompt_is_only_named() {
+    let agent = format!(
+        "if [ $TASK = a ]; then {WORK}; seq 50000 > a/big.txt; echo tiny > a/small.txt
+         else echo 'VERDICT: accept'; fi"
+    );
+    let mut project = Project::new(&["a"], &agent);
+    project.options.review = true;
+    project.run().unwrap();
+    let prompt = project.scratch.read("../prompt-review");
+    assert_has(&prompt, &["Not shown, so read it yourself: a/big.txt\n", "+tiny"]);
+    assert!(!prompt.contains("+49999"));
+}
