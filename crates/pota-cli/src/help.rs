@@ -1,10 +1,13 @@
-//! What clap's derive cannot say: who uses each command, and an example of it.
+//! Adds to the help what clap's derive cannot express: commands grouped by who uses them, and an
+//! example for each command.
 
 use clap::Command;
+use pota_core::msg;
 
 use crate::style::{STRONG, paint};
 
-/// Each example starts with the words that name its command. A command's first stands for it in the list.
+/// The heading and the examples of each group. An example starts with the words that name its
+/// command, and the commands are listed in the order of their examples.
 #[rustfmt::skip]
 const GROUPS: [(&str, &[&str]); 4] = [
     ("For you, day to day", &[
@@ -72,41 +75,45 @@ const GROUPS: [(&str, &[&str]); 4] = [
     ("For CI", &["audit --base origin/main --github"]),
 ];
 
+/// Replaces clap's flat list of commands with the groups, and adds the examples.
 pub(crate) fn complete(root: Command) -> Command {
-    let mut list = String::new();
+    let mut template = "{about-with-newline}\n{usage-heading} {usage}\n\n".to_owned();
     for (title, examples) in GROUPS {
-        let mut commands: Vec<_> = examples
-            .iter()
-            .filter_map(|example| root.find_subcommand(example.split(' ').next()?))
-            .collect();
-        commands.dedup_by_key(|command| command.get_name());
-        let line = |command: &&Command| {
-            format!(
-                "\n  {}  {}",
-                paint(STRONG, format!("{:12}", command.get_name())),
-                command.get_about().unwrap_or_default()
-            )
-        };
-        list += &format!(
-            "{}{}\n\n",
-            paint(STRONG.underline(), format!("{title}:")),
-            commands.iter().map(line).collect::<String>()
-        );
+        template += &format!("{}\n{}\n", heading(title), command_list(&root, examples));
     }
-    let options = paint(STRONG.underline(), "Options:");
-    let template = format!(
-        "{{about-with-newline}}\n{{usage-heading}} {{usage}}\n\n{list}{options}\n{{options}}\n\n`pota <COMMAND> --help` has each command's options, and an example."
-    );
+    template += &format!("{}\n{{options}}\n\n{}", heading("Options"), msg!(help_footer));
     root.help_template(template).mut_subcommands(|command| with_example(command, ""))
 }
 
-fn with_example(command: Command, above: &str) -> Command {
-    let path = format!("{above}{} ", command.get_name());
-    let example = GROUPS
+fn heading(title: &str) -> String {
+    paint(STRONG.underline(), format!("{title}:"))
+}
+
+/// One line for each command that these examples use.
+fn command_list(root: &Command, examples: &[&str]) -> String {
+    let mut commands: Vec<_> = examples
         .iter()
-        .flat_map(|(_, examples)| *examples)
-        .find(|example| format!("{example} ").starts_with(&path));
-    let notes = command.get_after_help().map(|notes| format!("{notes}\n\n")).unwrap_or_default();
-    let text = example.map(|example| format!("{notes}Example:\n  pota {example}")).unwrap_or(notes);
-    command.after_help(text).mut_subcommands(|inner| with_example(inner, &path))
+        .filter_map(|example| root.find_subcommand(example.split(' ').next()?))
+        .collect();
+    commands.dedup_by_key(|command| command.get_name());
+    let mut list = String::new();
+    for command in commands {
+        let name = paint(STRONG, format!("{:12}", command.get_name()));
+        list += &format!("  {name}  {}\n", command.get_about().unwrap_or_default());
+    }
+    list
+}
+
+/// `parents` holds the names of the commands above this one, each followed by a space.
+fn with_example(command: Command, parents: &str) -> Command {
+    let path = format!("{parents}{} ", command.get_name());
+    let mut text = String::new();
+    if let Some(notes) = command.get_after_help() {
+        text += &format!("{notes}\n\n");
+    }
+    let mut examples = GROUPS.iter().flat_map(|(_, examples)| *examples);
+    if let Some(example) = examples.find(|example| format!("{example} ").starts_with(&path)) {
+        text += &format!("Example:\n  pota {example}");
+    }
+    command.after_help(text).mut_subcommands(|subcommand| with_example(subcommand, &path))
 }

@@ -1,8 +1,9 @@
-//! `pota memory` and `pota plan`. As in Pota Harness 1.0, a fault in an index exits 1, and any
-//! other failure of `check` or `index` exits 2.
+//! `pota memory` and `pota plan`.
 
 use clap::{Args, Subcommand};
-use pota_index::{IndexDir, IndexKind, IndexOptions, IndexReport};
+use pota_core::ops::plan::PlanIndexOptions;
+use pota_core::ops::{memory, plan};
+use pota_index::IndexReport;
 
 use crate::app::App;
 use crate::failure::Failure;
@@ -64,88 +65,40 @@ pub(crate) struct IndexArgs {
 }
 
 pub(crate) fn memory(app: &App, command: Option<MemoryCommand>) -> Result<(), Failure> {
+    let Some(command) = command else { return guide::run(Some("pota-memory")) };
+    let root = app.root()?;
+    let locale = console::reader().locale;
     match command {
-        None => guide::run(Some("pota-memory")),
-        Some(MemoryCommand::Check(arguments)) => check(app, IndexKind::Memory, &arguments),
-        Some(MemoryCommand::Index(arguments)) => index(app, IndexKind::Memory, &arguments, false),
-        Some(MemoryCommand::New { name, summary }) => {
-            let summary = pota_text::line(&summary);
-            if !(1..=120).contains(&summary.chars().count()) {
-                return Err(Failure::usage("--summary takes 1 to 120 characters"));
-            }
-            let (head, rest) =
-                guide::template("domain-memory.md").split_once("<summary>").unwrap_or_default();
-            let page = [&head.replace("<name>", &pota_text::line(&name)), &summary, rest].concat();
-            create(app, IndexKind::Memory, &name, &page, &summary)
+        MemoryCommand::New { name, summary } => {
+            console::print(&(memory::new(&root, &name, &summary, locale)? + "\n"))
+        }
+        MemoryCommand::Check(CheckArgs { strict }) => print_report(&memory::check(&root, strict)?),
+        MemoryCommand::Index(IndexArgs { dry_run }) => {
+            print_report(&memory::index(&root, dry_run, locale)?)
         }
     }
 }
 
 pub(crate) fn plan(app: &App, command: Option<PlanCommand>) -> Result<(), Failure> {
+    let Some(command) = command else { return guide::run(Some("pota-plan")) };
+    let root = app.root()?;
+    let locale = console::reader().locale;
     match command {
-        None => guide::run(Some("pota-plan")),
-        Some(PlanCommand::Check(arguments)) => check(app, IndexKind::Plan, &arguments),
-        Some(PlanCommand::Index { index: arguments, archive }) => {
-            index(app, IndexKind::Plan, &arguments, archive)
+        PlanCommand::New { topic } => {
+            console::print(&(plan::new(&root, &topic.join(" "), locale)? + "\n"))
         }
-        Some(PlanCommand::New { topic }) => {
-            let topic = pota_text::line(&topic.join(" "));
-            create(
-                app,
-                IndexKind::Plan,
-                &topic,
-                &guide::template("work-plan.md").replace("<name>", &topic),
-                &topic,
-            )
+        PlanCommand::Complete { plan } => {
+            let (_, next) = console::show_warnings(plan::complete(&root, &plan)?);
+            console::say(&next.into())
         }
-        Some(PlanCommand::Complete { plan }) => {
-            let moved = shelf(app, IndexKind::Plan)?
-                .complete(&plan)
-                .map_err(|error| Failure::other(error.to_string()))?;
-            console::print(if moved {
-                "Moved to Completed Plans.\n"
-            } else {
-                "It is under Completed Plans already.\n"
-            })
+        PlanCommand::Check(CheckArgs { strict }) => print_report(&plan::check(&root, strict)?),
+        PlanCommand::Index { index: IndexArgs { dry_run }, archive } => {
+            print_report(&plan::index(&root, PlanIndexOptions { archive, dry_run }, locale)?)
         }
     }
 }
 
-pub(crate) fn shelf(app: &App, kind: IndexKind) -> Result<IndexDir, Failure> {
-    IndexDir::open(&app.root()?, kind).map_err(Failure::usage)
-}
-
-fn check(app: &App, kind: IndexKind, arguments: &CheckArgs) -> Result<(), Failure> {
-    let report = shelf(app, kind)?.check().map_err(Failure::usage)?;
-    print(&if arguments.strict { report.strict() } else { report })
-}
-
-fn index(app: &App, kind: IndexKind, arguments: &IndexArgs, archives: bool) -> Result<(), Failure> {
-    let options = IndexOptions {
-        template: guide::template(kind.index()),
-        archives,
-        is_dry_run: arguments.dry_run,
-    };
-    print(&shelf(app, kind)?.index(options).map_err(Failure::usage)?)
-}
-
-fn create(
-    app: &App,
-    kind: IndexKind,
-    name: &str,
-    page: &str,
-    summary: &str,
-) -> Result<(), Failure> {
-    let path = shelf(app, kind)?
-        .create(name, page, summary, guide::template(kind.index()))
-        .map_err(|error| match error {
-            pota_index::Error::Name(_) => Failure::usage(error),
-            _ => Failure::other(error.to_string()),
-        })?;
-    console::print(&format!("{path}\n"))
-}
-
-fn print(report: &IndexReport) -> Result<(), Failure> {
+fn print_report(report: &IndexReport) -> Result<(), Failure> {
     console::pretty_json(report)?;
     if report.ok { Ok(()) } else { Err(Failure::Silent) }
 }

@@ -19,7 +19,6 @@ mod help;
 mod index;
 mod init;
 mod lifecycle;
-mod locale;
 mod progress;
 mod prompt;
 mod release;

@@ -21,6 +21,7 @@ pub mod goal_status;
 mod guard;
 mod guard_log;
 mod handoff;
+mod indexes;
 mod message;
 pub mod models;
 pub mod ops;

@@ -86,6 +86,12 @@ impl Workspace {
         Ok(self.tree.paths(self.deadline())?)
     }
 
+    /// The paths of the files that differ from the last commit.
+    pub fn uncommitted_paths(&self) -> Result<Vec<String>, Error> {
+        let diff = self.tree.diff_from_merge_base("HEAD", self.deadline())?;
+        Ok(diff.files.iter().map(|file| String::from_utf8_lossy(&file.path).into_owned()).collect())
+    }
+
     /// Reads the tree.
     pub fn scan(&self) -> Result<TreeScan, Error> {
         self.scan_watching(&[])

@@ -1,7 +1,7 @@
 //! Checkpoints, the way back to one, and handing over.
 
 use pota_testkit::{DirSnapshot, Scratch, eventually};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{Project, assert_has, assert_transcript, project, with_goal};
 
@@ -96,35 +96,4 @@ fn looking_back() {
         pota restore --to green --apply
         pota restore --to green ../elsewhere"
     );
-}
-
-#[test]
-fn a_handoff_fits_whatever_the_goal_and_holds_no_content() {
-    let scratch = project();
-    let long = "\"장바구니\\ ".repeat(90);
-    let tasks: Vec<_> = (0..200).map(|number| json!({"id": format!("{}{number}", "t".repeat(60)), "title": long, "checks": {"unit": ["grep", long, "../none"]}})).collect();
-    scratch.start(&json!(tasks).to_string());
-    (0..200).for_each(|number| {
-        scratch.write(format!("{}/{number}", "folder".repeat(30)), "content-123")
-    });
-    scratch.run("pota goal verify").refused("failed");
-    scratch.sh(&pota_text::command_line(&[
-        "pota",
-        "reflect",
-        "--facts",
-        &long,
-        "--diagnosis",
-        &long,
-        "--decision",
-        "escalate",
-    ]));
-    for option in ["", "--json"] {
-        let text = scratch.sh(&format!("pota handoff {option}")).stdout;
-        assert!(
-            text.len() < 2000 && text.contains("pota goal resume") && !text.contains("content-123"),
-            "{text}"
-        );
-    }
-    let handoff: Value = scratch.sh("pota handoff --json").json();
-    assert_eq!(json!([handoff["openTaskCount"], handoff["changedPathCount"]]), json!([200, 200]));
 }

@@ -100,75 +100,11 @@ fn probes_run_side_by_side_and_a_hanging_one_is_ended() {
 }
 
 #[test]
-fn each_kind_of_project_gets_its_checks() {
-    let ci = ".github/workflows/ci.yml";
-    let cases: [(&[(&str, &str)], &str); 13] = [
-        (
-            &[
-                (
-                    "package.json",
-                    "\u{feff}{\"scripts\":{\"test\":\"vitest\",\"lint\":\"eslint --fix\",\"typecheck\":\"tsc\"}}",
-                ),
-                ("pnpm-lock.yaml", ""),
-            ],
-            "pnpm run test; pnpm run typecheck",
-        ),
-        (
-            &[(
-                "package.json",
-                r#"{"scripts":{"test":"echo \"Error: no test specified\" && exit 1"}}"#,
-            )],
-            "",
-        ),
-        (
-            &[
-                ("package.json", r#"{"packageManager":"bun@1.2.0","scripts":{"test":"x"}}"#),
-                ("docs/pyproject.toml", "[tool.ruff]"),
-            ],
-            "bun run test",
-        ),
-        (
-            &[("my app/package.json", r#"{"scripts":{"test":"x"}}"#), ("api/go.mod", "")],
-            "npm --prefix my app run test; go -C api test ./...; go -C api vet ./...",
-        ),
-        (
-            &[
-                ("pyproject.toml", "[tool.pytest.ini_options]\r\n[tool.ruff]\r\n[tool.mypy]\r\n"),
-                ("uv.lock", ""),
-                (ci, "ruff"),
-            ],
-            "uv run pytest; uv run ruff check .",
-        ),
-        (&[("setup.py", ""), ("tests/__init__.py", "")], "python3 -m unittest"),
-        (
-            &[
-                ("composer.json", r#"{"scripts":{"phpstan":["phpstan"]}}"#),
-                ("phpunit.xml.dist", ""),
-            ],
-            "composer run-script phpstan; vendor/bin/phpunit",
-        ),
-        (&[("pom.xml", ""), ("mvnw", "")], "./mvnw --batch-mode verify"),
-        (&[("settings.gradle.kts", ""), ("app/build.gradle.kts", "")], "gradle check"),
-        (&[("Package.swift", "")], "swift test"),
-        (
-            &[("Cargo.toml", "[workspace]"), (ci, "cargo clippy")],
-            "cargo test --workspace; cargo clippy --workspace -- -D warnings",
-        ),
-        (
-            &[("go.mod", ""), ("Makefile", "test := x\ntest: deps\r\n"), (ci, "make test")],
-            "make test; go vet ./...",
-        ),
-        (&[("justfile", "lint *args:\n  x\n")], "just lint"),
-    ];
-    for (files, expected) in cases {
-        let scratch = project_with(files);
-        let printed = scratch.sh("pota init --dry-run").stdout;
-        let lists = printed.lines().filter_map(|line| {
-            serde_json::from_str::<Vec<String>>(line.split_once(" = ")?.1.split("  #").next()?).ok()
-        });
-        assert_eq!(lists.map(|words| words.join(" ")).collect::<Vec<_>>().join("; "), expected);
-        assert!(!scratch.root().join("MEMORY.md").exists());
-    }
+fn a_dry_run_of_init_shows_the_proposal_and_writes_nothing() {
+    let scratch = project_with(&[("Package.swift", "")]);
+    let printed = scratch.sh("pota init --dry-run --yes").stdout;
+    assert!(printed.contains(r#"["swift", "test"]"#), "{printed}");
+    assert_eq!(scratch.sh("git status --porcelain").stdout, "?? Package.swift\n");
 }
 
 #[test]

@@ -14,3 +14,27 @@ policy-proposed = Proposed pota.toml. None of these commands was run:
 policy-ask = Write it?
 policy-written = Wrote pota.toml. Run each command once, then commit it.
 policy-not-written = It was not written. `pota init --yes` writes it.
+policy-header =
+    # Each of these has to pass before any goal finishes.
+    # They run in the root, with no shell, and must not change files.
+policy-check-source = from { $source }
+error-root-gone = the root is gone
+
+## `pota toolcheck`
+
+toolcheck-heading = Pota toolcheck: { $root }
+toolcheck-no-stacks = none
+toolcheck-install-refused = INSTALL REFUSED: --install needs --yes
+tool-installing = installing the pinned { $programs } in { $folder }: { $commands }
+
+## `pota memory` and `pota plan`
+
+error-summary-length = --summary takes 1 to { $limit } characters
+plan-completed = Moved to Completed Plans.
+plan-already-completed = It is under Completed Plans already.
+
+## `pota guide` and `pota --help`
+
+guide-pages = `pota guide PAGE` prints one of these, by either name:
+error-no-page = there is no page { $name }; `pota guide` lists them
+help-footer = `pota <COMMAND> --help` has each command's options, and an example.

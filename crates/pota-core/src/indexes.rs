@@ -1,0 +1,73 @@
+//! What `pota memory`, `pota plan` and `pota init` share: a folder of files, and its index.
+//!
+//! As in Pota Harness 1.0, a failure to check or update an index is a usage error. That lets a
+//! script tell it from a report of problems in the index.
+
+use camino::Utf8Path;
+use pota_hosts::guide;
+use pota_index::{IndexDir, IndexKind, IndexOptions, IndexReport};
+
+use crate::error::Error;
+use crate::message::Locale;
+
+pub(crate) fn open(root: &Utf8Path, kind: IndexKind) -> Result<IndexDir, Error> {
+    IndexDir::open(root, kind).map_err(usage_error)
+}
+
+/// Creates the index and its folder if they do not exist, and returns the paths that it created.
+pub(crate) fn initialise(
+    root: &Utf8Path,
+    kind: IndexKind,
+    locale: Locale,
+) -> Result<Vec<&'static str>, Error> {
+    open(root, kind)?.initialise(template(kind.index(), locale)).map_err(usage_error)
+}
+
+pub(crate) fn check(root: &Utf8Path, kind: IndexKind, strict: bool) -> Result<IndexReport, Error> {
+    let report = open(root, kind)?.check().map_err(usage_error)?;
+    Ok(if strict { report.strict() } else { report })
+}
+
+pub(crate) fn update(
+    root: &Utf8Path,
+    kind: IndexKind,
+    options: IndexOptions,
+) -> Result<IndexReport, Error> {
+    open(root, kind)?.index(options).map_err(usage_error)
+}
+
+/// A note or a plan that is about to be written.
+pub(crate) struct NewFile<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) text: &'a str,
+    pub(crate) summary: &'a str,
+}
+
+/// Writes the file and its line in the index, and returns the file's path.
+pub(crate) fn create(
+    root: &Utf8Path,
+    kind: IndexKind,
+    file: NewFile,
+    locale: Locale,
+) -> Result<String, Error> {
+    let index_template = template(kind.index(), locale);
+    let created = open(root, kind)?.create(file.name, file.text, file.summary, index_template);
+    created.map_err(|error| match error {
+        pota_index::Error::Name(_) => usage_error(error),
+        _ => Error::failed(error.to_string()),
+    })
+}
+
+/// The built-in template with this file name. Some templates also exist in Korean.
+pub(crate) fn template(name: &str, locale: Locale) -> &'static str {
+    if locale == Locale::KOREAN
+        && let Some(korean) = guide::page(&format!("templates/{}", name.replace(".md", ".ko.md")))
+    {
+        return korean;
+    }
+    guide::page(&format!("templates/{name}")).expect("the templates are built in, and tested")
+}
+
+fn usage_error(error: pota_index::Error) -> Error {
+    Error::usage(error.to_string())
+}
