@@ -8,7 +8,7 @@ use pota_guard::{Disk, FailureSignature, GuardContext, ParsedCommand};
 struct EmptyDisk;
 
 impl Disk for EmptyDisk {
-    fn real(&self, _: &Utf8Path) -> Option<Utf8PathBuf> {
+    fn canonicalize(&self, _: &Utf8Path) -> Option<Utf8PathBuf> {
         None
     }
 

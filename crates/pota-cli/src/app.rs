@@ -25,10 +25,6 @@ impl App {
         Actor::of(&self.environment)
     }
 
-    pub(crate) fn home(&self) -> Result<Utf8PathBuf, Error> {
-        Ok(pota_config::home(&self.environment)?)
-    }
-
     /// The value of `--root`.
     pub(crate) fn root_option(&self) -> Option<&Utf8Path> {
         self.root.as_deref()
@@ -83,7 +79,7 @@ impl App {
         if !program.contains('/') || self.environment.find("pota", None).is_some() {
             return None;
         }
-        Some(pota_hosts::spell(program.as_ref(), self.environment.home().as_deref()))
+        Some(pota_hosts::shell_path(program.as_ref(), self.environment.home().as_deref()))
     }
 
     fn named_root(&self) -> Option<&Utf8Path> {

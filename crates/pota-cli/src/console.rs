@@ -26,15 +26,6 @@ pub(crate) fn render(message: &Message) -> String {
     message.render(reader())
 }
 
-// TRANSITIONAL: this and `line` go away.
-pub(crate) fn respelled(text: &str) -> String {
-    reader().adapt_page(text)
-}
-
-pub(crate) fn line(text: &str) -> Result<(), Failure> {
-    print(&respelled(&format!("{text}\n")))
-}
-
 /// Prints text that may hold colour, which is kept only for a terminal and without `NO_COLOR`.
 pub(crate) fn print(text: &str) -> Result<(), Failure> {
     check_written(anstream::stdout().write_all(text.as_bytes()))

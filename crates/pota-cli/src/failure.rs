@@ -9,22 +9,6 @@ pub(crate) enum Failure {
     Silent,
     /// `upgrade --auto` exits with 3, and stdout has already said which manual step is left.
     Manual,
-    // TRANSITIONAL: these two go away.
-    Usage(String),
-    Other {
-        message: String,
-        hint: Option<String>,
-    },
-}
-
-impl Failure {
-    pub(crate) fn usage(message: impl ToString) -> Self {
-        Self::Usage(message.to_string())
-    }
-
-    pub(crate) fn other(message: String) -> Self {
-        Self::Other { message, hint: None }
-    }
 }
 
 macro_rules! from_error {

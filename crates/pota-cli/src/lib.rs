@@ -32,7 +32,7 @@ mod watch;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use pota_core::{Error, ErrorCode};
+use pota_core::ErrorCode;
 use pota_exec::Environment;
 
 use crate::app::App;
@@ -57,12 +57,6 @@ pub fn main() -> ExitCode {
         Err(Failure::Silent) => return ExitCode::FAILURE,
         Err(Failure::Manual) => return ExitCode::from(3),
         Err(Failure::Error(error)) => error,
-        Err(Failure::Usage(message)) => Error::usage(console::respelled(&message)),
-        Err(Failure::Other { message, hint }) => {
-            let error = Error::failed(console::respelled(&message));
-            hint.into_iter()
-                .fold(error, |error, hint| error.with_hint(console::respelled(&hint).into()))
-        }
     };
     let prefix = args::error_prefix(&arguments);
     let is_usage_error = *error.code() == ErrorCode::Usage;

@@ -24,7 +24,8 @@ pub(crate) struct Guard {
 
 impl Guard {
     pub(crate) fn new(store: &Store, cwd: &Utf8Path, environment: &Environment) -> Self {
-        let resolve = |path: &Utf8Path| RealDisk.real(path).unwrap_or_else(|| path.to_owned());
+        let resolve =
+            |path: &Utf8Path| RealDisk.canonicalize(path).unwrap_or_else(|| path.to_owned());
         let mut temporary = Vec::new();
         if let Some(folder) = environment.get("TMPDIR")
             && folder.starts_with('/')
@@ -62,7 +63,7 @@ impl Guard {
             log::debug!("the guard is switched off in the settings");
             return None;
         }
-        let found = command.concern(&self.guarded_commands(goal), &self.settings.guard_allow);
+        let found = command.matching_rule(&self.guarded_commands(goal), &self.settings.guard_allow);
         log_rule(found, "the command");
         found
     }
@@ -73,7 +74,7 @@ impl Guard {
             log::debug!("the guard is switched off in the settings");
             return None;
         }
-        let found = pota_guard::edit_concern(path, &self.context()).filter(|found| {
+        let found = pota_guard::matching_rule_for_edit(path, &self.context()).filter(|found| {
             !self.settings.guard_allow.iter().any(|name| name == found.rule.name())
         });
         log_rule(found, path.as_str());
@@ -137,7 +138,7 @@ fn log_rule(found: Option<RuleMatch>, subject: &str) {
 struct RealDisk;
 
 impl Disk for RealDisk {
-    fn real(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+    fn canonicalize(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
         match path.canonicalize_utf8() {
             Ok(real) => Some(real),
             Err(error) => {

@@ -74,7 +74,7 @@ impl SessionState {
         }
         // A command such as `grep` exits with 1 to answer "no".
         let is_answer = run.exit_code == 1
-            && does(Activity::AsksAQuestion)
+            && does(Activity::IsQuery)
             && (!does(Activity::RunsCode) || run.error.is_empty());
         if is_answer || does(Activity::ExpectsFailure) {
             return false;
@@ -152,7 +152,7 @@ mod tests {
         for error in ["no rule", "missing header", "linker failed"] {
             session.record_run(&run("make", 2, error));
             session.record_run(&CommandRun {
-                activities: &[Activity::AsksAQuestion],
+                activities: &[Activity::IsQuery],
                 ..run("grep a b", 1, "")
             });
             session.record_run(&CommandRun {

@@ -118,11 +118,11 @@ pub enum Operation {
 }
 
 /// A callback that is called before each change, and may make it fail.
-pub type Checkpoint<'a> = &'a dyn Fn(Operation, &[&Utf8Path]) -> io::Result<()>;
+pub type BeforeChange<'a> = &'a dyn Fn(Operation, &[&Utf8Path]) -> io::Result<()>;
 
 /// Changes files, and calls its callback before each change.
 #[derive(Clone, Copy)]
-pub struct Writer<'a>(pub Checkpoint<'a>);
+pub struct Writer<'a>(pub BeforeChange<'a>);
 
 impl Writer<'_> {
     pub fn create_folder(self, path: &Utf8Path) -> Result<(), Error> {

@@ -24,13 +24,13 @@ const UTILITIES: [&str; 30] = [
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Activity {
     /// It prints this whole file.
-    PrintsWhole(Utf8PathBuf),
+    PrintsFile(Utf8PathBuf),
     /// It searches everything below this path, even what git ignores.
     Searches(Utf8PathBuf),
     Stages(Utf8PathBuf),
     Commits,
     /// Its exit code 1 may only mean "no".
-    AsksAQuestion,
+    IsQuery,
     ExpectsFailure,
     /// It runs a program that might be a check.
     RunsCode,
@@ -42,7 +42,9 @@ pub(crate) fn of(step: &Step, context: &GuardContext) -> Vec<Activity> {
     let program = step.program();
     let arguments = step.arguments();
     let locate_all = |names: &[&str]| match &step.cwd {
-        Some(cwd) => names.iter().take(MAX_PATHS).map(|name| context.locate(cwd, name)).collect(),
+        Some(cwd) => {
+            names.iter().take(MAX_PATHS).map(|name| context.resolve_path(cwd, name)).collect()
+        }
         None => Vec::new(),
     };
     let names = operands(&arguments, &["-m", "-F"]);
@@ -62,13 +64,13 @@ pub(crate) fn of(step: &Step, context: &GuardContext) -> Vec<Activity> {
                 }
                 activities.push(Activity::Commits);
             }
-            "grep" | "diff" | "check-ignore" => activities.push(Activity::AsksAQuestion),
+            "grep" | "diff" | "check-ignore" => activities.push(Activity::IsQuery),
             _ => {}
         }
     }
     match program {
         "cat" | "nl" if !step.is_piped && step.outputs.is_empty() => {
-            activities.extend(locate_all(&names).into_iter().map(Activity::PrintsWhole));
+            activities.extend(locate_all(&names).into_iter().map(Activity::PrintsFile));
         }
         "grep"
             if has_option(&arguments, "rR", "recursive")
@@ -86,7 +88,7 @@ pub(crate) fn of(step: &Step, context: &GuardContext) -> Vec<Activity> {
         _ => {}
     }
     if QUERY_PROGRAMS.contains(&program) {
-        activities.push(Activity::AsksAQuestion);
+        activities.push(Activity::IsQuery);
     } else if !program.is_empty() && !UTILITIES.contains(&program) {
         activities.push(Activity::RunsCode);
     }

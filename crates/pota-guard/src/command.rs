@@ -27,7 +27,7 @@ impl<'a> ParsedCommand<'a> {
     ///
     /// `asked` has the commands that the repository wants confirmed. `allowed` has the rules and
     /// commands that the user has allowed. A command is given by the words that it starts with.
-    pub fn concern(&self, asked: &[String], allowed: &[String]) -> Option<RuleMatch> {
+    pub fn matching_rule(&self, asked: &[String], allowed: &[String]) -> Option<RuleMatch> {
         let is_rule_allowed = |rule: Rule| allowed.iter().any(|name| name == rule.name());
         let Ok(steps) = &self.steps else {
             return if is_rule_allowed(Rule::Unreadable) {

@@ -18,7 +18,7 @@ pub struct GuardContext<'a> {
 
 pub trait Disk {
     /// Returns `path` with its symbolic links resolved, or `None` if nothing is there.
-    fn real(&self, path: &Utf8Path) -> Option<Utf8PathBuf>;
+    fn canonicalize(&self, path: &Utf8Path) -> Option<Utf8PathBuf>;
     /// The branch that is checked out at `folder`.
     fn branch(&self, folder: &Utf8Path) -> Option<String>;
 }
@@ -26,7 +26,7 @@ pub trait Disk {
 impl GuardContext<'_> {
     /// Resolves the path `text` as `rm` does: a symbolic link in the middle is followed, and one at
     /// the end only if a slash comes after it.
-    pub fn locate(&self, cwd: &Utf8Path, text: &str) -> Utf8PathBuf {
+    pub fn resolve_path(&self, cwd: &Utf8Path, text: &str) -> Utf8PathBuf {
         let mut path = Utf8PathBuf::new();
         for part in cwd.join(text).components() {
             if part == Utf8Component::ParentDir {
@@ -37,7 +37,7 @@ impl GuardContext<'_> {
         }
         let skipped = if text.ends_with('/') { 0 } else { 1 };
         for ancestor in path.ancestors().skip(skipped).take(MAX_ANCESTORS) {
-            if let Some(real) = self.disk.real(ancestor)
+            if let Some(real) = self.disk.canonicalize(ancestor)
                 && let Ok(rest) = path.strip_prefix(ancestor)
             {
                 return real.join(rest);
@@ -66,6 +66,6 @@ impl GuardContext<'_> {
     /// Whether `path` is a part of pota's state, or a `pota.toml` that exists already.
     pub(crate) fn is_pota_file(&self, path: &Utf8Path) -> bool {
         path.starts_with(self.pota_home)
-            || path == self.root.join("pota.toml") && self.disk.real(path).is_some()
+            || path == self.root.join("pota.toml") && self.disk.canonicalize(path).is_some()
     }
 }

@@ -8,8 +8,8 @@ use crate::rule::{Rule, RuleMatch};
 use crate::step::{Step, UNKNOWN};
 
 /// Returns the reason to ask before a tool other than the shell writes the file at `path`.
-pub fn edit_concern(path: &Utf8Path, context: &GuardContext) -> Option<RuleMatch> {
-    let path = context.locate(context.cwd, path.as_str());
+pub fn matching_rule_for_edit(path: &Utf8Path, context: &GuardContext) -> Option<RuleMatch> {
+    let path = context.resolve_path(context.cwd, path.as_str());
     context.is_pota_file(&path).then(|| Rule::PotaSettings.into())
 }
 
@@ -34,7 +34,7 @@ pub(crate) fn matching_rule(step: &Step, context: &GuardContext) -> Option<RuleM
     let mut written = written_files(step.program(), &arguments);
     written.extend(step.outputs.iter().map(String::as_str));
     let writes_pota_file =
-        written.iter().any(|path| context.is_pota_file(&context.locate(cwd, path)));
+        written.iter().any(|path| context.is_pota_file(&context.resolve_path(cwd, path)));
     writes_pota_file.then(|| Rule::PotaSettings.into())
 }
 
@@ -128,7 +128,7 @@ fn is_protected(target: &str, step: &Step, context: &GuardContext) -> bool {
         None if target.starts_with('/') => "/".into(),
         None => return target.split('/').all(matches_everything) || target.starts_with(".."),
     };
-    let mut path: Utf8PathBuf = context.locate(cwd, target);
+    let mut path: Utf8PathBuf = context.resolve_path(cwd, target);
     while path.file_name().is_some_and(matches_everything) {
         path.pop();
     }

@@ -40,7 +40,7 @@ impl<'a> GitCommand<'a> {
                 "-C" => {
                     folder = match (folder, rest.next()) {
                         (Some(from), Some(to)) if !to.contains(UNKNOWN) => {
-                            Some(context.locate(&from, to))
+                            Some(context.resolve_path(&from, to))
                         }
                         _ => None,
                     };
@@ -92,7 +92,8 @@ impl<'a> GitCommand<'a> {
             *name == "."
                 || name.contains('*')
                 || self.folder.as_ref().is_some_and(|folder| {
-                    name.contains(['.', '/']) && context.disk.real(&folder.join(name)).is_some()
+                    name.contains(['.', '/'])
+                        && context.disk.canonicalize(&folder.join(name)).is_some()
                 })
         };
         match (self.subcommand, operands.as_slice()) {

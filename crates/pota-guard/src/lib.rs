@@ -22,6 +22,6 @@ mod walk;
 pub use activities::Activity;
 pub use command::ParsedCommand;
 pub use context::{Disk, GuardContext};
-pub use files::edit_concern;
+pub use files::matching_rule_for_edit;
 pub use rule::{Rule, RuleMatch};
 pub use signature::{FailureSignature, excerpt};

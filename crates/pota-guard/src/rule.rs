@@ -34,34 +34,21 @@ impl From<Rule> for RuleMatch {
 
 impl Rule {
     pub fn name(self) -> &'static str {
-        self.name_and_effect().0
-    }
-
-    /// Says what a matching command does, in words that can follow "this".
-    pub fn effect(self) -> &'static str {
-        self.name_and_effect().1
+        match self {
+            Self::SelfApproval => "self-approval",
+            Self::RecursiveDelete => "recursive-delete",
+            Self::RemoteHistory => "remote-history",
+            Self::DestructiveSql => "destructive-sql",
+            Self::Deploy => "deploy",
+            Self::Publish => "publish",
+            Self::DiscardWork => "discard-work",
+            Self::PotaSettings => "pota-settings",
+            Self::Repository => "repository",
+            Self::Unreadable => "unreadable",
+        }
     }
 
     pub(crate) fn with_dry_run(self, dry_run: &'static str) -> RuleMatch {
         RuleMatch { rule: self, dry_run: Some(dry_run) }
-    }
-
-    fn name_and_effect(self) -> (&'static str, &'static str) {
-        match self {
-            Self::SelfApproval => {
-                ("self-approval", "gives an approval that only the user can give")
-            }
-            Self::RecursiveDelete => {
-                ("recursive-delete", "may delete the worktree, its .git, or files outside it")
-            }
-            Self::RemoteHistory => ("remote-history", "rewrites or deletes history on a remote"),
-            Self::DestructiveSql => ("destructive-sql", "destroys data in a database"),
-            Self::Deploy => ("deploy", "deploys, or changes live infrastructure"),
-            Self::Publish => ("publish", "publishes or withdraws a release"),
-            Self::DiscardWork => ("discard-work", "discards uncommitted work"),
-            Self::PotaSettings => ("pota-settings", "changes pota's own state or settings"),
-            Self::Repository => ("repository", "is a command that pota.toml says to ask about"),
-            Self::Unreadable => ("unreadable", "is too long or too deeply nested for pota to read"),
-        }
     }
 }

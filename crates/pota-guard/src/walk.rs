@@ -179,8 +179,8 @@ impl Walker<'_> {
         };
         self.cwd = match &self.cwd {
             _ if target.contains(UNKNOWN) || arguments == ["-"] => None,
-            Some(cwd) => Some(self.context.locate(cwd, &target)),
-            None if target.starts_with('/') => Some(self.context.locate("/".into(), &target)),
+            Some(cwd) => Some(self.context.resolve_path(cwd, &target)),
+            None if target.starts_with('/') => Some(self.context.resolve_path("/".into(), &target)),
             None => None,
         };
         self.spend(self.cwd.as_ref().map_or(0, |cwd| cwd.as_str().len()))

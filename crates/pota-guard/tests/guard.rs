@@ -8,7 +8,7 @@ use proptest::prelude::*;
 struct FakeDisk;
 
 impl Disk for FakeDisk {
-    fn real(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+    fn canonicalize(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
         match path.as_str().trim_end_matches('/') {
             "/home/dev/shop/src/cart.rs" | "/home/dev/shop/pota.toml" => Some(path.to_owned()),
             "/home/dev/shop/photos" => Some("/home/dev/photos".into()),
@@ -36,7 +36,7 @@ fn judge(command: &str, asked: &[&str], allowed: &[&str]) -> Option<Rule> {
     let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>();
     let parsed = ParsedCommand::of(command, &context);
     parsed.activities().for_each(drop);
-    parsed.concern(&owned(asked), &owned(allowed)).map(|concern| concern.rule)
+    parsed.matching_rule(&owned(asked), &owned(allowed)).map(|concern| concern.rule)
 }
 
 fn cases() -> Vec<(String, String)> {

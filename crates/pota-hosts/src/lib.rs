@@ -21,7 +21,6 @@
 //! This crate is internal to pota, and its interface may change in any release.
 
 pub mod assets;
-mod compat;
 mod doctor;
 mod error;
 mod event;
@@ -35,10 +34,9 @@ mod hosts;
 mod install;
 mod session;
 
-pub use compat::{SESSION_VARIABLES, spell};
 pub use doctor::check::{DoctorCheck, Status};
 pub use doctor::report::DoctorReport;
-pub use error::{DecodeError, DecodeError as WireError, Error};
+pub use error::{DecodeError, Error};
 pub use event::{
     Author, Background, BackgroundKind, Completion, Dispatch, Effect, Event, EventName, Reply, Tool,
 };

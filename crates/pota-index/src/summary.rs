@@ -24,12 +24,12 @@ pub struct ListedFile {
     pub name: String,
     pub summary: String,
     /// This is set if the file is listed among the active or the completed plans.
-    pub standing: Option<PlanStatus>,
+    pub status: Option<PlanStatus>,
 }
 
 impl IndexDir {
     /// Lists the notes or plans, each with the summary that the index gives it.
-    pub fn recall(&self) -> Result<IndexSummary, Error> {
+    pub fn summary(&self) -> Result<IndexSummary, Error> {
         let contents = self.load()?;
         let document = self.parse(contents.index.as_str());
         let active = document.find_section(ACTIVE);
@@ -68,6 +68,6 @@ impl IndexDir {
 
 impl ListedFile {
     fn new(file: &str, summary: &str, status: Option<PlanStatus>) -> Self {
-        Self { name: stem(file).to_owned(), summary: summary.to_owned(), standing: status }
+        Self { name: stem(file).to_owned(), summary: summary.to_owned(), status }
     }
 }

@@ -36,7 +36,7 @@ pub struct IndexOptions<'a> {
 impl IndexDir {
     /// Adds an entry for each file that has none, and updates the summaries of notes.
     pub fn index(&self, options: IndexOptions) -> Result<IndexReport, Error> {
-        self.root.exclusively(|| self.index_while_locked(options))
+        self.root.with_folder_lock(|| self.index_while_locked(options))
     }
 
     fn index_while_locked(&self, options: IndexOptions) -> Result<IndexReport, Error> {
@@ -93,7 +93,7 @@ impl IndexDir {
         if !is_plain || !is_safe_name(&name) || self.kind.is_reserved(&file) {
             return Err(Error::Name(topic.to_owned()));
         }
-        self.root.exclusively(|| {
+        self.root.with_folder_lock(|| {
             let contents = self.load()?;
             if contents.folder.as_ref().is_some_and(|folder| folder.contains(&file)) {
                 return Err(Error::Exists(self.kind.path(&name)));
@@ -119,7 +119,7 @@ impl IndexDir {
     /// Moves a plan's entry to the top of the completed plans. Returns false if it was there already.
     pub fn complete(&self, plan: &str) -> Result<bool, Error> {
         let name = stem(plan.rsplit('/').next().unwrap_or(plan));
-        self.root.exclusively(|| {
+        self.root.with_folder_lock(|| {
             let contents = self.load()?;
             let document = self.parse(contents.index.as_str());
             let entry_in = |title| {

@@ -82,7 +82,7 @@ fn links_are_not_followed() {
         assert!(
             index_dir.initialise("").is_err()
                 && index_dir.create("new", "", "x", "").is_err()
-                && index_dir.recall().is_err()
+                && index_dir.summary().is_err()
         );
         DirSnapshot::of(scratch.home()).assert_same(&outside);
     }

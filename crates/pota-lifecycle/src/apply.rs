@@ -34,7 +34,7 @@ impl InstallRoot<'_> {
     fn roll_back(&self, cause: Error) -> Error {
         log::debug!("undoing the transaction, because {cause}");
         let undo_error = match self.recover() {
-            Ok(Some(mut recovered)) => recovered.troubles.pop(),
+            Ok(Some(mut recovered)) => recovered.failures.pop(),
             Ok(None) => None,
             Err(error) => Some(error),
         };

@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use pota_fs::user_files::{Access, Content};
 
 use crate::call::Call;
-use crate::manifest::{Identity, Tenure};
+use crate::manifest::{Identity, Retention};
 use crate::settings::patch::SettingsPatch;
 
 /// The default blueprint installs nothing, so applying it uninstalls pota. Its paths are as the user
@@ -18,7 +18,7 @@ pub struct Blueprint {
     /// These folders are created if they are missing, and stay after an uninstall.
     pub folders: Vec<Utf8PathBuf>,
     /// Pota's hooks wrote these files. They are removed whatever they hold.
-    pub litter: Vec<Utf8PathBuf>,
+    pub generated_files: Vec<Utf8PathBuf>,
     pub settings: BTreeMap<Utf8PathBuf, SettingsPatch>,
     /// These calls run while the old files are still in place.
     pub calls_before: Vec<Call>,
@@ -30,7 +30,7 @@ pub struct Blueprint {
 pub struct File {
     pub path: Utf8PathBuf,
     pub content: Content,
-    pub tenure: Tenure,
+    pub retention: Retention,
 }
 
 impl File {
@@ -47,11 +47,11 @@ impl File {
     }
 
     #[must_use]
-    pub fn with_tenure(self, tenure: Tenure) -> Self {
-        Self { tenure, ..self }
+    pub fn with_retention(self, retention: Retention) -> Self {
+        Self { retention, ..self }
     }
 
     fn new(path: Utf8PathBuf, content: Content) -> Self {
-        Self { path, content, tenure: Tenure::Current }
+        Self { path, content, retention: Retention::Current }
     }
 }

@@ -29,7 +29,7 @@ pub struct Call {
     pub undo: Vec<Vec<String>>,
     /// If a failed call prints one of these phrases, it had nothing to do, and counts as a success.
     #[serde(rename = "needless")]
-    pub needless: Vec<String>,
+    pub no_op_phrases: Vec<String>,
 }
 
 impl Client {
@@ -87,7 +87,7 @@ impl Call {
     pub(crate) fn run(&self, environment: &Environment, arguments: &[String]) -> Result<(), Error> {
         match self.client.output(environment, arguments) {
             Err(Error::Call { detail, .. })
-                if self.needless.iter().any(|phrase| detail.contains(phrase)) =>
+                if self.no_op_phrases.iter().any(|phrase| detail.contains(phrase)) =>
             {
                 log::debug!("the host had nothing to do, so its failure is harmless: {detail}");
                 Ok(())

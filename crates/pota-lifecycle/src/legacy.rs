@@ -8,13 +8,13 @@ use jiff::Timestamp;
 
 use crate::digest::FileDigest;
 use crate::error::Error;
-use crate::manifest::{Identity, InstalledFile, Manifest, SCHEMA, Tenure};
+use crate::manifest::{Identity, InstalledFile, Manifest, Retention, SCHEMA};
 use crate::settings::claim::Claim;
 use crate::settings::patch::SettingsPatch;
 
 /// What an earlier installer left in the user's home.
 #[derive(Debug)]
-pub struct Inheritance {
+pub struct LegacyInstall {
     pub identity: Identity,
     pub installed_at: Timestamp,
     /// These files are still as that installer wrote them.
@@ -29,17 +29,17 @@ pub struct Inheritance {
     pub settings: Vec<(Utf8PathBuf, SettingsPatch)>,
 }
 
-impl TryFrom<Inheritance> for Manifest {
+impl TryFrom<LegacyInstall> for Manifest {
     type Error = Error;
 
-    fn try_from(legacy: Inheritance) -> Result<Self, Error> {
+    fn try_from(legacy: LegacyInstall) -> Result<Self, Error> {
         let mut files = Vec::new();
         for path in legacy.files.iter().chain(&legacy.displaced) {
             if let Some(digest) = FileDigest::read(path)? {
                 files.push(InstalledFile {
                     path: path.clone(),
                     digest,
-                    retention: Tenure::Current,
+                    retention: Retention::Current,
                 });
             }
         }

@@ -71,14 +71,14 @@ pub(crate) struct InstalledFile {
     #[serde(flatten)]
     pub(crate) digest: FileDigest,
     #[serde(rename = "tenure")]
-    pub(crate) retention: Tenure,
+    pub(crate) retention: Retention,
 }
 
 /// Says what happens to a file when another version is installed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Tenure"))]
 #[serde(rename_all = "kebab-case")]
-pub enum Tenure {
+pub enum Retention {
     /// The file is replaced or removed.
     Current,
     /// The file stays for a few days, since an open session may still use it.
@@ -101,7 +101,7 @@ pub(crate) struct RetainedVersion {
 
 /// The installed files that are not as pota left them.
 #[derive(Debug, Default)]
-pub struct Survey {
+pub struct ChangedFiles {
     /// These files are gone, or are no longer executable.
     pub missing: Vec<Utf8PathBuf>,
     pub edited: Vec<Utf8PathBuf>,
@@ -109,8 +109,8 @@ pub struct Survey {
 
 impl Manifest {
     /// Compares the files of the current version with the disk.
-    pub fn survey(&self) -> Survey {
-        let mut changed = Survey::default();
+    pub fn changed_files(&self) -> ChangedFiles {
+        let mut changed = ChangedFiles::default();
         for InstalledFile { path, digest, .. } in &self.files {
             match FileDigest::read(path) {
                 Ok(Some(found)) if found.hash != digest.hash => changed.edited.push(path.clone()),

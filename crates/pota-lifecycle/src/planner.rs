@@ -80,7 +80,7 @@ impl InstallRoot<'_> {
         }
         kept_paths.extend(settings.keys().map(Utf8PathBuf::as_path));
         let folders = planner.remove_folders_except_above(&kept_paths)?;
-        planner.plan.journal.leftovers.extend(blueprint.litter);
+        planner.plan.journal.leftovers.extend(blueprint.generated_files);
 
         let new = blueprint.identity.map(|identity| Manifest {
             schema_version: manifest::SCHEMA,
@@ -142,7 +142,11 @@ impl Planner {
             if seen.insert(real_path.clone()) {
                 self.own_missing_folders_above(&file.path);
                 let digest = self.install_file(real_path, file.content)?;
-                installed.push(InstalledFile { path: file.path, digest, retention: file.tenure });
+                installed.push(InstalledFile {
+                    path: file.path,
+                    digest,
+                    retention: file.retention,
+                });
             }
         }
         Ok(installed)

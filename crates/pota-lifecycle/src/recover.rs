@@ -24,7 +24,7 @@ pub enum Recovery {
 pub struct Recovered {
     pub recovery: Recovery,
     /// These steps could not be undone, and pota will not try them again.
-    pub troubles: Vec<Error>,
+    pub failures: Vec<Error>,
 }
 
 impl InstallRoot<'_> {
@@ -53,7 +53,7 @@ impl InstallRoot<'_> {
             Some(journal) => self.undo(journal)?,
             None => Vec::new(),
         };
-        Ok(Some(Recovered { recovery, troubles: failures }))
+        Ok(Some(Recovered { recovery, failures: failures }))
     }
 
     /// Removes what a committed transaction no longer needs.

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use semver::Version;
 
-use crate::manifest::{InstalledFile, Manifest, RetainedVersion, Tenure};
+use crate::manifest::{InstalledFile, Manifest, RetainedVersion, Retention};
 
 const RETENTION_PERIOD: SignedDuration = SignedDuration::from_hours(3 * 24);
 const MAX_VERSIONS: usize = 3;
@@ -26,12 +26,12 @@ pub(crate) fn retained_versions(
     });
     versions.truncate(MAX_VERSIONS);
 
-    let has_cache = new_files.iter().any(|file| file.retention == Tenure::Cache);
+    let has_cache = new_files.iter().any(|file| file.retention == Retention::Cache);
     for earlier in &mut versions {
         earlier.files.retain(|file| match file.retention {
-            Tenure::Current => false,
-            Tenure::Runtime => true,
-            Tenure::Cache => has_cache && earlier.version < *new_version,
+            Retention::Current => false,
+            Retention::Runtime => true,
+            Retention::Cache => has_cache && earlier.version < *new_version,
         });
     }
     versions.retain(|earlier| !earlier.files.is_empty());

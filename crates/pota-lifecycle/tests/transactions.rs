@@ -7,15 +7,15 @@ use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
-use pota_fs::user_files::{Checkpoint, Operation, Writer};
+use pota_fs::user_files::{BeforeChange, Operation, Writer};
 use pota_lifecycle::settings::{Entry, Format, Setting, SettingsPatch, keys};
 use pota_lifecycle::{
-    Blueprint, Error, File, Identity, InstallRoot, MANIFEST, Origin, Policy, Tenure,
+    Blueprint, Error, File, Identity, InstallRoot, MANIFEST, Origin, Policy, Retention,
 };
 use pota_testkit::{Scratch, fixture};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
-const UNWATCHED: Checkpoint = &|_, _| Ok(());
+const UNWATCHED: BeforeChange = &|_, _| Ok(());
 
 fn blueprint(scratch: &Scratch, version: &str) -> Blueprint {
     let runtime = scratch.pota_home().join(format!("install/runtime/{version}/pota"));
@@ -30,7 +30,7 @@ fn blueprint(scratch: &Scratch, version: &str) -> Blueprint {
     Blueprint {
         identity: Some(identity),
         files: vec![
-            File::program(runtime, version).with_tenure(Tenure::Runtime),
+            File::program(runtime, version).with_retention(Retention::Runtime),
             File::text(scratch.home().join(".host/skill.md"), version),
         ],
         settings: [(
@@ -46,7 +46,7 @@ fn apply(
     scratch: &Scratch,
     blueprint: Blueprint,
     day: u32,
-    watch: Checkpoint,
+    watch: BeforeChange,
 ) -> Result<(), Error> {
     let environment = Environment::default();
     let root = InstallRoot::new(&scratch.pota_home(), &environment, Writer(watch))?;

@@ -92,7 +92,7 @@ pub(crate) fn run_agent(
     if termination == Termination::Interrupted && !is_locked_out {
         return Err(Error::Interrupted);
     }
-    if let Some(error) = &output.trouble
+    if let Some(error) = &output.problem
         && record.exit_code != Some(0)
     {
         return Err(unavailable(program, error));

@@ -5,7 +5,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use crate::sanitize::{ELLIPSIS, line};
 
 /// Makes one [`line()`] that takes at most `limit` columns of a terminal.
-pub fn columns(text: &str, limit: usize) -> String {
+pub fn clip_to_width(text: &str, limit: usize) -> String {
     let text = line(text);
     if width(&text) <= limit {
         return text;
@@ -41,9 +41,9 @@ mod tests {
 
     #[test]
     fn a_wide_character_takes_two_columns() {
-        assert_eq!(columns("한글 문서", 4), "한…");
-        assert_eq!(columns("한글", 4), "한글");
-        assert_eq!(columns("a", 0), "");
+        assert_eq!(clip_to_width("한글 문서", 4), "한…");
+        assert_eq!(clip_to_width("한글", 4), "한글");
+        assert_eq!(clip_to_width("a", 0), "");
         assert_eq!(padded("한", 3), "한 ");
     }
 }

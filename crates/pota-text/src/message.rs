@@ -40,11 +40,6 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// Rewrites each `` `pota …` `` command in one of pota's own messages to start with `program`.
-pub fn respelled(text: &str, program: &str) -> String {
-    text.replace("`pota ", &format!("`{program} "))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

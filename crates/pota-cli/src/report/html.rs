@@ -7,7 +7,7 @@ use pota_core::ops::report::{cells, verdict};
 use pota_core::wording::duration;
 use pota_core::{Message, Proof, RunProof, TaskProof, msg};
 use pota_goal::{RunOutcome, TaskId, Timestamp, Verdict};
-use pota_text::{columns, command_line, line};
+use pota_text::{clip_to_width, command_line, line};
 
 // The sizes in the graph of tasks are in pixels.
 const NODE_WIDTH: usize = 200;
@@ -126,7 +126,7 @@ fn graph(tasks: &[TaskProof]) -> Graph {
         graph.nodes.push(Node {
             top_left,
             status: task.status.to_string(),
-            label: format!("{} · {}", columns(task.id.as_str(), 16), task.status),
+            label: format!("{} · {}", clip_to_width(task.id.as_str(), 16), task.status),
             title: line(task.title),
         });
     }

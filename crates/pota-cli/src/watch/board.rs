@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use anstyle::Style;
 use pota_core::{Message, msg};
 use pota_goal::{State, Task, TaskStatus, Timestamp};
-use pota_text::{columns, padded, width};
+use pota_text::{clip_to_width, padded, width};
 
 use crate::console;
 use crate::style::{BAD, BUSY, FAINT, GOOD, STRONG, paint};
@@ -74,14 +74,14 @@ pub(super) fn lines(
     let cells: Vec<_> =
         tasks.iter().map(|task| cell(state, task, now, id_width, column_width - 2)).collect();
 
-    let mut lines = vec![paint(STRONG, columns(&state.goal().title, board_width))];
+    let mut lines = vec![paint(STRONG, clip_to_width(&state.goal().title, board_width))];
     let row_count = cells.len().div_ceil(column_count);
     for row in 0..row_count {
         let row: Vec<_> = cells.iter().skip(row).step_by(row_count).map(String::as_str).collect();
         lines.push(row.join("  "));
     }
     let hidden = state.tasks().len() - tasks.len();
-    lines.push(columns(&footer(state, now, hidden), board_width));
+    lines.push(clip_to_width(&footer(state, now, hidden), board_width));
     lines
 }
 
@@ -138,12 +138,12 @@ fn cell(state: &State, task: &Task, now: Timestamp, id_width: usize, cell_width:
     };
 
     let text_width = cell_width.saturating_sub(id_width + FIXED_CELL_WIDTH);
-    let note = columns(&note, text_width / 2);
-    let title = columns(&task.title, text_width.saturating_sub(width(&note) + 1));
+    let note = clip_to_width(&note, text_width / 2);
+    let title = clip_to_width(&task.title, text_width.saturating_sub(width(&note) + 1));
     let padding = " ".repeat(text_width.saturating_sub(width(&title) + width(&note) + 1));
     let (style, symbol) = stage.style_and_symbol();
     let label = paint(style, format!("{symbol} {}", padded(&console::render(&stage.label()), 7)));
-    let id = padded(&columns(task.id.as_str(), id_width), id_width);
+    let id = padded(&clip_to_width(task.id.as_str(), id_width), id_width);
     format!("{label} {time:>7}  {id}  {title} {}{padding}", paint(FAINT, &note))
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use pota_goal::{GoalId, GoalStatus, State, Store, TaskStatus, Timestamp, Verdict};
-use pota_text::{clip, columns};
+use pota_text::{clip, clip_to_width};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -75,7 +75,7 @@ pub fn status_bar_line(workspace: &Workspace) -> Option<String> {
     };
     let GoalSummary { status, completed_tasks, tasks, .. } = GoalSummary::of(&state);
     let title = state.current_task().map_or(&state.goal().title, |task| &task.title);
-    Some(format!("pota {completed_tasks}/{tasks} {status}: {}", columns(title, 40)))
+    Some(format!("pota {completed_tasks}/{tasks} {status}: {}", clip_to_width(title, 40)))
 }
 
 /// The open goals of every worktree, with the one that changed last first.

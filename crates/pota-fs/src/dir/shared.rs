@@ -70,7 +70,7 @@ impl Dir {
 
     /// Runs `work` while holding a lock on the folder itself, so no lock file is left in the checkout.
     /// On a file system that cannot lock a folder, `work` runs without the lock.
-    pub fn exclusively<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub fn with_folder_lock<T>(&self, work: impl FnOnce() -> T) -> T {
         let consequence = "going on without a lock, since each write is atomic";
         let Some(folder) = ok_or_log(self.handle.open("."), consequence) else { return work() };
         let mut lock = fd_lock::RwLock::new(folder.into_std());

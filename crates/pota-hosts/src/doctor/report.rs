@@ -133,7 +133,7 @@ fn legacy_checks(version: &Version, edited: &[&Utf8PathBuf]) -> [DoctorCheck; 2]
 }
 
 fn digest_checks(manifest: &Manifest) -> Vec<DoctorCheck> {
-    let files = manifest.survey();
+    let files = manifest.changed_files();
     let mut checks = Vec::new();
     if !files.missing.is_empty() {
         let detail = format!("missing: {}", names(&files.missing, 5, 400));

@@ -46,7 +46,7 @@ pub struct AgentOutput {
     /// Whether a model has answered at all.
     pub has_begun: bool,
     /// The error with which the output ended, if the client did not recover from it.
-    pub trouble: Option<ClientError>,
+    pub problem: Option<ClientError>,
 }
 
 /// Why a client got no answer from its model. Each variant quotes the client's message.
@@ -99,7 +99,7 @@ impl OutputReader {
     /// Whether the login was refused so often that waiting for the client's retries is pointless.
     pub fn is_locked_out(&self) -> bool {
         self.failed_requests >= LOGIN_TRIES
-            && matches!(self.output.trouble, Some(ClientError::Login(_)))
+            && matches!(self.output.problem, Some(ClientError::Login(_)))
     }
 
     /// Ends the output, and returns what it said.
@@ -123,13 +123,13 @@ impl OutputReader {
             StreamEventKind::Error => {
                 self.failed_requests += 1;
                 if let Some(error) = find_client_error(line) {
-                    output.trouble = Some(error);
+                    output.problem = Some(error);
                 }
             }
             StreamEventKind::Progress { answer } => {
                 self.failed_requests = 0;
                 output.has_begun = true;
-                output.trouble = None;
+                output.problem = None;
                 if let Some(answer) = answer {
                     output.answer = answer;
                 }
@@ -157,11 +157,11 @@ impl OutputReader {
         }
         self.plain_lines_since_error += 1;
         if let Some(error) = find_client_error(line) {
-            self.output.trouble = Some(error);
+            self.output.problem = Some(error);
             self.plain_lines_since_error = 0;
         }
         if self.plain_lines_since_error > 2 && self.failed_requests == 0 {
-            self.output.trouble = None;
+            self.output.problem = None;
         }
         if !self.output.has_begun {
             let answer = &mut self.output.answer;

@@ -4,7 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
 use pota_fs::user_files::{self, Content};
 use pota_lifecycle::settings::{self, Entry, Setting, SettingsPatch};
-use pota_lifecycle::{Blueprint, File, Tenure, Version};
+use pota_lifecycle::{Blueprint, File, Retention, Version};
 
 use super::advice::Advice;
 use super::paths::InstallPaths;
@@ -65,7 +65,8 @@ impl InstallContext<'_> {
             };
             let target = format!("{runtime}/bin/{name}");
             self.blueprint.files.extend([
-                File::program(self.paths.install(&target), bytes).with_tenure(Tenure::Runtime),
+                File::program(self.paths.install(&target), bytes)
+                    .with_retention(Retention::Runtime),
                 File::link(self.paths.install("bin").join(name), format!("../{target}")),
             ]);
         }

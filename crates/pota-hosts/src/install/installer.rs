@@ -112,7 +112,7 @@ impl<'a> Installer<'a> {
         outcome.warnings = self.root.apply(plan)?;
         if let Some(recovered) = recovered {
             outcome.recovery = Some(recovered.recovery);
-            outcome.warnings.extend(recovered.troubles);
+            outcome.warnings.extend(recovered.failures);
         }
         Ok(outcome)
     }
@@ -180,7 +180,7 @@ impl<'a> Installer<'a> {
             }
         }
         if hosts.is_empty() || legacy_manifest.is_some() {
-            context.blueprint.litter.extend(legacy::leftover_files(&self.home));
+            context.blueprint.generated_files.extend(legacy::leftover_files(&self.home));
         }
         self.remove_hosts(&mut context, &old_paths, &old_hosts.unwrap_or_default(), &hosts)?;
         if !hosts.is_empty() {
@@ -227,7 +227,10 @@ impl<'a> Installer<'a> {
                 }
                 context.advice.push(Advice::Moved { host: host.title(), from: old_home });
             }
-            context.blueprint.litter.push(user_files::resolve(&heartbeat::path(&self.home, id))?);
+            context
+                .blueprint
+                .generated_files
+                .push(user_files::resolve(&heartbeat::path(&self.home, id))?);
             host.uninstall(context, old_paths)?;
         }
         Ok(())
@@ -329,7 +332,7 @@ fn repair_of_other_version(installed: Option<&Manifest>) -> InstallOutcome {
     let mut outcome = InstallOutcome::default();
     if let Some(manifest) = installed {
         outcome.previous_version = Some(manifest.identity.version.clone());
-        if !manifest.survey().missing.is_empty() {
+        if !manifest.changed_files().missing.is_empty() {
             outcome.advice.push(Advice::Upgrade);
         }
     }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
 use pota_fs::user_files::{self, Content};
-use pota_lifecycle::{Identity, Inheritance, MANIFEST, Manifest, Origin, Version};
+use pota_lifecycle::{Identity, LegacyInstall, MANIFEST, Manifest, Origin, Version};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
@@ -81,7 +81,7 @@ pub(super) fn read_manifest(home: &Utf8Path, environment: &Environment) -> Resul
         .map_err(|error| corrupt(pota_text::clip(&error.to_string(), 300)))?;
     let paths = recover_paths(home, environment, &manifest)?;
     let layouts = layouts(&paths);
-    let mut inheritance = Inheritance {
+    let mut inheritance = LegacyInstall {
         identity: Identity {
             version: manifest.version,
             origin: manifest.origin,
@@ -112,7 +112,7 @@ pub(super) fn read_manifest(home: &Utf8Path, environment: &Environment) -> Resul
 }
 
 fn add_target(
-    inheritance: &mut Inheritance,
+    inheritance: &mut LegacyInstall,
     target: Target,
     home: &Utf8Path,
     layouts: &[LegacyLayout],

@@ -143,18 +143,18 @@ pub(super) fn explain_missing_pass(workspace: &Workspace, error: Error) -> Error
 }
 
 fn remind_of_active_plan(workspace: &Workspace, plan: &str) -> Option<Message> {
-    let plans = match IndexDir::open(workspace.root(), IndexKind::Plan).and_then(|dir| dir.recall())
-    {
-        Ok(summary) => summary.files,
-        Err(error) => {
-            log::debug!("there is no reminder to complete the plan: {error}");
-            return None;
-        }
-    };
+    let plans =
+        match IndexDir::open(workspace.root(), IndexKind::Plan).and_then(|dir| dir.summary()) {
+            Ok(summary) => summary.files,
+            Err(error) => {
+                log::debug!("there is no reminder to complete the plan: {error}");
+                return None;
+            }
+        };
     let plan = plan.trim_start_matches("./");
     let listed =
         plans.iter().find(|file| file.name == plan || IndexKind::Plan.path(&file.name) == plan)?;
-    if listed.standing != Some(PlanStatus::Active) {
+    if listed.status != Some(PlanStatus::Active) {
         return None;
     }
     Some(msg!(goal_plan_reminder, name = pota_text::shell_quote(&listed.name)))

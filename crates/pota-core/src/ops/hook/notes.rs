@@ -41,7 +41,7 @@ pub(super) fn list_notes(locale: Locale, root: &Utf8Path) -> Option<Message> {
 pub(super) fn list_plans(locale: Locale, root: &Utf8Path) -> Option<Message> {
     let IndexSummary { files, has_archive, .. } = summary(root, IndexKind::Plan)?;
     let names_with = |status| -> Vec<_> {
-        files.iter().filter(|plan| plan.standing == Some(status)).map(|plan| &plan.name).collect()
+        files.iter().filter(|plan| plan.status == Some(status)).map(|plan| &plan.name).collect()
     };
     let active = names_with(PlanStatus::Active);
     let completed = names_with(PlanStatus::Completed);
@@ -81,7 +81,7 @@ fn note_line(note: &ListedFile, limit: usize) -> String {
 
 /// Returns `None` if there is nothing to list.
 fn summary(root: &Utf8Path, kind: IndexKind) -> Option<IndexSummary> {
-    match IndexDir::open(root, kind).and_then(|dir| dir.recall()) {
+    match IndexDir::open(root, kind).and_then(|dir| dir.summary()) {
         Ok(summary) if summary.files.is_empty() => None,
         Ok(summary) => Some(summary),
         Err(error) => {

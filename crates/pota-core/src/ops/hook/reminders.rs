@@ -45,7 +45,7 @@ pub(super) fn for_command(
     goal: Option<&State>,
 ) -> Option<Reminder> {
     command.activities().find_map(|activity| match activity {
-        Activity::PrintsWhole(path) => large_file(hook, &path),
+        Activity::PrintsFile(path) => large_file(hook, &path),
         Activity::Searches(path) => {
             let mut below = LARGEST_FOLDERS.iter().map(|folder| path.join(folder));
             broad_search(below.find(|folder| folder.is_dir()).as_ref().unwrap_or(&path))
@@ -109,7 +109,7 @@ pub(super) fn outside_scope(
 /// The path from the worktree's root, or `None` if the file is elsewhere.
 pub(super) fn path_in_tree(hook: &HookContext, path: &Utf8Path) -> Option<TreePath> {
     let guard = hook.guard();
-    let path = guard.context().locate(&guard.cwd, path.as_str());
+    let path = guard.context().resolve_path(&guard.cwd, path.as_str());
     match path.strip_prefix(hook.store.root()) {
         Ok(relative) => parse_tree_path(relative.as_str()),
         Err(_) => {

@@ -191,7 +191,7 @@ pub(super) fn calls(steps: &[Step], client: &Client) -> Vec<Call> {
         client: client.clone(),
         arguments: with_json(&step.arguments),
         undo: step.undo.iter().map(with_json).collect(),
-        needless: ALREADY_DONE_CODES.map(Into::into).into(),
+        no_op_phrases: ALREADY_DONE_CODES.map(Into::into).into(),
     };
     steps.iter().map(call).collect()
 }

@@ -4,7 +4,7 @@
 //! therefore have a plugin of their own, which stays the same from one version to the next.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_lifecycle::{File, Tenure};
+use pota_lifecycle::{File, Retention};
 use serde::Serialize;
 
 use crate::assets::{self, Asset, quoted};
@@ -74,7 +74,9 @@ pub(super) fn add_files(context: &mut InstallContext, codex_home: &Utf8Path) {
     let mut files = vec![json_file(root.join(".agents/plugins/marketplace.json"), &marketplace)];
     files.extend(skills_plugin(context, &source));
     files.extend(
-        skills_plugin(context, &cached).into_iter().map(|file| file.with_tenure(Tenure::Cache)),
+        skills_plugin(context, &cached)
+            .into_iter()
+            .map(|file| file.with_retention(Retention::Cache)),
     );
     files.extend(hooks_plugin(paths, &root.join("plugins").join(HOOKS_PLUGIN.name)));
     files.extend(hooks_plugin(paths, &cache.join(HOOKS_PLUGIN.name).join(HOOKS_PLUGIN.version)));
