@@ -1,15 +1,44 @@
-//! Runs a check, and says what came of it. Goals and `pota audit` both run checks through [`run()`].
+//! Runs checks, and stores and finds their results.
 //!
-//! A check runs with no stdin, and with none of pota's locks held. Nothing here knows of goals or
+//! `pota check`, goals and `pota audit` all run their checks through one [`Schedule`]. A result is
+//! kept in the [`ResultStore`] under the check's definition and the fingerprint of its [`Inputs`],
+//! and [`statuses`] reads it back without running anything.
+//!
+//! A check runs with no stdin, and with no lock held but its own. Nothing here knows of goals or
 //! hosts, and nothing here prints.
 //!
 //! This crate is internal to pota, and its interface may change in any release.
 
+mod failing_tests;
+mod file_set;
+mod inputs;
+mod job;
+mod observer;
+mod ordered_output;
 mod output_log;
+mod path_patterns;
+mod project_program;
+mod report;
 mod run;
+mod schedule;
+mod service;
+mod status;
+mod store;
 mod test_counter;
+mod worker;
 
+pub use failing_tests::failing_tests;
+pub use inputs::{Inputs, unmatched_patterns, validate_in_tree};
+pub use job::Job;
+pub use observer::Observer;
+pub use ordered_output::OrderedOutput;
 pub use output_log::{LoggedOutput, OutputLog};
 pub use pota_audit::{Hollow, hollow};
+pub use project_program::program_in_project;
+pub use report::{CheckOutcome, CheckReport, ScheduleReport};
 pub use run::{CheckExit, CheckResult, RunOptions, run};
+pub use schedule::Schedule;
+pub use status::{CheckStatus, Status, job_statuses, statuses};
+pub use store::{ResultStore, StoredOutcome, StoredResult};
 pub use test_counter::TestCounter;
+pub use worker::Tracking;

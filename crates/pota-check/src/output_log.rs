@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
+use std::time::SystemTime;
 
 use pota_exec::Tail;
 use pota_fs::Dir;
@@ -14,7 +15,7 @@ const SHOWN_BYTES: usize = 2000;
 
 pub struct OutputLog {
     name: String,
-    file: File,
+    file: Option<File>,
     hasher: blake3::Hasher,
     tail: Tail,
     line_feeds: u64,
@@ -23,7 +24,7 @@ pub struct OutputLog {
 
 #[derive(Clone, Debug)]
 pub struct LoggedOutput {
-    /// The name of the log file.
+    /// The name of the log file. It is empty if there is none.
     pub name: String,
     /// A digest of all of the output.
     pub digest: String,
@@ -47,14 +48,36 @@ impl OutputLog {
                 created => break created?,
             }
         };
-        Ok(Self {
-            name,
-            file,
+        Ok(Self { name, file: Some(file), ..Self::without_file() })
+    }
+
+    /// Creates a log that is named after the time.
+    pub fn create_at(folder: &Dir, now: SystemTime) -> Result<Self, pota_fs::Error> {
+        let time = jiff::Timestamp::try_from(now).unwrap_or(jiff::Timestamp::UNIX_EPOCH);
+        Self::create(folder, &format!("{time:.3}").replace([':', '-'], ""))
+    }
+
+    /// Creates a log that is named after a check, in the place of that check's last one.
+    pub(crate) fn replace(folder: &Dir, check_name: &str) -> Result<Self, pota_fs::Error> {
+        let is_plain = |c: &char| matches!(c, 'a'..='z' | '0'..='9' | '-' | '_');
+        let mut stem: String = check_name.chars().filter(is_plain).take(32).collect();
+        if stem != check_name {
+            stem += &format!("_{}", &blake3::hash(check_name.as_bytes()).to_hex()[..6]);
+        }
+        folder.remove(&format!("{stem}.log"))?;
+        Self::create(folder, &stem)
+    }
+
+    /// Keeps only the end of the output, in memory.
+    pub(crate) fn without_file() -> Self {
+        Self {
+            name: String::new(),
+            file: None,
             hasher: blake3::Hasher::new(),
             tail: Tail::new(TAIL_BYTES),
             line_feeds: 0,
             ends_inside_a_line: false,
-        })
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -90,8 +113,10 @@ impl OutputLog {
     }
 }
 
-fn write(file: &mut File, bytes: &[u8]) {
-    if let Err(error) = file.write_all(bytes) {
+fn write(file: &mut Option<File>, bytes: &[u8]) {
+    if let Some(file) = file
+        && let Err(error) = file.write_all(bytes)
+    {
         log::debug!("the log is incomplete, which does not affect the result: {error}");
     }
 }

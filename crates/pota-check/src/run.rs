@@ -1,18 +1,26 @@
 //! Runs one check.
 
+use std::process::Command;
 use std::time::{Duration, Instant};
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use pota_config::CheckSpec;
-use pota_exec::{CancelToken, Environment, Termination};
+use pota_exec::{CancelToken, Environment, Tail, Termination};
 
+use crate::failing_tests::failing_tests;
+use crate::service::{self, ServiceFailure};
 use crate::test_counter::TestCounter;
+
+/// The names of failing tests are looked for in this much of the end of the output.
+const SEARCHED_BYTES: usize = 2 << 20;
+const KEPT_FAILING_TESTS: usize = 20;
 
 #[derive(Clone, Copy)]
 pub struct RunOptions<'a> {
     /// The root of the tree to check.
     pub root: &'a Utf8Path,
     pub environment: &'a Environment,
+    /// The time limit of a check that has none of its own.
     pub timeout: Duration,
     pub cancel: &'a CancelToken,
 }
@@ -23,6 +31,9 @@ pub struct CheckResult {
     pub duration: Duration,
     /// If the check exited with 0 but its test runner said that no test ran, this is that line.
     pub no_tests_line: Option<String>,
+    /// The first few of the tests that the output names as failed.
+    pub failing_tests: Vec<String>,
+    pub failing_test_count: usize,
 }
 
 /// How a check's command ended.
@@ -34,6 +45,8 @@ pub enum CheckExit {
     Interrupted,
     /// The command could not be started, for this reason.
     NotStarted(String),
+    /// The check's service did not become ready, for this reason, so the command was not started.
+    ServiceFailed(String),
 }
 
 impl CheckExit {
@@ -48,23 +61,86 @@ impl CheckExit {
 /// Runs the check, and gives `on_output` its stdout and stderr as they arrive.
 pub fn run(spec: &CheckSpec, options: RunOptions, on_output: &mut dyn FnMut(&[u8])) -> CheckResult {
     log::debug!("running the check {} in {}: {:?}", spec.name, options.root, spec.argv);
-    let command = options.environment.command_in(options.root, &spec.argv);
-    let mut counter = TestCounter::of(&spec.argv);
+    let timeout = spec.settings.timeout.unwrap_or(options.timeout);
     let started = Instant::now();
-    let termination =
-        pota_exec::stream(command, options.timeout, Some(options.cancel), &mut |chunk| {
+    let mut counter = TestCounter::of(&spec.argv);
+    let mut tail = Tail::new(SEARCHED_BYTES);
+    let mut run_command = || {
+        let time_left = timeout.saturating_sub(started.elapsed());
+        stream(spec, options, time_left, &mut |chunk| {
             counter.push(chunk);
+            tail.push(chunk);
             on_output(chunk);
-        });
+        })
+    };
+    let exit = match &spec.settings.service {
+        None => run_command(),
+        Some(service) => {
+            let command = command(spec, &service.argv, options);
+            let served = service::serve_during(
+                command,
+                &service.ready,
+                timeout,
+                options.cancel,
+                run_command,
+            );
+            let exit = match served.result {
+                Ok(exit) => exit,
+                Err(ServiceFailure::Interrupted) => CheckExit::Interrupted,
+                Err(failure) => CheckExit::ServiceFailed(failure.to_string()),
+            };
+            if exit != CheckExit::Code(0) && !served.output.is_empty() {
+                on_output(b"\n[the end of the service's output]\n");
+                on_output(&served.output);
+            }
+            exit
+        }
+    };
     let duration = started.elapsed();
-    let exit = match termination {
+    log::debug!("the check {} ended after {duration:?}: {exit:?}", spec.name);
+
+    let mut no_tests_line = None;
+    let mut failing = Vec::new();
+    if exit == CheckExit::Code(0) {
+        no_tests_line = counter.no_tests_line();
+    } else {
+        failing = failing_tests(&String::from_utf8_lossy(&tail.into_bytes()));
+    }
+    let failing_test_count = failing.len();
+    failing.truncate(KEPT_FAILING_TESTS);
+    CheckResult { exit, duration, no_tests_line, failing_tests: failing, failing_test_count }
+}
+
+fn stream(
+    spec: &CheckSpec,
+    options: RunOptions,
+    timeout: Duration,
+    sink: &mut dyn FnMut(&[u8]),
+) -> CheckExit {
+    let command = command(spec, &spec.argv, options);
+    match pota_exec::stream(command, timeout, Some(options.cancel), sink) {
         Ok(Termination::Exited(code)) => CheckExit::Code(code),
         Ok(Termination::Signalled(signal)) => CheckExit::Signal(signal),
         Ok(Termination::TimedOut) => CheckExit::TimedOut,
         Ok(Termination::Interrupted) => CheckExit::Interrupted,
-        Err(error) => CheckExit::NotStarted(error.source.to_string()),
-    };
-    log::debug!("the check {} ended after {duration:?}: {exit:?}", spec.name);
-    let no_tests_line = if exit == CheckExit::Code(0) { counter.no_tests_line() } else { None };
-    CheckResult { exit, duration, no_tests_line }
+        Err(error) => CheckExit::NotStarted(match &spec.settings.cwd {
+            // The system reports a missing folder in the same words as a missing program.
+            Some(cwd) if !options.root.join(cwd).is_dir() => format!("there is no folder `{cwd}`"),
+            _ => error.source.to_string(),
+        }),
+    }
+}
+
+fn command(spec: &CheckSpec, argv: &[String], options: RunOptions) -> Command {
+    let environment = options.environment.without_git_location();
+    let mut command = environment.command_in(&folder_of(spec, options.root), argv);
+    command.envs(&spec.settings.env);
+    command
+}
+
+fn folder_of(spec: &CheckSpec, root: &Utf8Path) -> Utf8PathBuf {
+    match &spec.settings.cwd {
+        Some(cwd) => root.join(cwd),
+        None => root.to_owned(),
+    }
 }

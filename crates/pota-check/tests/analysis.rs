@@ -87,3 +87,97 @@ fn a_run_with_no_test_is_told_from_one_in_which_a_target_has_none() {
     }
     assert!(!found_none("all good"));
 }
+
+#[test]
+fn reading_a_status_counts_only_if_it_reaches_the_exit_code() {
+    for script in [
+        r#"pytest; echo "exit: $?""#,
+        r#"./check; echo "exit: $?""#,
+        "pytest; code=$?; echo $code",
+        "pytest; code=$?; exit 0",
+        "pytest; echo $?; exit $?",
+        "./check; echo done; exit $?",
+        "pytest; echo done; code=$?; exit $code",
+        "pytest; code=$?; ./lint; code=$?; exit $code",
+        "./lint; code=$?; pytest; exit $code",
+        "pytest || code=$?; echo $code",
+        "pytest; [ $? -eq 0 ] && echo ok || echo failed",
+        "pytest; if [ $? -ne 0 ]; then echo failed; fi",
+        "pytest; code=$?; if [ $code -ne 0 ]; then echo failed; fi",
+        "pytest | tail; exit $?",
+        "pytest | tail; echo ${PIPESTATUS[0]}",
+        "trap 'rm -f out' EXIT; pytest; echo done",
+        "trap 'echo failed' ERR; pytest; echo done",
+        "trap 'exit 0' EXIT; pytest",
+        r#"sh -c 'pytest; echo $?'"#,
+    ] {
+        assert!(hollow(&["bash", "-c", script]).is_some(), "{script}");
+    }
+    for script in [
+        "pytest; exit $?",
+        "./check; exit",
+        "pytest || exit $?; echo done",
+        r#"pytest; code=$?; echo "exit: $code"; exit "$code""#,
+        "cd app && pytest; code=$?; cd ..; exit $code",
+        "pytest || code=$?; rm out; exit ${code:-0}",
+        "code=0; pytest || code=1; ./lint || code=1; exit $code",
+        "{ pytest; code=$?; }; rm out; exit $code",
+        "pytest; a=$?; ./lint; b=$?; exit $((a + b))",
+        "pytest; a=$?; b=$a; exit $b",
+        "pytest; [ $? -eq 0 ]",
+        "pytest; test $? -le 1",
+        "pytest; code=$?; rm out; [ $code -eq 0 ]",
+        "pytest; code=$?; [ $code -eq 0 ] || [ $code -eq 5 ]",
+        "pytest; [ $? -eq 0 ] || exit 1; echo done",
+        "pytest; if [ $? -ne 0 ]; then exit 1; fi; echo done",
+        "pytest; if [ $? -ne 0 ]; then bad=1; fi; exit $bad",
+        "pytest; case $? in 0|5) ;; *) exit 1;; esac",
+        "pytest | tee log; exit ${PIPESTATUS[0]}",
+        "pytest | tee log; code=${PIPESTATUS[0]}; rm log; exit $code",
+        "(pytest; echo $? > code) | tee log; exit $(cat code)",
+        "trap 'exit 1' ERR; pytest; echo done",
+        "trap 'exit $code' EXIT; pytest; code=$?; echo done",
+        "trap 'rm -f out' EXIT; pytest",
+        r#"set -e; pytest; echo "exit: $?""#,
+    ] {
+        assert_eq!(hollow(&["bash", "-c", script]), None, "{script}");
+    }
+}
+
+#[test]
+fn the_failing_tests_are_read_from_each_common_runner() {
+    for (output, expected) in [
+        (
+            "FAILED t/test_a.py::test_x[a - b] - assert 1\n\x1b[31mERROR\x1b[0m t/test_b.py - KeyError\n\
+             ERROR    root:app.py:3 boom",
+            &["t/test_a.py::test_x[a - b]", "t/test_b.py"][..],
+        ),
+        (
+            "FAIL: test_x (t.Cart.test_x)\r\nERROR: test_y (t.Cart) (n=1)\nFAILED (failures=1)\n\
+             ERROR: no such file (or folder)",
+            &["t.Cart.test_x", "test_y (t.Cart)"],
+        ),
+        (
+            "FAIL src/a.test.js (5.1 s)\n  ● cart › adds\n  ● Console\nFAIL src/b.test.js\n  \
+             ● Test suite failed to run\nFAIL src/a.test.js\n  ● cart › adds",
+            &["cart › adds", "src/b.test.js"],
+        ),
+        (
+            " FAIL  src/a.test.ts > cart > adds\n FAIL  src/b.test.ts [ src/b.test.ts ]",
+            &["src/a.test.ts > cart > adds", "src/b.test.ts"],
+        ),
+        ("ok 1 - fine\n    not ok 2 - adds\nnot ok 3 - later # TODO", &["adds"]),
+        ("✖ adds (1.2ms)\n✖ failing tests:\n✖ adds (1.2ms)\n✖ 3 problems (3 errors)", &["adds"]),
+        (
+            "test cart::adds ... FAILED\ntest cart::fine ... ok\ncart::tax --- FAILED\n\
+             test result: FAILED. 1 passed\n   FAIL [   0.004s] shop cart::adds",
+            &["cart::adds", "cart::tax"],
+        ),
+        (
+            "--- FAIL: TestCart (0.00s)\n    --- FAIL: TestCart/adds (0.00s)\nFAIL\nFAIL\tshop\t0.002s",
+            &["TestCart", "TestCart/adds"],
+        ),
+    ] {
+        assert_eq!(pota_check::failing_tests(output), expected, "{output}");
+    }
+}

@@ -53,3 +53,33 @@ fn cancelling_one_check_ends_its_daemon_and_leaves_the_check_beside_it_running()
         assert_eq!(other.join().unwrap().exit, CheckExit::Code(0));
     });
 }
+
+#[test]
+fn no_variable_that_ties_git_to_a_repository_reaches_a_check() {
+    let mut scratch = Scratch::folder();
+    let listed = scratch.sh("git rev-parse --local-env-vars").stdout;
+    // These two carry settings such as `safe.directory`, and git keeps them for a submodule too.
+    let is_location = |name: &&str| !matches!(*name, "GIT_CONFIG_COUNT" | "GIT_CONFIG_PARAMETERS");
+    let names: Vec<_> = listed.lines().filter(is_location).collect();
+    assert!(names.contains(&"GIT_INDEX_FILE"));
+    for name in names {
+        scratch.set(name, "/elsewhere");
+    }
+    let script = "! env | grep =/elsewhere && test -n \"$GIT_AUTHOR_NAME\"";
+    assert_eq!(run(&scratch, script, &CancelToken::default()).exit, CheckExit::Code(0));
+}
+
+#[test]
+fn a_missing_program_is_found_in_the_environment_of_the_project() {
+    let scratch = Scratch::folder();
+    scratch.script(".venv/bin/pytest", "");
+    scratch.script("node_modules/.bin/jest", "");
+    let mut spec = CheckSpec::new("test", vec!["pytest".into()]);
+    let found = |spec: &CheckSpec| pota_check::program_in_project(&scratch.root(), spec);
+    assert_eq!(found(&spec).as_deref(), Some(".venv/bin/pytest"));
+    spec.argv = ["sh", "-c", "CI=1 jest --ci"].map(String::from).into();
+    spec.settings.cwd = Some("packages/api".into());
+    assert_eq!(found(&spec).as_deref(), Some("../../node_modules/.bin/jest"));
+    spec.argv = vec!["mocha".into()];
+    assert_eq!(found(&spec), None);
+}

@@ -84,6 +84,12 @@ fn text(report: &AuditReport, skipped_checks: bool) -> String {
         let took = duration(check.duration_ms);
         lines.push(format!("{outcome} {}: {command} ({took})", line(&check.name)));
     }
+    for name in &report.skipped_checks {
+        lines.push(format!("{} {}", paint(FAINT, format!("{:8}", "skipped")), line(name)));
+    }
+    for (name, reason) in &report.start_errors {
+        lines.push(format!("{:8} {}: {}", "", line(name), clip(reason, 300)));
+    }
     if report.checks.is_empty() && !skipped_checks {
         lines.push(render(&msg!(audit_no_checks)));
     }

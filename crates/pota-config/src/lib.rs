@@ -4,16 +4,24 @@
 //!
 //! This crate is internal to pota, and its interface may change in any release.
 
+mod check_definition;
+mod check_order;
 mod check_spec;
 mod duration;
 mod home;
 mod patterns;
 mod policy;
+mod ready_address;
 mod settings;
+mod shell_operator;
 
-pub use check_spec::CheckSpec;
+pub use check_definition::CheckDefinition;
+pub use check_order::validate_order;
+pub use check_spec::{CheckMistake, CheckSettings, CheckSpec, Service};
 pub use duration::{InvalidDuration, parse_duration};
 pub use home::{HomeError, home};
 pub use patterns::Patterns;
-pub use policy::{POLICY_FILE, Policy, PolicyError};
+pub use policy::{GateMode, GateSettings, POLICY_FILE, Policy, PolicyError};
+pub use ready_address::{InvalidReadyAddress, ReadyAddress};
 pub use settings::{SETTINGS_FILE, Settings, SettingsError, UpgradeConsent};
+pub use shell_operator::shell_operator;

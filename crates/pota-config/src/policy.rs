@@ -5,13 +5,16 @@ use std::io::Read;
 use camino::Utf8Path;
 use indexmap::IndexMap;
 use serde::Deserialize;
-use toml::Spanned;
+use toml::de::DeTable;
 
-use crate::check_spec::CheckSpec;
+use crate::check_definition::CheckDefinition;
+use crate::check_order::validate_order;
+use crate::check_spec::{CheckMistake, CheckSpec};
 use crate::patterns::Patterns;
 
 pub const POLICY_FILE: &str = "pota.toml";
 const SIZE_LIMIT: usize = 256 << 10;
+const MAX_JOBS: usize = 256;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{POLICY_FILE}, line {line}: {problem}")]
@@ -27,7 +30,40 @@ pub struct Policy {
     pub checks: Vec<CheckSpec>,
     /// The guard asks about commands that start with these words.
     pub guarded_commands: Vec<String>,
+    pub gate: GateSettings,
     audit_ignore: Patterns,
+    /// The text of the file, in which the line of a mistake is looked up.
+    text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct GateSettings {
+    /// What happens when an agent stops before the checks have passed.
+    pub mode: GateMode,
+    /// How many checks may run at once.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1, max = MAX_JOBS)))]
+    pub jobs: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum GateMode {
+    /// The agent is sent back to run the checks.
+    #[default]
+    Block,
+    /// The agent may stop, and the person is told that the work is not verified.
+    Notify,
+    /// Nothing happens, unless the agent has a goal.
+    Off,
+}
+
+impl Default for GateSettings {
+    fn default() -> Self {
+        Self { mode: GateMode::Block, jobs: 1 }
+    }
 }
 
 /// A repository's `pota.toml`. A misspelt key would switch a rule off unseen, so it is an error.
@@ -35,17 +71,11 @@ pub struct Policy {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Policy"))]
 #[serde(default, deny_unknown_fields)]
 struct PolicyFile {
-    /// Each check has to pass before any goal finishes.
-    #[cfg_attr(feature = "schema", schemars(with = "IndexMap<String, Vec<String>>"))]
-    checks: IndexMap<String, Spanned<Argv>>,
+    /// Each check has to pass before any work counts as verified.
+    checks: IndexMap<String, CheckDefinition>,
+    gate: GateSettings,
     audit: AuditTable,
     guard: GuardTable,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(untagged, expecting = r#"a check is an array of words, like ["npm", "test"]"#)]
-enum Argv {
-    Words(Vec<String>),
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -94,20 +124,29 @@ impl Policy {
             return Err(error_at(text, 0, "the file is larger than the limit of 256 KiB"));
         }
         let file: PolicyFile = toml::from_str(text).map_err(|error| syntax_error(text, &error))?;
-        let mut checks = Vec::new();
-        for (name, argv) in file.checks {
-            let offset = argv.span().start;
-            let Argv::Words(argv) = argv.into_inner();
-            if let Some(problem) = check_problem(&name, &argv) {
-                return Err(error_at(text, offset, problem));
-            }
-            checks.push(CheckSpec::new(name.trim(), argv));
+        if !(1..=MAX_JOBS).contains(&file.gate.jobs) {
+            let problem = format!("`jobs` is a number from 1 to {MAX_JOBS}");
+            return Err(error_at(text, offset_of(text, &["gate", "jobs"]), &problem));
         }
-        Ok(Self {
-            checks,
+        let mut policy = Self {
+            checks: Vec::new(),
             guarded_commands: file.guard.ask,
+            gate: file.gate,
             audit_ignore: Patterns::new(&file.audit.ignore),
-        })
+            text: text.to_owned(),
+        };
+        for (name, definition) in file.checks {
+            let spec = definition.into_spec(&name).map_err(|mistake| policy.locate(mistake))?;
+            policy.checks.push(spec);
+        }
+        validate_order(&policy.checks).map_err(|mistake| policy.locate(mistake))?;
+        Ok(policy)
+    }
+
+    /// The error that gives the line of a mistake in one of this policy's checks.
+    pub fn locate(&self, mistake: CheckMistake) -> PolicyError {
+        let offset = offset_of(&self.text, &["checks", &mistake.check, mistake.key]);
+        error_at(&self.text, offset, &mistake.problem)
     }
 
     /// Whether the audit skips this path. It never skips the policy itself.
@@ -116,17 +155,21 @@ impl Policy {
     }
 }
 
-fn check_problem(name: &str, argv: &[String]) -> Option<&'static str> {
-    if name.trim().is_empty() || name.contains(|c: char| c == '|' || c.is_control()) {
-        return Some("a check's name cannot be empty, or hold `|`");
+/// Where the last of these nested keys stands. If that key is absent, the one above it counts.
+fn offset_of(text: &str, keys: &[&str]) -> usize {
+    let (document, _errors) = DeTable::parse_recoverable(text);
+    let mut table = document.get_ref();
+    let mut offset = 0;
+    for wanted in keys {
+        let Some((key, value)) = table.iter().find(|(key, _)| key.get_ref().trim() == *wanted)
+        else {
+            break;
+        };
+        offset = key.span().start;
+        let Some(inner) = value.get_ref().as_table() else { break };
+        table = inner;
     }
-    match argv {
-        [only] if only.contains(' ') && !only.contains('/') => {
-            Some("a check runs with no shell, so give each word a string of its own")
-        }
-        [program, ..] if !program.trim().is_empty() => None,
-        _ => Some("a check needs a program to run"),
-    }
+    offset
 }
 
 /// Names a character that looks harmless in an editor, if that is what the parser stopped at.

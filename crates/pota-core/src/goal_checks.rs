@@ -234,7 +234,7 @@ pub(crate) fn outcome_of(exit: &CheckExit) -> RunOutcome {
         CheckExit::Code(_) | CheckExit::Signal(_) => RunOutcome::Failed,
         CheckExit::TimedOut => RunOutcome::TimedOut,
         CheckExit::Interrupted => RunOutcome::Interrupted,
-        CheckExit::NotStarted(_) => RunOutcome::NotStarted,
+        CheckExit::NotStarted(_) | CheckExit::ServiceFailed(_) => RunOutcome::NotStarted,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use pota_goal::{Coverage, Facts, Fingerprint, State};
 use pota_tree::{Digest, Manifest, Selection};
@@ -10,13 +11,13 @@ use crate::models;
 
 #[derive(Debug)]
 pub struct TreeScan {
-    manifest: Manifest,
+    manifest: Arc<Manifest>,
     digests: RefCell<HashMap<Coverage, Digest>>,
 }
 
 impl TreeScan {
-    pub(crate) fn new(manifest: Manifest) -> Self {
-        Self { manifest, digests: RefCell::default() }
+    pub(crate) fn new(manifest: impl Into<Arc<Manifest>>) -> Self {
+        Self { manifest: manifest.into(), digests: RefCell::default() }
     }
 
     pub fn fingerprint(&self, coverage: &Coverage) -> Fingerprint {
@@ -25,6 +26,11 @@ impl TreeScan {
 
     pub(crate) fn manifest(&self) -> &Manifest {
         &self.manifest
+    }
+
+    /// The manifest, for the threads that run checks.
+    pub fn shared_manifest(&self) -> Arc<Manifest> {
+        Arc::clone(&self.manifest)
     }
 
     pub(crate) fn digest(&self, coverage: &Coverage) -> Digest {

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use pota_check::ResultStore;
 use pota_exec::Environment;
 use pota_fs::{Dir, Worktree};
 use pota_goal::{Coverage, GoalStatus, State, Store, StoreError, Timestamp};
@@ -119,6 +120,11 @@ impl Workspace {
     pub fn state_path(&self) -> Utf8PathBuf {
         let path = self.store.path();
         path.strip_prefix(self.store.home()).expect("the state is below the home").to_owned()
+    }
+
+    /// The stored results of this workspace's checks.
+    pub fn result_store(&self) -> ResultStore {
+        ResultStore::new(self.store.home(), &self.state_path())
     }
 
     /// If `error` says that the goal's file is corrupt, this moves the file out of the way and

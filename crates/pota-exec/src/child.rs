@@ -38,6 +38,8 @@ pub(crate) struct RunningChild<'a> {
     /// How long the child has between TERM and KILL.
     grace: Duration,
     idle_sleep: Duration,
+    /// A daemon that the child started is left running if the child exits by itself.
+    pub(crate) keeps_daemons: bool,
 }
 
 impl<'a> RunningChild<'a> {
@@ -67,6 +69,7 @@ impl<'a> RunningChild<'a> {
             _watchdog: watchdog,
             grace,
             idle_sleep: Duration::from_micros(50),
+            keeps_daemons: true,
         })
     }
 
@@ -85,7 +88,8 @@ impl<'a> RunningChild<'a> {
             }
         };
         // After a normal exit a daemon, such as a build server, stays: it left the group on purpose.
-        if matches!(termination, Termination::TimedOut | Termination::Interrupted) {
+        let has_exited = matches!(termination, Termination::Exited(_) | Termination::Signalled(_));
+        if !(has_exited && self.keeps_daemons) {
             self.stop_descendants();
         }
         self.signal(Signal::KILL, &[]);

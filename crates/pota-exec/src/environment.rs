@@ -8,6 +8,26 @@ use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+/// These tell git where a repository and its parts are. Git sets them for the hooks that it runs.
+const GIT_LOCATION_VARIABLES: [&str; 16] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
 /// The variables that a binary read at start. Libraries see no others, and neither do their children.
 #[derive(Clone, Debug, Default)]
 pub struct Environment(BTreeMap<OsString, OsString>);
@@ -53,6 +73,17 @@ impl Environment {
         let mut command = self.command(&argv[0]);
         command.args(&argv[1..]).current_dir(folder).env("PWD", folder);
         command
+    }
+
+    /// These variables without the ones that tie git to one repository. With them, a test that
+    /// makes a repository of its own would write to the user's.
+    #[must_use]
+    pub fn without_git_location(&self) -> Self {
+        let mut variables = self.0.clone();
+        for name in GIT_LOCATION_VARIABLES {
+            variables.remove(OsStr::new(name));
+        }
+        Self(variables)
     }
 
     /// These variables without the relative entries of `PATH`, and without any value that would

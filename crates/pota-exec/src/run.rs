@@ -40,17 +40,36 @@ pub fn stream(
 
 /// Like [`stream`], with `input` as the command's stdin.
 pub fn stream_with_input(
-    mut command: Command,
+    command: Command,
     input: Stdio,
     timeout: Duration,
     cancel: Option<&CancelToken>,
     sink: &mut dyn FnMut(&[u8]),
 ) -> Result<Termination, StartError> {
+    Ok(start_streaming(command, input, cancel, sink)?.wait(timeout, &Cell::new(false)))
+}
+
+/// Runs a server until `stop` is cancelled. However it ends, its daemons are ended with it.
+pub fn serve(
+    command: Command,
+    stop: &CancelToken,
+    sink: &mut dyn FnMut(&[u8]),
+) -> Result<Termination, StartError> {
+    let mut child = start_streaming(command, Stdio::null(), Some(stop), sink)?;
+    child.keeps_daemons = false;
+    Ok(child.wait(Duration::MAX, &Cell::new(false)))
+}
+
+fn start_streaming<'a>(
+    mut command: Command,
+    input: Stdio,
+    cancel: Option<&'a CancelToken>,
+    sink: &'a mut dyn FnMut(&[u8]),
+) -> Result<RunningChild<'a>, StartError> {
     let failed = start_error(&command);
     let (output, writer) = io::pipe().map_err(&failed)?;
     command.stderr(writer.try_clone().map_err(&failed)?).stdout(writer).stdin(input);
-    let child = RunningChild::start(command, vec![(output, sink)], cancel, GRACE);
-    Ok(child.map_err(&failed)?.wait(timeout, &Cell::new(false)))
+    RunningChild::start(command, vec![(output, sink)], cancel, GRACE).map_err(&failed)
 }
 
 /// Runs a command that has nothing to clean up, and keeps up to `limit` bytes of its stdout.

@@ -15,6 +15,7 @@ mod entry;
 mod error;
 mod git;
 mod git_blobs;
+mod indexed;
 mod listing;
 mod manifest;
 mod manifest_history;

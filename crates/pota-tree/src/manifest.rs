@@ -30,23 +30,7 @@ pub struct Digest(pub(crate) blake3::Hash);
 impl Manifest {
     /// Hashes the path, kind and content of each selected file.
     pub fn fingerprint(&self, selection: &Selection) -> Digest {
-        let mut hasher = blake3::Hasher::new();
-        let mut pending = Vec::new();
-        for entry in &self.entries {
-            let Some((kind, digest)) = selection.selected_content(&entry.path, entry.content)
-            else {
-                continue;
-            };
-            pending.extend_from_slice(&entry.path);
-            pending.extend([0, kind]);
-            pending.extend(digest);
-            // BLAKE3 is several times faster when it is fed large blocks.
-            if pending.len() >= 1 << 16 {
-                hasher.update(&pending[..1 << 16]);
-                pending.drain(..1 << 16);
-            }
-        }
-        Digest(hasher.update(&pending).finalize())
+        self.fingerprint_of(0..self.entries.len(), selection)
     }
 
     /// The selected paths that were added, changed or removed since `earlier`.

@@ -4,8 +4,8 @@
 use std::time::Duration;
 
 use pota_audit::Rule;
-use pota_check::{CheckExit, RunOptions};
-use pota_config::{CheckSpec, POLICY_FILE, Policy};
+use pota_check::{CheckExit, CheckOutcome, Job, OrderedOutput, RunOptions, Schedule};
+use pota_config::{POLICY_FILE, Policy};
 use pota_exec::CancelToken;
 use pota_goal::RunOutcome;
 use serde::Serialize;
@@ -27,6 +27,12 @@ pub struct AuditReport {
     pub file_count: usize,
     pub findings: Vec<FindingWithWaiver>,
     pub checks: Vec<CheckRun>,
+    /// The checks that did not run, because they come after one that failed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped_checks: Vec<String>,
+    /// The name of each check that did not start, with the reason.
+    #[serde(skip)]
+    pub start_errors: Vec<(String, String)>,
 }
 
 #[derive(Debug, Serialize)]
@@ -89,30 +95,59 @@ pub fn audit(
         file_count: diff.files.len(),
         findings: Vec::new(),
         checks: Vec::new(),
+        skipped_checks: Vec::new(),
+        start_errors: Vec::new(),
     };
     report.add_findings(findings, &trailers);
     if let Some(options) = checks {
-        run_checks(workspace, &policy.checks, options, &trailers, &mut report);
+        run_checks(workspace, &policy, options, &trailers, &mut report);
     }
     Ok(report)
 }
 
 fn run_checks(
     workspace: &Workspace,
-    specs: &[CheckSpec],
+    policy: &Policy,
     CheckOptions { timeout, cancel, on_output }: CheckOptions,
     trailers: &[Trailer],
     report: &mut AuditReport,
 ) {
-    let options = RunOptions {
-        root: workspace.root(),
-        environment: workspace.environment(),
-        timeout,
-        cancel,
+    // A hollow check is run, and then reported as a finding that a commit can waive.
+    let mut jobs = Job::list(&policy.checks);
+    for job in &mut jobs {
+        job.allow_hollow = true;
+    }
+    let schedule = Schedule {
+        jobs: &jobs,
+        selected: None,
+        run: RunOptions {
+            root: workspace.root(),
+            environment: workspace.environment(),
+            timeout,
+            cancel,
+        },
+        parallel: policy.gate.jobs,
+        force: true,
+        stop_at_first_failure: false,
+        logs: None,
+        tracking: None,
     };
-    for spec in specs {
-        let result = pota_check::run(spec, options, on_output);
-        let outcome = outcome_of(&result.exit);
+    for check in schedule.run(&mut OrderedOutput::new(on_output)).checks {
+        let spec = &policy.checks[check.index];
+        report.ok &= check.has_passed();
+        let Some(result) = check.result else {
+            if let CheckOutcome::Skipped { after: Some(_) } = check.outcome {
+                report.skipped_checks.push(check.name);
+            }
+            continue;
+        };
+        let outcome = match check.outcome {
+            CheckOutcome::Interrupted => RunOutcome::Interrupted,
+            _ => outcome_of(&result.exit),
+        };
+        if let CheckExit::NotStarted(reason) | CheckExit::ServiceFailed(reason) = &result.exit {
+            report.start_errors.push((spec.name.clone(), reason.clone()));
+        }
         let hollow = match pota_check::hollow(&spec.argv) {
             Some(why) => Some(why.to_string().into()),
             None => result.no_tests_line.as_ref().map(|_| msg!(hollow_no_tests)),
@@ -123,7 +158,6 @@ fn run_checks(
             let finding = Rule::HollowCheck.at(POLICY_FILE, 1, message.to_string(), &code);
             report.add_findings(vec![finding], trailers);
         }
-        report.ok &= outcome == RunOutcome::Passed;
         report.checks.push(CheckRun {
             name: spec.name.clone(),
             argv: spec.argv.clone(),
@@ -131,9 +165,6 @@ fn run_checks(
             exit_code: result.exit.code(),
             duration_ms: result.duration.as_millis() as u64,
         });
-        if result.exit == CheckExit::Interrupted {
-            break;
-        }
     }
 }
 

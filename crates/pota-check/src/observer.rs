@@ -1,0 +1,24 @@
+//! Lets a front end follow the scheduler.
+
+use std::time::Duration;
+
+use pota_config::CheckSpec;
+
+use crate::report::CheckReport;
+
+/// Every method is called on the thread that runs the schedule. `index` is the position of a check
+/// in the schedule's list. `()` follows nothing.
+pub trait Observer {
+    /// Some checks are about to run. Going by their last runs, they will take about this long.
+    fn planned(&mut self, _expected: Duration) {}
+    /// Another process is running this check, so its result is awaited.
+    fn waiting(&mut self, _index: usize, _check: &CheckSpec) {}
+    /// The last run of this check was ended from outside before it had a result.
+    fn was_cut_short(&mut self, _index: usize, _check: &CheckSpec) {}
+    fn started(&mut self, _index: usize, _check: &CheckSpec) {}
+    fn wrote(&mut self, _index: usize, _chunk: &[u8]) {}
+    /// A check that had no stored pass has ended, or was refused as hollow.
+    fn ended(&mut self, _report: &CheckReport) {}
+}
+
+impl Observer for () {}
