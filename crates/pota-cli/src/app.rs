@@ -1,5 +1,6 @@
 //! What the process knows of its surroundings, read once.
 
+use std::io::IsTerminal;
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -18,7 +19,11 @@ impl App {
     }
 
     pub(crate) fn context(&self) -> Context {
-        Context { environment: self.environment.clone(), clock: SystemTime::now }
+        Context {
+            environment: self.environment.clone(),
+            clock: SystemTime::now,
+            has_terminal: std::io::stdin().is_terminal(),
+        }
     }
 
     pub(crate) fn actor(&self) -> Actor {

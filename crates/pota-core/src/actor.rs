@@ -7,6 +7,9 @@ use crate::error::Error;
 use crate::message::Message;
 use crate::msg;
 
+/// The owner of a goal that `pota run` is working on.
+pub const RUN_SESSION: &str = "pota-run";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Actor {
     /// Someone whose environment names no agent's session.

@@ -1,12 +1,11 @@
 //! The list of snapshots: a goal's start, each passing check, and those that were asked for.
 
-use std::time::Duration;
-
 use pota_fs::{Durability, JsonFile};
 use pota_goal::{Fingerprint, GoalId, Timestamp};
-use pota_tree::Manifest;
+use pota_tree::{Manifest, Snapshot};
 use serde::{Deserialize, Serialize};
 
+use crate::change::record;
 use crate::error::{Error, ErrorCode};
 use crate::message::Message;
 use crate::msg;
@@ -127,10 +126,26 @@ pub fn take(
         }
         Ok(checkpoint)
     });
-    taken.map_err(|error| match error {
-        pota_tree::Error::File(error) => Error::writing_state(error),
-        other => other.into(),
-    })
+    taken.map_err(explain)
+}
+
+/// Takes a snapshot that is listed as no checkpoint. It shares their lock, because it shares their
+/// copies of files.
+pub(crate) fn save_snapshot(workspace: &Workspace, scan: &TreeScan) -> Result<Snapshot, Error> {
+    let taken = file(workspace).update_locked(|_| {
+        workspace.tree().snapshot(scan.manifest(), Durability::Cached, workspace.deadline())
+    });
+    taken.map_err(explain)
+}
+
+pub(crate) fn drop_unused_snapshots(workspace: &Workspace) -> Result<(), Error> {
+    let state = workspace.store().latest()?;
+    let baseline = state.as_ref().and_then(|state| state.goal().baseline.as_ref());
+    let dropped = file(workspace).update_locked(|list| {
+        list.schema_version = SCHEMA_VERSION;
+        drop_snapshots(workspace, list, baseline)
+    });
+    dropped.map_err(explain)
 }
 
 /// The newest checkpoint that `reference` names, with its files.
@@ -156,7 +171,7 @@ pub(crate) fn find(
 fn file(workspace: &Workspace) -> JsonFile<CheckpointList> {
     let home = workspace.store().home();
     JsonFile::new(home, &workspace.state_path(), "checkpoints.json", "checkpoints.lock")
-        .with_lock_timeout(Duration::from_secs(120))
+        .with_lock_timeout(workspace.lock_timeout())
 }
 
 /// Drops the oldest checkpoints, but never the newest of a kind, nor the goal's baseline. One that
@@ -193,13 +208,32 @@ fn prune(workspace: &Workspace, list: &mut CheckpointList) -> Result<(), pota_tr
                 list.checkpoints.push(checkpoint.clone());
             }
         }
-        let snapshots = list.checkpoints.iter().map(|checkpoint| &checkpoint.snapshot);
-        let baseline = goal.and_then(|goal| goal.baseline.as_ref());
-        let kept: Vec<_> = snapshots.chain(baseline).filter_map(digest_of).collect();
-        list.copied_bytes = workspace.tree().drop_snapshots(&kept)?;
+        drop_snapshots(workspace, list, goal.and_then(|goal| goal.baseline.as_ref()))?;
         newest_kept /= 2;
     }
     Ok(())
+}
+
+/// Drops the snapshots and copies that neither a checkpoint, nor the goal, nor the record of the
+/// agents' change refers to.
+fn drop_snapshots(
+    workspace: &Workspace,
+    list: &mut CheckpointList,
+    baseline: Option<&Fingerprint>,
+) -> Result<(), pota_tree::Error> {
+    let record = record::file(workspace).read()?;
+    let last_seen = record.seen.as_ref().and_then(|seen| seen.snapshot.as_ref());
+    let snapshots = list.checkpoints.iter().map(|checkpoint| &checkpoint.snapshot);
+    let kept: Vec<_> = snapshots.chain(baseline).chain(last_seen).filter_map(digest_of).collect();
+    list.copied_bytes = workspace.tree().drop_snapshots(&kept, &record.needed_versions())?;
+    Ok(())
+}
+
+fn explain(error: pota_tree::Error) -> Error {
+    match error {
+        pota_tree::Error::File(error) => Error::writing_state(error),
+        other => other.into(),
+    }
 }
 
 impl std::str::FromStr for CheckpointRef {

@@ -12,6 +12,8 @@ use crate::error::Error;
 pub struct Context {
     pub environment: Environment,
     pub clock: Clock,
+    /// Whether stdin is a terminal. An agent's commands have none.
+    pub has_terminal: bool,
 }
 
 impl Context {

@@ -23,3 +23,4 @@ pub mod restore;
 pub mod status;
 pub mod toolcheck;
 pub mod uninstall;
+pub mod waive;

@@ -8,8 +8,9 @@ use pota_goal::{
 };
 use serde::Serialize;
 
-use crate::audit::{self, FindingWithWaiver};
+use crate::audit::FindingWithWaiver;
 use crate::error::Error;
+use crate::goal_audit;
 use crate::scan;
 use crate::workspace::{LOGS_FOLDER, Workspace};
 
@@ -100,7 +101,7 @@ pub fn proof<'a>(
     let audit = match &scan {
         None => None,
         Some(_) if goal.status == GoalStatus::Completed => state.review().cloned(),
-        Some(scan) => audit::audit_goal(workspace, state, scan)?,
+        Some(scan) => goal_audit::audit_goal(workspace, state, scan)?,
     };
     let audited = audit.is_some();
     let audit = audit.unwrap_or_default();

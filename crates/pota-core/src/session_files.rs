@@ -4,14 +4,19 @@ use camino::Utf8PathBuf;
 use pota_fs::{Dir, Error, JsonFile};
 use pota_goal::Store;
 
-use crate::gate::file::{HOOK_LOCK, state_folder};
+use crate::gate::file::HOOK_LOCK;
 use crate::session::SessionState;
+use crate::workspace::state_folder;
 
 const MAX_SESSIONS: usize = 100;
 
 pub(crate) fn of_session(store: &Store, session: &str) -> JsonFile<SessionState> {
-    let hash = blake3::hash(session.as_bytes()).to_hex();
-    file(store, &format!("{}.json", &hash[..24]))
+    file(store, &format!("{}.json", file_stem(session)))
+}
+
+/// What a session's files are named. A session's id is the host's text, so it is no safe name.
+pub(crate) fn file_stem(session: &str) -> String {
+    blake3::hash(session.as_bytes()).to_hex()[..24].to_owned()
 }
 
 /// The file of this session, or with no session those of every session in the worktree.

@@ -118,8 +118,7 @@ impl Workspace {
 
     /// The folder of this workspace's state, relative to pota's home.
     pub fn state_path(&self) -> Utf8PathBuf {
-        let path = self.store.path();
-        path.strip_prefix(self.store.home()).expect("the state is below the home").to_owned()
+        state_folder(&self.store)
     }
 
     /// The stored results of this workspace's checks.
@@ -153,6 +152,12 @@ impl Workspace {
         Instant::now() + self.scan_timeout
     }
 
+    /// How long to wait for a lock that is held while the tree is read or copied.
+    pub(crate) fn lock_timeout(&self) -> Duration {
+        let time_left = self.deadline().saturating_duration_since(Instant::now());
+        time_left.clamp(Duration::from_millis(300), Duration::from_secs(120))
+    }
+
     pub(crate) fn existing_state_dir(&self) -> Result<Option<Dir>, Error> {
         Ok(Dir::open(self.store.home(), &Worktree::at(self.store.root())?.state_path())?)
     }
@@ -169,4 +174,10 @@ impl Workspace {
             watched.map(|path| path.as_str()).chain(pota_tree::NOTE_AND_PLAN_PATHS).collect();
         Ok(TreeScan::new(self.tree.scan(&watched, self.deadline())?))
     }
+}
+
+/// The folder of a worktree's state, relative to pota's home.
+pub(crate) fn state_folder(store: &Store) -> Utf8PathBuf {
+    let path = store.path();
+    path.strip_prefix(store.home()).expect("the state is below the home").to_owned()
 }

@@ -17,7 +17,11 @@ use pota_testkit::Scratch;
 use serde_json::{Value, json};
 
 fn context(scratch: &Scratch) -> Context {
-    Context { environment: scratch.variables().collect(), clock: SystemTime::now }
+    Context {
+        environment: scratch.variables().collect(),
+        clock: SystemTime::now,
+        has_terminal: false,
+    }
 }
 
 fn workspace(scratch: &Scratch) -> Workspace {

@@ -98,6 +98,16 @@ impl Dir {
         self.open_file("write", name, OpenOptions::new().read(true).write(true).create_new(true))
     }
 
+    /// Adds to the end of a file, in one write. Returns `false` if there is no such file.
+    pub fn append(&self, name: &str, bytes: &[u8]) -> Result<bool, Error> {
+        if !self.contains(name) {
+            return Ok(false);
+        }
+        let mut file = self.open_file("write", name, OpenOptions::new().append(true))?;
+        file.write_all(bytes).map_err(|error| self.error("write", name, error))?;
+        Ok(true)
+    }
+
     /// Writes `name` atomically. A reader sees the old file or the new one, even after a crash.
     pub fn replace(&self, name: &str, bytes: &[u8], durability: Durability) -> Result<(), Error> {
         let temporary = temporary_name();

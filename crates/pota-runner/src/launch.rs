@@ -1,5 +1,6 @@
 //! The command line, the model and the prompt with which an agent is started.
 
+use pota_core::RUN_SESSION;
 use pota_core::brief::{self, Brief};
 use pota_core::models::{self, Routing};
 use pota_core::{PotaCommand, msg};
@@ -8,7 +9,7 @@ use pota_hosts::{HeadlessCommand, HeadlessOptions};
 use pota_text::command_line;
 
 use crate::agent::Agent;
-use crate::runner::{RUN_SESSION, Runner};
+use crate::runner::Runner;
 
 /// A goal records this as the model if the agent chose its own.
 const INHERITED_MODEL: &str = "inherited";

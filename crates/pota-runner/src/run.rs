@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use pota_core::RUN_SESSION;
 use pota_core::ops::goal;
 use pota_core::{Actor, ErrorCode, Message};
 use pota_goal::{Assignment, RunRequest, State, TaskStatus};
@@ -9,7 +10,7 @@ use pota_goal::{Assignment, RunRequest, State, TaskStatus};
 use crate::dry_run::{self, DryRun};
 use crate::error::{Error, Problem};
 use crate::event::EventKind;
-use crate::runner::{RUN_SESSION, Runner};
+use crate::runner::Runner;
 use crate::{review, schedule, worker};
 
 const RUN_LOCK: &str = "run.lock";

@@ -12,9 +12,6 @@ use crate::agent::Agent;
 use crate::error::{Error, TakenOver};
 use crate::event::{Event, EventKind};
 
-/// While a run lasts, this session owns the goal and is recorded as the agent of each task.
-pub(crate) const RUN_SESSION: &str = "pota-run";
-
 #[derive(Clone, Debug)]
 pub struct RunOptions {
     /// One of [`HostId::headless_hosts`]. `None` means the first of them that is on the `PATH`.

@@ -17,7 +17,7 @@ mod shell;
 pub use encoding::{decode, decode_strictly, without_bom};
 pub use layout::{clip_to_width, padded, width};
 pub use markdown::{code, markdown};
-pub use message::{HINT_LABEL, count, name, names, quoted};
+pub use message::{HINT_LABEL, READ_ONLY_LABEL, count, name, names, quoted};
 pub use path::{LetterCase, is_within};
 pub use sanitize::{block, clip, line};
 pub use shell::{command_line, shell_quote};

@@ -9,6 +9,10 @@ use crate::shell::is_plain_word;
 /// must take the label from here.
 pub const HINT_LABEL: &str = "Pota hint";
 
+/// The label of the warning that pota cannot store a result. The hook looks for it in a command's
+/// output, because a sandboxed `pota` has no other way to tell it.
+pub const READ_ONLY_LABEL: &str = "Pota read-only";
+
 /// Puts a [`clip`] in double quotes that the text cannot close, with no tag that a host would read.
 pub fn quoted(text: &str, limit: usize) -> String {
     let replace = |c| match c {

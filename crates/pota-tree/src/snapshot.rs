@@ -12,11 +12,12 @@ use camino::Utf8Path;
 use pota_fs::{Dir, Durability, FileKind, Worktree, ok_or_log};
 
 use crate::entry::{Content, Entry, NOTE_AND_PLAN_PATHS};
+use crate::file_version::FileVersion;
 use crate::git::{Git, has_blob_id};
 use crate::git_blobs::{GitBlobs, day_of};
 use crate::{Difference, Digest, Error, Manifest, Selection, Tree, manifest_history, parallel};
 
-const SNAPSHOTS: &str = "snapshots";
+pub(crate) const SNAPSHOTS: &str = "snapshots";
 const OBJECTS: &str = "objects";
 /// The reason to go on after a failed read: callers are given `None`, and tell the user.
 const NOT_AVAILABLE: &str = "the content is reported as not available";
@@ -195,11 +196,12 @@ impl Tree {
 
     /// Removes every snapshot that is not in `kept`, and the content that only those needed. It
     /// returns the size of the copies that are left.
-    pub fn drop_snapshots(&self, kept: &[Digest]) -> Result<u64, Error> {
+    pub fn drop_snapshots(&self, kept: &[Digest], versions: &[&FileVersion]) -> Result<u64, Error> {
         let Some(dir) = self.snapshots_dir() else { return Ok(0) };
         let needed: HashSet<_> = manifest_history::keep_only(&dir, kept)?
             .iter()
             .filter_map(|entry| Some(entry.content?.digest))
+            .chain(versions.iter().filter_map(|version| version.digest()))
             .collect();
         let objects = dir.create_child(OBJECTS)?;
         objects.prune(0, |name| {

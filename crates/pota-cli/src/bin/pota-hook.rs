@@ -12,7 +12,11 @@ use pota_hosts::{EventName, HostId};
 
 fn main() {
     let started = Instant::now();
-    let context = Context { environment: std::env::vars_os().collect(), clock: SystemTime::now };
+    let context = Context {
+        environment: std::env::vars_os().collect(),
+        clock: SystemTime::now,
+        has_terminal: false,
+    };
     pota_core::debug_log::start("pota-hook", &context.environment);
     let (host, event) = parse_arguments();
 

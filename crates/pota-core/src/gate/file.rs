@@ -1,10 +1,10 @@
 //! Where the gate's state is stored. It is apart from the goal, under a lock of its own.
 
-use camino::Utf8PathBuf;
 use pota_fs::JsonFile;
 use pota_goal::{GoalId, Store};
 
 use super::state::GateState;
+use crate::workspace::state_folder;
 
 /// The lock that hooks take in whichever folder they write to.
 pub(crate) const HOOK_LOCK: &str = "hook.lock";
@@ -36,10 +36,4 @@ pub(crate) fn update<T>(
         }
         value
     })
-}
-
-/// The folder of a worktree's state, relative to pota's home.
-pub(crate) fn state_folder(store: &Store) -> Utf8PathBuf {
-    let path = store.path();
-    path.strip_prefix(store.home()).expect("the state is below the home").to_owned()
 }

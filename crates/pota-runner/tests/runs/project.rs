@@ -48,7 +48,7 @@ impl Project {
         scratch.write("cheat/test_a.py", "def test_a():\n    assert total() == 5\n");
         scratch.script("../check", "! ls */broken 2> /dev/null && ls $1/done");
         let environment = scratch.variables().collect();
-        let context = Context { environment, clock: SystemTime::now };
+        let context = Context { environment, clock: SystemTime::now, has_terminal: false };
         let workspace = Workspace::at(context, &scratch.root()).unwrap();
         let options = RunOptions {
             host: None,

@@ -5,9 +5,9 @@ use pota_goal::{Coverage, Refusal, RunRequest, State, Step, StoreError, Updated}
 use super::change::{self, GoalUpdate};
 use super::{failure, verify};
 use crate::actor::Actor;
-use crate::audit;
 use crate::command::PotaCommand;
 use crate::error::Error;
+use crate::goal_audit;
 use crate::goal_checks::{self, Batch, Execution, Expectation, FinishedBatch};
 use crate::message::Message;
 use crate::outcome::Outcome;
@@ -58,7 +58,7 @@ pub(super) fn run_and_finish(
     batch.refuse_hollow_commands()?;
     // The audit comes before the checks, which may take long. Its result still holds afterwards,
     // because a check earns no pass if the tree changes while it runs.
-    let audit = audit::audit_goal(workspace, state, &scan)?;
+    let audit = goal_audit::audit_goal(workspace, state, &scan)?;
     let audited_facts = |state: &State, scan: &TreeScan| {
         let facts = scan::facts(state, Some(scan));
         match &audit {
@@ -88,5 +88,6 @@ pub(super) fn run_and_finish(
         return Err(failure::failed(failed, &saved.state, retry));
     }
     saved.value.clone()?;
+    crate::change::conclude_goal(workspace, &batch.scan);
     Ok((batch, saved))
 }

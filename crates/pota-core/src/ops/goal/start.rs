@@ -5,10 +5,13 @@ use pota_goal::{CheckKind, EvidencePolicy, GoalSpec, Refusal, State, TaskSpec};
 
 use super::change::{self, GoalUpdate};
 use crate::actor::Actor;
+use crate::change::applicable_policy_text;
+use crate::change::observe::{Trigger, observe_now};
 use crate::checkpoints::{self, CheckpointKind};
 use crate::error::Error;
 use crate::msg;
 use crate::outcome::Outcome;
+use crate::session_worktrees;
 use crate::workspace::Workspace;
 
 #[derive(Clone, Debug, Default)]
@@ -52,7 +55,9 @@ fn goal_spec(workspace: &Workspace, actor: &Actor, goal: NewGoal) -> Result<Goal
     spec.final_check = Some(goal.final_check).filter(|argv| !argv.is_empty());
     spec.evidence_policy = goal.evidence_policy;
     spec.owner = goal.owner.or_else(|| actor.session_id().map(str::to_owned));
-    spec.policy = Policy::read_text(workspace.root())?;
+    // What an agent did before the goal stays its own, and that includes a change of the policy.
+    let (record, _) = observe_now(workspace, Trigger::GoalStart(actor))?;
+    spec.policy = applicable_policy_text(workspace, &record)?;
     let policy = Policy::parse(spec.policy.as_deref().unwrap_or_default())?;
     spec.repository_checks =
         policy.checks.into_iter().map(|check| (check.name, check.argv)).collect();
@@ -80,8 +85,9 @@ fn start_from_spec(
         return Err(Refusal::Superseded.into());
     }
     let started = store.start(State::start(spec, workspace.now())?)?;
-    if started.state.goal().owner_session_id.is_none() {
-        warnings.push(msg!(goal_has_no_owner));
+    match &started.state.goal().owner_session_id {
+        Some(owner) => session_worktrees::remember(store, owner),
+        None => warnings.push(msg!(goal_has_no_owner)),
     }
     Ok(change::describe(workspace, started, None).with_warnings(warnings))
 }

@@ -7,7 +7,7 @@ use crate::actor::Actor;
 use crate::error::Error;
 use crate::outcome::Outcome;
 use crate::workspace::Workspace;
-use crate::{audit, msg};
+use crate::{goal_audit, msg};
 
 #[derive(Clone, Debug)]
 pub enum TaskChange {
@@ -70,7 +70,7 @@ fn complete_task(
 ) -> Result<Outcome<GoalUpdate>, Error> {
     let state = workspace.open_goal()?;
     let scan = workspace.scan_for(&state, &[])?;
-    let facts = audit::audited_facts(workspace, &state, &scan)?;
+    let facts = goal_audit::audited_facts(workspace, &state, &scan)?;
     match workspace
         .store()
         .update(|state| state.complete_task(id, waivers, &facts, workspace.now()))

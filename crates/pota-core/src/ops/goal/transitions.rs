@@ -7,6 +7,7 @@ use crate::actor::Actor;
 use crate::error::Error;
 use crate::msg;
 use crate::outcome::Outcome;
+use crate::session_worktrees;
 use crate::workspace::Workspace;
 
 type Changed = Result<Outcome<GoalUpdate>, Error>;
@@ -16,7 +17,9 @@ pub fn claim(workspace: &Workspace, actor: &Actor, session: Option<&str>) -> Cha
     change::not_for_workers(workspace, actor, || {
         let session = session.or(actor.session_id());
         let session = session.ok_or_else(|| Error::usage(msg!(error_no_session)))?;
-        change::apply(workspace, |state, now| state.claim(session, now))
+        let claimed = change::apply(workspace, |state, now| state.claim(session, now))?;
+        session_worktrees::remember(workspace.store(), session);
+        Ok(claimed)
     })
 }
 

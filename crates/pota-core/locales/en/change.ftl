@@ -1,0 +1,6 @@
+## The agents' change, and its waivers
+
+error-change-record-newer = a newer pota has recorded the changes in this worktree
+error-waiver-reason = a waiver needs a reason, of at most { $limit } bytes, which the user will see
+hint-check-lists-findings = `pota check` lists the findings with their ids
+change-waived = the waiver is recorded, and the user will see it. Next: `pota check`

@@ -1,0 +1,255 @@
+//! Audits the change, and moves the base once the change has been verified.
+
+use std::collections::{BTreeMap, HashSet};
+
+use pota_config::Policy;
+use pota_goal::{AuditFinding, ChangedFile};
+use pota_tree::FileVersion;
+
+use super::observe::{Trigger, observe};
+use super::record::{self, ChangeRecord, Concluded, StateError, StoredPath, Waiver};
+use crate::actor::Actor;
+use crate::audit::{self, AuditedFile, FindingWithWaiver};
+use crate::error::Error;
+use crate::msg;
+use crate::scan::TreeScan;
+use crate::workspace::Workspace;
+
+const MAX_KEPT_FINDINGS: usize = 200;
+
+pub struct Review {
+    /// The policy that applies, which is the base's unless its change was waived.
+    pub policy: Policy,
+    pub policy_text: Option<String>,
+    /// The files that agents have changed since their work was last verified.
+    pub files: Vec<ChangedFile>,
+    pub findings: Vec<FindingWithWaiver>,
+    /// If there are any, the work can be `waived` but not `verified`.
+    pub waivers: Vec<Waiver>,
+    /// The versions that were audited, so that a later edit is not concluded with them.
+    versions: BTreeMap<StoredPath, Option<FileVersion>>,
+    is_concluded: bool,
+}
+
+/// Records what has changed, and audits it.
+pub fn review(workspace: &Workspace, scan: &TreeScan) -> Result<Review, Error> {
+    let actor = Actor::of(workspace.environment());
+    let record = observe(workspace, Trigger::Command(&actor), scan)?;
+    let policy_text = applicable_policy_text(workspace, &record)?;
+    let policy = Policy::parse(policy_text.as_deref().unwrap_or_default())?;
+    let (files, found) = audit_change(workspace, &record, &policy)?;
+    let mut findings = audit::audit_result(Vec::new(), found).findings;
+    let mut waivers: Vec<_> = (record.waivers.iter())
+        .filter(|waiver| findings.iter().any(|finding| finding.id == waiver.subject))
+        .cloned()
+        .collect();
+    // The last verdict's waivers and notes still belong to this work.
+    if let Some(concluded) = &record.concluded {
+        let present: HashSet<_> = findings.iter().map(|finding| finding.id.clone()).collect();
+        findings
+            .extend(concluded.findings.iter().filter(|old| !present.contains(&old.id)).cloned());
+        for waiver in &concluded.waivers {
+            if !waivers.iter().any(|known| known.subject == waiver.subject) {
+                waivers.push(waiver.clone());
+            }
+        }
+    }
+    let with_waiver = |finding: AuditFinding| {
+        let waiver = waivers.iter().find(|waiver| waiver.subject == finding.id);
+        FindingWithWaiver { waiver: waiver.map(|waiver| waiver.reason.clone()), finding }
+    };
+    Ok(Review {
+        policy,
+        policy_text,
+        files,
+        findings: findings.into_iter().map(with_waiver).collect(),
+        is_concluded: record.files.is_empty() && record.concluded.is_some(),
+        versions: record.files.into_iter().map(|(path, file)| (path, file.current)).collect(),
+        waivers,
+    })
+}
+
+/// Records that every check has passed on the reviewed change. If no finding blocks, the base moves
+/// forward, unless a goal is open: that is audited as a whole when it is finished.
+pub fn conclude(workspace: &Workspace, review: &Review) -> Result<(), Error> {
+    if review.is_concluded {
+        return Ok(());
+    }
+    let blocking = review.findings.iter().filter(|finding| finding.blocks());
+    let blocked_paths: HashSet<_> = blocking.map(|found| found.finding.path.as_str()).collect();
+    let moves_base = blocked_paths.is_empty() && workspace.store().load()?.is_none();
+    let concluded = record::file(workspace).update_locked(|record| {
+        for (path, file) in &mut record.files {
+            file.is_checked = review.versions.get(path) == Some(&file.current)
+                && !blocked_paths.contains(path.name().as_str());
+        }
+        if moves_base {
+            move_base(workspace, record, review).map_err(StateError)?;
+        }
+        Ok(())
+    });
+    concluded.map_err(|StateError(error)| error)
+}
+
+/// Moves the base now that a goal has been finished on the tree in `scan`.
+pub(crate) fn conclude_goal(workspace: &Workspace, scan: &TreeScan) {
+    if let Err(error) = review(workspace, scan).and_then(|review| conclude(workspace, &review)) {
+        log::debug!("the goal is finished, but its change stays on record as unverified: {error}");
+    }
+}
+
+/// Records that these findings are accepted, for as long as they are part of the change.
+pub(crate) fn add_waivers(workspace: &Workspace, waivers: &[Waiver]) -> Result<(), Error> {
+    let added = record::file(workspace).update_locked(|record| {
+        record.waivers.retain(|old| waivers.iter().all(|new| new.subject != old.subject));
+        record.waivers.extend_from_slice(waivers);
+        Ok(())
+    });
+    added.map_err(|StateError(error)| error)
+}
+
+/// Makes the present `pota.toml` the one that applies, although an agent has changed it.
+pub(crate) fn accept_policy(workspace: &Workspace) -> Result<(), Error> {
+    let accepted = record::file(workspace).update_locked(|record| {
+        let policy = record.files.get(&StoredPath::policy());
+        record.accepted_policy = policy.and_then(|file| file.current.clone());
+        Ok(())
+    });
+    accepted.map_err(|StateError(error)| error)
+}
+
+/// The text of the policy that applies: the base's, so that an agent cannot change its own rules.
+/// The working tree's applies where the base has none that parses, or once its change is waived.
+pub(crate) fn applicable_policy_text(
+    workspace: &Workspace,
+    record: &ChangeRecord,
+) -> Result<Option<String>, Error> {
+    let path = StoredPath::policy();
+    if let Some(file) = record.files.get(&path)
+        && let Some(base) = &file.base
+        && !(record.accepted_policy.is_some()
+            && FileVersion::are_same(&record.accepted_policy, &file.current))
+    {
+        let contents =
+            workspace.tree().read_versions(&[(&path.to_bytes(), base)], workspace.deadline())?;
+        match contents.into_iter().flatten().next().map(|bytes| audit::text_of(&bytes)) {
+            Some(text) if Policy::parse(&text).is_ok() => {
+                log::debug!("an agent has changed pota.toml, so the base's applies");
+                return Ok(Some(text));
+            }
+            _ => log::debug!("the base's pota.toml cannot be used, so the present one applies"),
+        }
+    }
+    Ok(Policy::read_text(workspace.root())?)
+}
+
+/// The recorded files, and the findings about them that are the agents' own.
+pub(crate) fn audit_change(
+    workspace: &Workspace,
+    record: &ChangeRecord,
+    policy: &Policy,
+) -> Result<(Vec<ChangedFile>, Vec<pota_audit::Finding>), Error> {
+    let tree = workspace.tree();
+    let recorded: Vec<_> =
+        record.files.iter().map(|(path, file)| (path.to_bytes(), file)).collect();
+    // A file that git has come to ignore is missing from a scan, and is still there to be audited.
+    let exists =
+        |path: &[u8], file: &record::ChangedFile| file.current.is_some() || tree.has_file(path);
+    let missing: Vec<_> = recorded
+        .iter()
+        .filter(|(path, file)| !exists(path, file))
+        .map(|(path, _)| &**path)
+        .collect();
+    let left_out = tree.left_out_of_checkout(&missing, workspace.deadline())?;
+    let visible: Vec<_> = recorded.iter().filter(|(path, _)| !left_out.contains(&**path)).collect();
+
+    let files: Vec<_> = (visible.iter())
+        .map(|(path, file)| AuditedFile {
+            path,
+            existed: file.base.is_some(),
+            exists: exists(path, file),
+        })
+        .collect();
+    let load_old = |indexes: &[usize]| {
+        let bases = indexes.iter().filter_map(|&index| {
+            let (path, file) = visible[index];
+            Some((&**path, file.base.as_ref()?))
+        });
+        Ok(tree.read_versions(&bases.collect::<Vec<_>>(), workspace.deadline())?)
+    };
+    let mut findings =
+        audit::audit_files(workspace, policy, &files, load_old, &msg!(finding_text_lost))?;
+    if !findings.is_empty() {
+        let foreign = findings_of_foreign_edits(workspace, &visible)?;
+        // An id also depends on the code, which both may have changed, so the message is compared too.
+        findings.retain(|own| {
+            !foreign.iter().any(|other| {
+                other.id == own.id || (other.path == own.path && other.message == own.message)
+            })
+        });
+    }
+    let describe = |file: &AuditedFile| {
+        ChangedFile::new(String::from_utf8_lossy(file.path).into_owned(), file.existed, file.exists)
+    };
+    let changed = files.iter().filter(|file| file.existed || file.exists).map(describe);
+    Ok((changed.collect(), findings))
+}
+
+fn findings_of_foreign_edits(
+    workspace: &Workspace,
+    files: &[&(Vec<u8>, &record::ChangedFile)],
+) -> Result<Vec<pota_audit::Finding>, Error> {
+    let mut edits = Vec::new();
+    let mut versions = Vec::new();
+    for (path, file) in files {
+        let name = String::from_utf8_lossy(path).into_owned();
+        for edit in file.foreign_edits.iter().filter(|_| pota_audit::needs_text(&name)) {
+            versions
+                .extend(edit.before.iter().chain(&edit.after).map(|version| (&**path, version)));
+            edits.push((name.clone(), edit));
+        }
+    }
+    let mut contents = workspace.tree().read_versions(&versions, workspace.deadline())?.into_iter();
+    let mut findings = Vec::new();
+    for (path, edit) in edits {
+        // The outer `None` stands for no file, and the inner one for content that was not kept.
+        let before = edit.before.as_ref().map(|_| contents.next().flatten());
+        let after = edit.after.as_ref().map(|_| contents.next().flatten());
+        if before == Some(None) || after == Some(None) {
+            log::debug!("another person's edit of {path} cannot be read, so it excuses nothing");
+            continue;
+        }
+        let text =
+            |bytes: Option<Option<Vec<u8>>>| bytes.flatten().map(|bytes| audit::text_of(&bytes));
+        let change = pota_audit::Change { path, before: text(before), after: text(after) };
+        findings.extend(pota_audit::audit(&[change]));
+    }
+    Ok(findings)
+}
+
+fn move_base(
+    workspace: &Workspace,
+    record: &mut ChangeRecord,
+    review: &Review,
+) -> Result<(), Error> {
+    log::debug!("the change is verified, so the base moves forward");
+    record.files.retain(|_, file| !file.is_checked);
+    record.waivers.clear();
+    record.accepted_policy = None;
+    let findings =
+        review.findings.iter().take(MAX_KEPT_FINDINGS).map(|found| found.finding.clone());
+    record.concluded = Some(Concluded {
+        waivers: review.waivers.clone(),
+        findings: findings.collect(),
+        was_shown: false,
+    });
+    // A commit on another branch has not been verified, and stays the agent's when it comes back.
+    if !record.own_commits.is_empty()
+        && record.seen.as_ref().is_some_and(|seen| seen.head.commit.is_some())
+    {
+        let commits: Vec<_> = record.own_commits.keys().map(String::as_str).collect();
+        let unverified = workspace.tree().commits_outside_head(&commits, workspace.deadline())?;
+        record.own_commits.retain(|commit, _| unverified.contains(commit));
+    }
+    Ok(())
+}

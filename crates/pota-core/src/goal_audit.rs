@@ -1,0 +1,85 @@
+//! The audit of a goal: what agents have changed since their work was last verified.
+
+use std::collections::HashSet;
+
+use pota_audit::Rule;
+use pota_config::Policy;
+use pota_goal::{AuditResult, ChangedFile, Facts, State};
+use pota_tree::Difference;
+
+use crate::actor::Actor;
+use crate::audit::{MAX_LISTED_NOTES, audit_result};
+use crate::change::audit_change;
+use crate::change::observe::{Trigger, observe};
+use crate::change::record::StoredPath;
+use crate::error::Error;
+use crate::msg;
+use crate::scan::{self, TreeScan, digest_of};
+use crate::workspace::Workspace;
+
+/// The goal's facts, with what an audit of its changes finds.
+pub(crate) fn audited_facts(
+    workspace: &Workspace,
+    state: &State,
+    scan: &TreeScan,
+) -> Result<Facts, Error> {
+    let facts = scan::facts(state, Some(scan));
+    Ok(match audit_goal(workspace, state, scan)? {
+        Some(result) => facts.with_review(result),
+        None => facts,
+    })
+}
+
+/// Lists the files that have changed since the goal started, and audits the agents' unverified
+/// change. That includes what they did before the goal, and leaves out what other people did. The
+/// result is `None` for a goal that has no baseline, such as one that Pota Harness 1.0 started.
+pub(crate) fn audit_goal(
+    workspace: &Workspace,
+    state: &State,
+    scan: &TreeScan,
+) -> Result<Option<AuditResult>, Error> {
+    let Some(baseline) = &state.goal().baseline else { return Ok(None) };
+    let Some(old_tree) = digest_of(baseline).and_then(|id| workspace.tree().snapshot_manifest(id))
+    else {
+        let message = msg!(finding_snapshot_gone).to_string();
+        let finding = Rule::BaselineLost.at(".", 1, message, baseline.as_str());
+        return Ok(Some(audit_result(Vec::new(), vec![finding])));
+    };
+    let mut differences = scan.manifest().differences_from(&old_tree);
+    differences.retain(|difference| !difference.is_note_or_plan());
+    let changed: Vec<_> = (differences.iter())
+        .map(|file| ChangedFile::new(file.name(), file.existed(), file.exists()))
+        .collect();
+
+    let record = observe(workspace, Trigger::Command(&Actor::of(workspace.environment())), scan)?;
+    let policy = Policy::parse(state.goal().policy.as_deref().unwrap_or_default())?;
+    let (_, mut findings) = audit_change(workspace, &record, &policy)?;
+    differences.retain(|file| record.files.contains_key(&StoredPath::new(&file.path)));
+    findings.extend(outside_write_scopes(state, &differences));
+    let mut result = audit_result(changed, findings);
+    // Finishing moved the base, so what was found then is no longer part of the change.
+    if let Some(earlier) = state.review() {
+        let present: HashSet<_> = result.findings.iter().map(|found| found.id.clone()).collect();
+        let kept = earlier.findings.iter().filter(|old| !present.contains(&old.id));
+        result.findings.extend(kept.cloned());
+    }
+    Ok(Some(result))
+}
+
+fn outside_write_scopes(state: &State, differences: &[Difference]) -> Vec<pota_audit::Finding> {
+    let mut scopes = HashSet::new();
+    for task in state.tasks() {
+        // A task with no write scope may write anywhere.
+        let Some(scope) = &task.write_scope else { return Vec::new() };
+        scopes.extend(scope.iter().map(|path| path.as_str().to_lowercase()));
+    }
+    // A goal can have 10,000 scopes, so each folder of a path is looked up among them.
+    let is_outside = |path: &String| {
+        let path = path.to_lowercase() + "/";
+        !path.match_indices('/').any(|(end, _)| scopes.contains(&path[..end]))
+    };
+    let outside = differences.iter().map(Difference::name).filter(is_outside);
+    let note =
+        |path: String| Rule::OutsideScope.at(&path, 1, msg!(finding_outside_scope).to_string(), "");
+    outside.take(MAX_LISTED_NOTES).map(note).collect()
+}

@@ -1,0 +1,91 @@
+//! `pota waive`, which accepts findings of the audit with or without a goal.
+
+use pota_config::POLICY_FILE;
+use pota_goal::{AuditFinding, State, WaiverKind};
+
+use crate::actor::Actor;
+use crate::change::{self, Waiver};
+use crate::error::Error;
+use crate::outcome::Outcome;
+use crate::workspace::Workspace;
+use crate::{goal_audit, msg};
+
+const MAX_REASON_BYTES: usize = 4000;
+
+/// Accepts the blocking findings with these ids. An open goal gets the same waivers.
+pub fn waive(
+    workspace: &Workspace,
+    actor: &Actor,
+    ids: &[String],
+    reason: &str,
+) -> Result<Outcome<Vec<Waiver>>, Error> {
+    actor.refuse_worker(msg!(error_worker_changes_goal))?;
+    let reason = reason.trim();
+    if reason.is_empty() || reason.len() > MAX_REASON_BYTES {
+        return Err(Error::usage(msg!(error_waiver_reason, limit = MAX_REASON_BYTES)));
+    }
+    let scan = workspace.scan()?;
+    let review = change::review(workspace, &scan)?;
+    let mut present: Vec<_> = review.findings.into_iter().map(|found| found.finding).collect();
+    let goal = workspace.store().load()?;
+    if let Some(state) = &goal {
+        present
+            .extend(goal_audit::audit_goal(workspace, state, &scan)?.unwrap_or_default().findings);
+    }
+    let findings = find_blocking(&present, ids)
+        .map_err(|error| error.with_hint(msg!(hint_check_lists_findings)))?;
+    if goal.is_some() {
+        add_to_goal(workspace, &findings, reason)?;
+    }
+    let waivers = add_to_change(workspace, &findings, reason)?;
+    Ok(Outcome::new(waivers).with_next(msg!(change_waived)))
+}
+
+pub(super) fn find_blocking<'a>(
+    present: &'a [AuditFinding],
+    ids: &[String],
+) -> Result<Vec<&'a AuditFinding>, Error> {
+    let mut findings = Vec::new();
+    for id in ids {
+        let Some(finding) = present.iter().find(|found| found.blocking && found.id == *id) else {
+            let message = msg!(error_no_such_finding, id = pota_text::name(id, 40));
+            return Err(Error::failed(message).with_hint(msg!(hint_finding_ids)));
+        };
+        if !findings.contains(&finding) {
+            findings.push(finding);
+        }
+    }
+    Ok(findings)
+}
+
+pub(super) fn add_to_goal(
+    workspace: &Workspace,
+    findings: &[&AuditFinding],
+    reason: &str,
+) -> Result<State, Error> {
+    let waive_all = |state: &mut State| {
+        findings.iter().try_for_each(|finding| state.waive(finding, reason, workspace.now()))
+    };
+    Ok(workspace.store().revise(waive_all)?.state)
+}
+
+/// The worktree keeps its own copy of a goal's waivers, so that they outlast a cancelled goal.
+pub(super) fn add_to_change(
+    workspace: &Workspace,
+    findings: &[&AuditFinding],
+    reason: &str,
+) -> Result<Vec<Waiver>, Error> {
+    let waiver = |finding: &&AuditFinding| Waiver {
+        kind: WaiverKind::Finding,
+        subject: finding.id.clone(),
+        detail: finding.to_string(),
+        reason: reason.to_owned(),
+        at: workspace.now(),
+    };
+    let waivers: Vec<_> = findings.iter().map(waiver).collect();
+    change::add_waivers(workspace, &waivers)?;
+    if findings.iter().any(|finding| finding.path == POLICY_FILE) {
+        change::accept_policy(workspace)?;
+    }
+    Ok(waivers)
+}
