@@ -43,9 +43,11 @@ pub(crate) fn run(app: &App, arguments: &AuditArgs) -> Result<(), Failure> {
     let report = if arguments.no_checks {
         audit::audit(&workspace, &arguments.base, None)?
     } else {
+        let cancel = cancel_on_signals()?;
+        let workspace = workspace.with_cancel(cancel.clone());
         let checks = CheckOptions {
             timeout: Duration::from_millis(arguments.timeout_ms),
-            cancel: &cancel_on_signals()?,
+            cancel: &cancel,
             on_output: &mut console::relay(),
         };
         audit::audit(&workspace, &arguments.base, Some(checks))?

@@ -40,6 +40,9 @@ struct GoalSummary<'a> {
 pub(crate) fn run(app: &App, output: Output, command: GoalCommand) -> Result<(), Failure> {
     let workspace = match command {
         GoalCommand::Start(_) => app.nearest_workspace()?,
+        GoalCommand::Verify(_) | GoalCommand::Finish(_) | GoalCommand::Recheck { .. } => {
+            app.workspace()?.with_cancel(cancel_on_signals()?)
+        }
         _ => app.workspace()?,
     };
     warn_of_ignored(command.surplus_words());

@@ -62,7 +62,9 @@ pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
     let cancel = app::cancel_on_signals()?;
     let screen = if is_json { None } else { Screen::open(app).map(Mutex::new) };
     let on_event = |event: Event| show_event(&event, screen.as_ref(), is_json);
-    let runner = Runner::new(&workspace, &app.actor(), options, &cancel, &on_event)?;
+    // The summary reads the tree after Ctrl-C too, so only the runner's scans are cancelled.
+    let cancellable = app.workspace()?.with_cancel(cancel.clone());
+    let runner = Runner::new(&cancellable, &app.actor(), options, &cancel, &on_event)?;
 
     if arguments.dry_run {
         let dry_run = runner.dry_run()?;

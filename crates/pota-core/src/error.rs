@@ -32,6 +32,8 @@ pub enum ErrorCode {
     /// A check earned no pass.
     CheckFailed(FailureSummary),
     Interrupted,
+    /// The working tree could not be read in time, so nothing is known about what has changed.
+    ScanTimedOut,
     CorruptState,
     /// Pota's state cannot be written, as in a sandbox.
     ReadOnlyState,
@@ -135,6 +137,23 @@ impl From<pota_tree::Error> for Error {
                 failed.with_hint(msg!(hint_fetch_base))
             }
             pota_tree::Error::TooMany { .. } => failed.with_hint(msg!(hint_too_many_files)),
+            pota_tree::Error::TimedOut => {
+                Self::new(ErrorCode::ScanTimedOut, msg!(error_scan_timed_out))
+                    .with_hint(msg!(hint_scan_timed_out))
+            }
+            pota_tree::Error::TimedOutHashing(file) => {
+                let path = pota_text::name(&file.path, 200);
+                let message = msg!(error_file_too_large, path, megabytes = file.megabytes());
+                Self::new(ErrorCode::ScanTimedOut, message).with_hint(msg!(hint_ignore_large_file))
+            }
+            pota_tree::Error::Interrupted => {
+                Self::new(ErrorCode::Interrupted, msg!(error_scan_interrupted))
+            }
+            pota_tree::Error::InterruptedHashing(file) => {
+                let path = pota_text::name(&file.path, 200);
+                let message = msg!(error_hashing_interrupted, path, megabytes = file.megabytes());
+                Self::new(ErrorCode::Interrupted, message).with_hint(msg!(hint_ignore_large_file))
+            }
             _ => failed,
         }
     }

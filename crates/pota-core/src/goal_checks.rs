@@ -111,11 +111,14 @@ impl Batch<'_> {
         let mut runs = Vec::new();
         let mut hollow_waivers = Vec::new();
         for planned in &self.runs {
+            let watcher = workspace.watch_changes(&scan)?;
             let mut finished = run_one(workspace, planned, &scan, &logs, execution)?;
             finished.run.expected_to_fail = self.expectation == Expectation::Fail;
             match workspace.scan_for(self.state, &coverages) {
                 Ok(after) => {
                     finished.changed_during_run = after.changes_since(&scan, &planned.coverage);
+                    let changed_back = after.changed_back(watcher, &planned.coverage);
+                    finished.changed_during_run.extend(changed_back);
                     scan = after;
                 }
                 Err(error) if finished.run.outcome == RunOutcome::Passed => return Err(error),

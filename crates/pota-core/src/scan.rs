@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use pota_goal::{Coverage, Facts, Fingerprint, State};
-use pota_tree::{Digest, Manifest, Selection};
+use pota_tree::{ChangeWatcher, Digest, Manifest, Selection};
 
 use crate::models;
 
@@ -22,6 +22,15 @@ impl TreeScan {
 
     pub fn fingerprint(&self, coverage: &Coverage) -> Fingerprint {
         Fingerprint::new(self.digest(coverage).to_string())
+    }
+
+    /// The covered files that changed after `watcher` was started, and had their old content again
+    /// at this scan. A check that ran meanwhile may have seen other code than either scan did.
+    pub fn changed_back(&self, watcher: ChangeWatcher, coverage: &Coverage) -> Vec<String> {
+        let selection = selection(coverage);
+        let mut paths = watcher.finish(&self.manifest);
+        paths.retain(|path| self.manifest.selects(path, &selection));
+        paths
     }
 
     pub(crate) fn manifest(&self) -> &Manifest {

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_check::ResultStore;
-use pota_exec::Environment;
+use pota_exec::{CancelToken, Environment};
 use pota_fs::{Dir, Worktree};
 use pota_goal::{Coverage, GoalStatus, State, Store, StoreError, Timestamp};
-use pota_tree::Tree;
+use pota_tree::{ChangeWatcher, Tree};
 
 use crate::context::Context;
 use crate::error::{Error, ErrorCode};
@@ -24,6 +24,8 @@ pub struct Workspace {
     store: Store,
     tree: Tree,
     root: Utf8PathBuf,
+    /// The folder from which the workspace was found, unless its root was named.
+    start_folder: Option<Utf8PathBuf>,
     scan_timeout: Duration,
 }
 
@@ -33,17 +35,19 @@ impl Workspace {
         log::debug!("the tree is {root}, and its state is in {}", store.path());
         let tree = Tree::open(store.home(), root, context.environment.clone(), context.clock)?;
         let scan_timeout = Duration::from_secs(3600);
-        Ok(Self { context, store, tree, root: root.to_owned(), scan_timeout })
+        Ok(Self { context, store, tree, root: root.to_owned(), start_folder: None, scan_timeout })
     }
 
     /// The workspace whose goal counts in `folder`. In a submodule that may be the superproject's.
     pub fn find(context: Context, folder: &Utf8Path) -> Result<Self, Error> {
-        Self::of_store(Store::find(&context.home()?, folder)?, context)
+        let workspace = Self::of_store(Store::find(&context.home()?, folder)?, context)?;
+        Ok(Self { start_folder: Some(folder.to_owned()), ..workspace })
     }
 
     /// The workspace of the checkout that `folder` is in, where a goal started there would be.
     pub fn around(context: Context, folder: &Utf8Path) -> Result<Self, Error> {
-        Self::of_store(Store::around(&context.home()?, folder)?, context)
+        let workspace = Self::of_store(Store::around(&context.home()?, folder)?, context)?;
+        Ok(Self { start_folder: Some(folder.to_owned()), ..workspace })
     }
 
     /// The workspace whose root is exactly `root`.
@@ -55,6 +59,12 @@ impl Workspace {
     #[must_use]
     pub fn with_scan_timeout(self, scan_timeout: Duration) -> Self {
         Self { scan_timeout, ..self }
+    }
+
+    /// Hashing and calls of git end with [`ErrorCode::Interrupted`] once `cancel` is cancelled.
+    #[must_use]
+    pub fn with_cancel(self, cancel: CancelToken) -> Self {
+        Self { tree: self.tree.with_cancel(cancel), ..self }
     }
 
     pub fn context(&self) -> &Context {
@@ -109,6 +119,32 @@ impl Workspace {
             return Ok(None);
         }
         self.scan_for(state, &[]).map(Some)
+    }
+
+    /// Starts to look for files that change and change back. See [`TreeScan::changed_back`].
+    pub fn watch_changes(&self, scan: &TreeScan) -> Result<ChangeWatcher, Error> {
+        Ok(ChangeWatcher::start(&self.tree, scan.manifest())?)
+    }
+
+    /// Refuses if the workspace was found from a folder whose files git ignores, such as a project
+    /// in a home folder that is a repository of dotfiles. No fingerprint would cover its code.
+    pub fn ensure_covers_start_folder(&self, scan: &TreeScan) -> Result<(), Error> {
+        let Some(start) = &self.start_folder else { return Ok(()) };
+        let start = start.canonicalize_utf8();
+        let start = start.map_err(|error| pota_fs::Error::io("open", &self.root, error))?;
+        let Ok(folder) = start.strip_prefix(&self.root).map(Utf8Path::as_str) else {
+            return Ok(());
+        };
+        if folder.is_empty()
+            || scan.manifest().has_files_in(folder)
+            || !self.tree.ignores_new_files_in(folder, self.deadline())?
+        {
+            return Ok(());
+        }
+        let root = pota_text::name(self.root.as_str(), 200);
+        let folder = pota_text::name(folder, 200);
+        let error = Error::failed(msg!(error_folder_ignored, root, folder));
+        Err(error.with_hint(msg!(hint_folder_ignored)))
     }
 
     /// The folder of this workspace's state, which is created if it is missing.

@@ -73,6 +73,12 @@ impl<'a> RunningChild<'a> {
         })
     }
 
+    /// Lets `cancel` end a short call, which is started without the cost of a watchdog.
+    pub(crate) fn ending_on(mut self, cancel: Option<&'a CancelToken>) -> Self {
+        self.cancel = cancel;
+        self
+    }
+
     pub(crate) fn wait(mut self, timeout: Duration, has_enough_output: &Cell<bool>) -> Termination {
         let started = Instant::now();
         let termination = loop {

@@ -18,5 +18,8 @@ pub use cancel::CancelToken;
 pub use child::Termination;
 pub use environment::Environment;
 pub use machine::{detach, host_name, is_running, replace_with};
-pub use run::{Captured, StartError, ask, capture, feed, serve, stream, stream_with_input};
+pub use run::{
+    Captured, StartError, ask, capture, capture_until_cancelled, feed, serve, stream,
+    stream_with_input,
+};
 pub use tail::Tail;

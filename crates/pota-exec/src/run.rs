@@ -79,7 +79,7 @@ pub fn capture(
     limit: usize,
 ) -> Result<Captured, StartError> {
     command.stdin(Stdio::null());
-    capture_until(command, timeout, limit, &|_| false)
+    capture_until(command, timeout, limit, None, &|_| false)
 }
 
 /// Like [`capture`], with `input` on stdin. The input is a file, so neither side waits for the other.
@@ -91,7 +91,24 @@ pub fn feed(
 ) -> Result<Captured, StartError> {
     let file = input_file(input).map_err(start_error(&command))?;
     command.stdin(file);
-    capture_until(command, timeout, limit, &|_| false)
+    capture_until(command, timeout, limit, None, &|_| false)
+}
+
+/// Like [`capture`], or like [`feed`] if there is `input`. The child is ended with
+/// [`Termination::Interrupted`] once `cancel` is cancelled.
+pub fn capture_until_cancelled(
+    mut command: Command,
+    input: Option<&[u8]>,
+    timeout: Duration,
+    limit: usize,
+    cancel: &CancelToken,
+) -> Result<Captured, StartError> {
+    let stdin = match input {
+        Some(input) => input_file(input).map_err(start_error(&command))?.into(),
+        None => Stdio::null(),
+    };
+    command.stdin(stdin);
+    capture_until(command, timeout, limit, Some(cancel), &|_| false)
 }
 
 /// Sends a short `request` and keeps stdin open, as a server needs. Once its stdout `is_response`,
@@ -106,7 +123,7 @@ pub fn ask(
     let (input, mut writer) = io::pipe().map_err(&failed)?;
     writer.write_all(request.as_bytes()).map_err(&failed)?;
     command.stdin(input);
-    capture_until(command, timeout, 16 << 20, is_response)
+    capture_until(command, timeout, 16 << 20, None, is_response)
 }
 
 fn input_file(input: &[u8]) -> io::Result<std::fs::File> {
@@ -120,6 +137,7 @@ fn capture_until(
     mut command: Command,
     timeout: Duration,
     limit: usize,
+    cancel: Option<&CancelToken>,
     is_enough: &dyn Fn(&[u8]) -> bool,
 ) -> Result<Captured, StartError> {
     let failed = start_error(&command);
@@ -141,7 +159,7 @@ fn capture_until(
     let outputs: Vec<Output> =
         vec![(stdout_pipe, &mut keep_stdout), (stderr_pipe, &mut keep_stderr)];
     let child = RunningChild::start(command, outputs, None, Duration::ZERO).map_err(&failed)?;
-    let ending = child.wait(timeout, &has_enough);
+    let ending = child.ending_on(cancel).wait(timeout, &has_enough);
     let stderr = String::from_utf8_lossy(&stderr.into_bytes()).trim().to_owned();
     Ok(Captured { ending, stdout, stderr })
 }

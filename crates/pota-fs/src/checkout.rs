@@ -74,6 +74,22 @@ impl Checkout {
         StatReader { checkout: self, folder: None }
     }
 
+    /// Returns `None` if nothing is at `path`. A link is described and not followed.
+    pub fn stat(&self, path: &[u8]) -> io::Result<Option<Stat>> {
+        describe(rustix::fs::statat(&self.handle, or_dot(path), AtFlags::SYMLINK_NOFOLLOW))
+    }
+
+    /// Like [`Checkout::stat`], but describes what a link leads to. The path may be absolute.
+    pub fn stat_following_links(&self, path: &[u8]) -> io::Result<Option<Stat>> {
+        describe(rustix::fs::statat(&self.handle, or_dot(path), AtFlags::empty()))
+    }
+
+    /// Whether the stamp of `folder` is sure to change when a name in it does. That is known only of
+    /// the common local file systems, and not of network shares or a virtual machine's shared folders.
+    pub fn has_reliable_stamp(&self, folder: &[u8]) -> io::Result<bool> {
+        Ok(keeps_folder_times(&rustix::fs::statfs(self.absolute(folder))?))
+    }
+
     /// Opens a file for reading. It does not follow a link or wait for a FIFO that was put in its
     /// place.
     pub fn open_file(&self, path: &[u8]) -> io::Result<File> {
@@ -87,11 +103,11 @@ impl Checkout {
 
     /// The names in a folder, each with whether it is a folder itself. The root is the empty path.
     pub fn list(&self, folder: &[u8]) -> io::Result<Vec<(Vec<u8>, bool)>> {
-        let describe = |entry: io::Result<std::fs::DirEntry>| {
+        let name_and_kind = |entry: io::Result<std::fs::DirEntry>| {
             let entry = entry?;
             Ok((entry.file_name().as_bytes().to_vec(), entry.file_type()?.is_dir()))
         };
-        std::fs::read_dir(self.absolute(folder))?.map(describe).collect()
+        std::fs::read_dir(self.absolute(folder))?.map(name_and_kind).collect()
     }
 
     pub fn error(&self, action: &'static str, path: &[u8], error: io::Error) -> Error {
@@ -108,11 +124,7 @@ impl StatReader<'_> {
                 rustix::fs::statat(folder, &path[slash + 1..], AtFlags::SYMLINK_NOFOLLOW)
             }),
         };
-        match stat {
-            Ok(stat) => Ok(Some(convert_stat(&stat))),
-            Err(Errno::NOENT | Errno::NOTDIR | Errno::LOOP) => Ok(None),
-            Err(errno) => Err(errno.into()),
-        }
+        describe(stat)
     }
 
     fn open_folder(&mut self, folder: &[u8]) -> Result<impl AsFd, Errno> {
@@ -125,6 +137,37 @@ impl StatReader<'_> {
         };
         self.folder.get_or_insert_with(open).1.as_ref().map_err(|errno| *errno)
     }
+}
+
+/// The root is the empty path here, and `.` to the system.
+fn or_dot(path: &[u8]) -> &[u8] {
+    if path.is_empty() { b"." } else { path }
+}
+
+fn describe(stat: Result<rustix::fs::Stat, Errno>) -> io::Result<Option<Stat>> {
+    match stat {
+        Ok(stat) => Ok(Some(convert_stat(&stat))),
+        Err(Errno::NOENT | Errno::NOTDIR | Errno::LOOP) => Ok(None),
+        Err(errno) => Err(errno.into()),
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn keeps_folder_times(file_system: &rustix::fs::StatFs) -> bool {
+    const EXT: u32 = 0xEF53;
+    const XFS: u32 = 0x5846_5342;
+    const BTRFS: u32 = 0x9123_683E;
+    const F2FS: u32 = 0xF2F5_2010;
+    const ZFS: u32 = 0x2FC1_2FC1;
+    const TMPFS: u32 = 0x0102_1994;
+    const OVERLAY: u32 = 0x794C_7630;
+    matches!(file_system.f_type as u32, EXT | XFS | BTRFS | F2FS | ZFS | TMPFS | OVERLAY)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn keeps_folder_times(file_system: &rustix::fs::StatFs) -> bool {
+    let name = file_system.f_fstypename.map(|character| character as u8);
+    name.starts_with(b"apfs\0")
 }
 
 // The width of these fields differs between systems.

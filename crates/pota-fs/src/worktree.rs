@@ -53,6 +53,11 @@ impl Worktree {
         self.git.as_ref().map(|git| git.git_dir.as_path())
     }
 
+    /// The folder of git's that all worktrees of the repository share.
+    pub fn common_dir(&self) -> Option<&Utf8Path> {
+        self.git.as_ref().map(|git| git.common.as_path())
+    }
+
     /// The branch that is checked out.
     pub fn branch(&self) -> Option<String> {
         let head = read_small_file(&self.git_dir()?.join("HEAD"))?;

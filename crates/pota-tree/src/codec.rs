@@ -21,32 +21,35 @@ pub(crate) fn kind_byte(kind: FileKind) -> u8 {
 }
 
 pub(crate) fn encode(entries: &[Entry]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    encode_into(&mut bytes, entries);
+    bytes
+}
+
+/// Like [`encode`], but appends to `bytes`.
+pub(crate) fn encode_into(bytes: &mut Vec<u8>, entries: &[Entry]) {
+    let start = bytes.len();
     let records: usize =
         entries.iter().map(|entry| entry.path.len() + RECORD_BYTES_WITHOUT_PATH).sum();
-    let mut bytes = Vec::with_capacity(VERSION.len() + records + blake3::OUT_LEN);
+    bytes.reserve_exact(VERSION.len() + records + blake3::OUT_LEN);
     bytes.extend(VERSION);
     for Entry { path, content, stamp } in entries {
-        bytes.extend((path.len() as u32).to_le_bytes());
-        bytes.extend_from_slice(path);
+        put_bytes(bytes, path);
         bytes.push(content.map_or(b'-', |content| kind_byte(content.kind)));
         bytes.push(content.is_some_and(|content| content.role == Role::Watched).into());
         bytes.extend(content.map_or([0; 32], |content| content.digest));
-        bytes.extend([stamp.size, stamp.inode].map(u64::to_le_bytes).as_flattened());
-        bytes.extend([stamp.modified, stamp.changed].map(i64::to_le_bytes).as_flattened());
+        put_stamp(bytes, *stamp);
     }
-    let checksum = blake3::hash(&bytes);
+    let checksum = blake3::hash(&bytes[start..]);
     bytes.extend(checksum.as_bytes());
-    bytes
 }
 
 /// Returns `None` if the bytes are damaged or were written in another version.
 pub(crate) fn decode(bytes: &[u8]) -> Option<Vec<Entry>> {
-    let (body, checksum) = bytes.split_last_chunk::<{ blake3::OUT_LEN }>()?;
-    let mut rest = body.strip_prefix(VERSION).filter(|_| blake3::hash(body) == *checksum)?;
+    let mut rest = without_checksum(bytes)?.strip_prefix(VERSION)?;
     let mut entries = Vec::with_capacity(rest.len() / (RECORD_BYTES_WITHOUT_PATH + 24));
     while !rest.is_empty() {
-        let length = u32::from_le_bytes(take(&mut rest)?);
-        let path = rest.split_off(..length as usize)?.into();
+        let path = take_bytes(&mut rest)?;
         let [kind, role] = take(&mut rest)?;
         let digest = take(&mut rest)?;
         let mut kinds = [FileKind::File, FileKind::Executable, FileKind::Link].into_iter();
@@ -56,15 +59,40 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<Vec<Entry>> {
             digest,
             role,
         });
-        let stamp = FileStamp {
-            size: u64::from_le_bytes(take(&mut rest)?),
-            inode: u64::from_le_bytes(take(&mut rest)?),
-            modified: i64::from_le_bytes(take(&mut rest)?),
-            changed: i64::from_le_bytes(take(&mut rest)?),
-        };
-        entries.push(Entry { path, content, stamp });
+        entries.push(Entry { path, content, stamp: take_stamp(&mut rest)? });
     }
     Some(entries)
+}
+
+/// The bytes before the checksum at the end, if it is right.
+pub(crate) fn without_checksum(bytes: &[u8]) -> Option<&[u8]> {
+    let (body, checksum) = bytes.split_last_chunk::<{ blake3::OUT_LEN }>()?;
+    (blake3::hash(body) == *checksum).then_some(body)
+}
+
+/// Appends the length of `value`, and then `value`.
+pub(crate) fn put_bytes(bytes: &mut Vec<u8>, value: &[u8]) {
+    bytes.extend((value.len() as u32).to_le_bytes());
+    bytes.extend_from_slice(value);
+}
+
+pub(crate) fn take_bytes(rest: &mut &[u8]) -> Option<Box<[u8]>> {
+    let length = u32::from_le_bytes(take(rest)?);
+    Some(rest.split_off(..length as usize)?.into())
+}
+
+pub(crate) fn put_stamp(bytes: &mut Vec<u8>, stamp: FileStamp) {
+    bytes.extend([stamp.size, stamp.inode].map(u64::to_le_bytes).as_flattened());
+    bytes.extend([stamp.modified, stamp.changed].map(i64::to_le_bytes).as_flattened());
+}
+
+pub(crate) fn take_stamp(rest: &mut &[u8]) -> Option<FileStamp> {
+    Some(FileStamp {
+        size: u64::from_le_bytes(take(rest)?),
+        inode: u64::from_le_bytes(take(rest)?),
+        modified: i64::from_le_bytes(take(rest)?),
+        changed: i64::from_le_bytes(take(rest)?),
+    })
 }
 
 /// Takes the next `N` bytes, if that many are left.

@@ -9,7 +9,7 @@ pub(crate) struct Entry {
     pub(crate) path: Box<[u8]>,
     /// What the path holds, or `None` if nothing is there.
     pub(crate) content: Option<Content>,
-    /// The file's metadata when it was read. The default value matches no file.
+    /// The file's metadata when it was read. It matches no file if it was too recent to be trusted.
     pub(crate) stamp: FileStamp,
 }
 
@@ -31,6 +31,11 @@ pub(crate) enum Role {
 
 pub(crate) fn find<'a>(entries: &'a [Entry], path: &[u8]) -> Option<&'a Entry> {
     entries.binary_search_by(|entry| (*entry.path).cmp(path)).ok().map(|index| &entries[index])
+}
+
+/// The path of `name` in `folder`. The root is the empty path.
+pub(crate) fn join(folder: &[u8], name: &[u8]) -> Box<[u8]> {
+    if folder.is_empty() { name.into() } else { [folder, b"/", name].concat().into() }
 }
 
 /// The entries that turn `old` into `new`.

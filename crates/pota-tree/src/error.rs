@@ -15,6 +15,28 @@ pub enum Error {
     NoMergeBase(String),
     #[error("reading the working tree took too long")]
     TimedOut,
+    #[error("{0} is too large to hash in time")]
+    TimedOutHashing(LargeFile),
+    #[error("interrupted while reading the working tree")]
+    Interrupted,
+    #[error("interrupted while hashing {0}")]
+    InterruptedHashing(LargeFile),
     #[error("the working tree has more than {limit} files")]
     TooMany { limit: usize },
+}
+
+/// The largest file that a scan had not hashed when it ended. All small files had been hashed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{} ({} MB)", pota_text::name(.path, 200), self.megabytes())]
+pub struct LargeFile {
+    /// The path, relative to the root.
+    pub path: String,
+    /// The size in bytes.
+    pub size: u64,
+}
+
+impl LargeFile {
+    pub fn megabytes(&self) -> u64 {
+        self.size / 1_000_000
+    }
 }

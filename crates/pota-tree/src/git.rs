@@ -1,9 +1,11 @@
 //! Runs git so that it writes nothing and starts no program that the repository configures.
 
+use std::collections::HashSet;
 use std::path::Path;
+use std::process::Command;
 use std::time::Instant;
 
-use pota_exec::{Environment, Termination};
+use pota_exec::{CancelToken, Environment, Termination};
 use pota_fs::Worktree;
 use sha1::Digest;
 
@@ -29,6 +31,7 @@ pub(crate) struct Git<'a> {
     pub(crate) folder: &'a Path,
     pub(crate) environment: &'a Environment,
     pub(crate) deadline: Instant,
+    pub(crate) cancel: &'a CancelToken,
 }
 
 impl Git<'_> {
@@ -47,7 +50,29 @@ impl Git<'_> {
         Ok(names.iter().map(|_| take_blob(&mut rest)).collect())
     }
 
+    /// Those of the `paths` that the ignore rules exclude, whether or not they are tracked.
+    pub(crate) fn ignored(&self, paths: &[&[u8]]) -> Result<HashSet<Box<[u8]>>, Error> {
+        // Without `./`, git would read a leading colon as an option of the path.
+        let input: Vec<_> = paths.iter().flat_map(|path| [b"./", *path, b"\0"].concat()).collect();
+        let arguments = ["check-ignore", "--no-index", "--verbose", "-z", "--stdin"];
+        // Git exits with 1 if no rule matched any path.
+        let output = self.run_with_codes(&arguments, Some(&input), &[0, 1])?;
+        let fields: Vec<_> = output.split(|&byte| byte == 0).collect();
+        let mut ignored = HashSet::new();
+        for [_file, _line, rule, path] in fields.as_chunks().0 {
+            if !rule.starts_with(b"!") {
+                ignored.insert(path.strip_prefix(b"./").unwrap_or(path).into());
+            }
+        }
+        Ok(ignored)
+    }
+
     pub(crate) fn run(&self, arguments: &[&str], input: Option<&str>) -> Result<Vec<u8>, Error> {
+        self.run_with_codes(arguments, input.map(str::as_bytes), &[0])
+    }
+
+    /// The command that starts git, before its subcommand is added.
+    pub(crate) fn command(&self) -> Result<Command, Error> {
         let Self { repository, environment, .. } = self;
         // A `git` inside the repository, as in `node_modules/.bin`, is not trusted. The exception
         // is a repository that holds the user's home folder, and so the user's own programs.
@@ -55,6 +80,8 @@ impl Git<'_> {
         let is_home = environment.home().is_some_and(|home| home.starts_with(repository.root()));
         let program = program.or_else(|| environment.find("git", None).filter(|_| is_home));
         let mut command = environment.command(program.ok_or(Error::NoGit)?);
+        // With this variable, `git config` would show other settings than the other commands use.
+        command.env_remove("GIT_CONFIG");
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
@@ -67,20 +94,32 @@ impl Git<'_> {
                 ("GIT_NO_LAZY_FETCH", "1"),
                 ("GIT_NO_REPLACE_OBJECTS", "1"),
             ])
-            .args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never"])
-            .args(arguments);
+            .args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never"]);
+        Ok(command)
+    }
+
+    fn run_with_codes(
+        &self,
+        arguments: &[&str],
+        input: Option<&[u8]>,
+        success_codes: &[i32],
+    ) -> Result<Vec<u8>, Error> {
+        if self.cancel.is_cancelled() {
+            return Err(Error::Interrupted);
+        }
+        let mut command = self.command()?;
+        command.args(arguments);
         let timeout = self.deadline.saturating_duration_since(Instant::now());
-        let captured = match input {
-            Some(input) => pota_exec::feed(command, input.as_bytes(), timeout, OUTPUT_LIMIT),
-            None => pota_exec::capture(command, timeout, OUTPUT_LIMIT),
-        };
+        let captured =
+            pota_exec::capture_until_cancelled(command, input, timeout, OUTPUT_LIMIT, self.cancel);
         let captured = captured.map_err(|error| Error::Git(error.to_string()))?;
         log::debug!("ran git {arguments:?} in {:?}: {:?}", self.folder, captured.ending);
         match captured.ending {
-            Termination::Exited(0) => {
+            Termination::Exited(code) if success_codes.contains(&code) => {
                 captured.stdout.ok_or_else(|| Error::Git("its answer is too long".into()))
             }
             Termination::TimedOut => Err(Error::TimedOut),
+            Termination::Interrupted => Err(Error::Interrupted),
             _ => Err(Error::Git(captured.stderr)),
         }
     }

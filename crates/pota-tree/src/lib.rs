@@ -1,12 +1,14 @@
 //! Fingerprints a working tree, and names the files by which two states of it differ.
 //!
-//! Git only says which paths belong to the tree. Their content is read from the disk, behind a
-//! cache that is keyed on size, inode, mtime and ctime, so neither `assume-unchanged` nor a
-//! restored mtime hides an edit. Only [`Tree::revert`] writes in the tree, and nothing writes in
-//! `.git`. The crate knows nothing of goals.
+//! Git only says which paths belong to the tree, and it is asked again only when something that
+//! decides its answer has changed. The content of the files is read from the disk, behind a cache
+//! that is keyed on size, inode, mtime and ctime, so neither `assume-unchanged` nor a restored mtime
+//! hides an edit. Only [`Tree::revert`] writes in the tree, and nothing writes in `.git`. The crate
+//! knows nothing of goals.
 //!
 //! This crate is internal to pota, and its interface may change in any release.
 
+mod change_watcher;
 mod codec;
 mod commit_diff;
 mod difference;
@@ -17,19 +19,26 @@ mod file_version;
 mod git;
 mod git_blobs;
 mod git_history;
+mod git_settings;
 mod indexed;
 mod listing;
+mod listing_record;
+mod listing_recorder;
 mod manifest;
 mod manifest_history;
 mod parallel;
 mod revert;
+mod scan;
 mod snapshot;
+mod stamp;
+mod stat_cache;
 mod tree;
 
+pub use change_watcher::{ChangeWatcher, Touched};
 pub use commit_diff::{ChangedPath, CommitDiff};
 pub use difference::Difference;
 pub use entry::NOTE_AND_PLAN_PATHS;
-pub use error::Error;
+pub use error::{Error, LargeFile};
 pub use file_version::{FileEdit, FileVersion, PathEdits};
 pub use git_history::{HeadMove, HeadMoveKind};
 pub use manifest::{Digest, Manifest, Selection};

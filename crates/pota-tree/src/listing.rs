@@ -3,18 +3,19 @@
 
 use std::io::{self, Read};
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use camino::Utf8Path;
 use gix_ignore::Search;
 use gix_ignore::glob::pattern::Case;
-use pota_exec::Environment;
 use pota_fs::{Checkout, Worktree, ok_or_log};
 use pota_text::{LetterCase, is_within};
 
-use crate::Error;
-use crate::entry::is_note_or_plan;
+use crate::entry::{is_note_or_plan, join};
 use crate::git::Git;
+use crate::listing_record::ListingRecord;
+use crate::listing_recorder::{Recorder, Unrecordable};
+use crate::{Error, git_settings};
 
 pub(crate) const MAX_FILES: usize = 2_000_000;
 const IGNORE_FILE_LIMIT: u64 = 16 << 20;
@@ -22,20 +23,52 @@ const IGNORE_FILE_LIMIT: u64 = 16 << 20;
 pub(crate) type Paths = Vec<Box<[u8]>>;
 
 pub(crate) struct Lister<'a> {
-    pub(crate) checkout: &'a Checkout,
-    pub(crate) worktree: &'a Worktree,
-    pub(crate) environment: &'a Environment,
+    checkout: &'a Checkout,
+    worktree: &'a Worktree,
+    /// Git for the root, in the repository around it.
+    git: Git<'a>,
     /// Pota's home, if it lies in the tree.
-    pub(crate) home: Option<String>,
-    pub(crate) deadline: Instant,
+    home: Option<String>,
+    /// This is `None` unless the listing is being recorded, and can be.
+    recorder: Option<Recorder<'a>>,
 }
 
-impl Lister<'_> {
+impl<'a> Lister<'a> {
+    pub(crate) fn new(
+        checkout: &'a Checkout,
+        worktree: &'a Worktree,
+        git: Git<'a>,
+        home: Option<String>,
+    ) -> Self {
+        Self { checkout, worktree, git, home, recorder: None }
+    }
+
+    /// The [`ListingRecord::context`] of this listing. Outside git there is none.
+    pub(crate) fn context(&self) -> Result<Option<[u8; 32]>, Error> {
+        if self.git.repository.git_dir().is_none() {
+            return Ok(None);
+        }
+        git_settings::context(self.git, self.checkout, self.home.as_deref()).map(Some)
+    }
+
+    /// Records what decides the paths that are listed from now on.
+    pub(crate) fn start_recording(
+        &mut self,
+        previous: Option<&'a ListingRecord>,
+        context: [u8; 32],
+        started: SystemTime,
+    ) {
+        self.recorder = Some(Recorder::new(self.checkout, previous, context, started));
+    }
+
+    pub(crate) fn finish_recording(self) -> Option<ListingRecord> {
+        self.recorder.map(Recorder::finish)
+    }
+
     /// The tree's paths. A folder among them is a submodule or a nested repository.
-    pub(crate) fn root(&self) -> Result<Paths, Error> {
-        let repository = Worktree::around(self.worktree.root())?;
-        let paths = match repository.git_dir() {
-            Some(_) => self.list_with_git(&repository, b"")?,
+    pub(crate) fn root(&mut self) -> Result<Paths, Error> {
+        let paths = match self.git.repository.git_dir() {
+            Some(_) => self.list_with_git(self.git.repository, b"")?,
             None => Vec::new(),
         };
         // A plain folder is still a tree if the repository around it ignores it.
@@ -44,13 +77,14 @@ impl Lister<'_> {
                 "git lists no files in {:?}, so the folder is walked",
                 self.worktree.root()
             );
+            self.recorder = None;
             return self.walk(b"", Some(Search::default()));
         }
         Ok(paths)
     }
 
     /// The paths in a folder that a listing named but did not enter, such as a submodule.
-    pub(crate) fn inside(&self, folder: &[u8]) -> Result<Paths, Error> {
+    pub(crate) fn inside(&mut self, folder: &[u8]) -> Result<Paths, Error> {
         let absolute = self.checkout.absolute(folder);
         let nested = Utf8Path::from_path(&absolute)
             .and_then(|root| ok_or_log(Worktree::at(root), "the folder is walked instead"));
@@ -58,7 +92,10 @@ impl Lister<'_> {
             // Hosts put their agents' worktrees in the checkout. Each is a tree of its own.
             Some(nested) if nested.shares_repository_with(self.worktree) => Ok(Vec::new()),
             Some(nested) => self.list_with_git(&nested, folder),
-            None => self.walk(folder, Some(Search::default())),
+            None => {
+                record(&mut self.recorder, |recorder| recorder.add_walked_folder(folder));
+                self.walk(folder, Some(Search::default()))
+            }
         }
     }
 
@@ -67,19 +104,21 @@ impl Lister<'_> {
         self.walk(folder, None)
     }
 
-    fn list_with_git(&self, repository: &Worktree, folder: &[u8]) -> Result<Paths, Error> {
-        let output = Git {
-            repository,
-            folder: &self.checkout.absolute(folder),
-            environment: self.environment,
-            deadline: self.deadline,
-        }
-        .list()?;
+    fn list_with_git(&mut self, repository: &Worktree, folder: &[u8]) -> Result<Paths, Error> {
+        let git = Git { repository, folder: &self.checkout.absolute(folder), ..self.git };
+        record(&mut self.recorder, |recorder| recorder.add_repository(git));
+        let output = git.list()?;
         let names =
             output.split(|&byte| byte == 0).map(|name| name.strip_suffix(b"/").unwrap_or(name));
         let paths =
             names.filter(|name| !matches!(*name, b"" | b".")).map(|name| join(folder, name));
-        Ok(paths.filter(|path| !is_note_or_plan(path) && !self.is_in_home(path)).collect())
+        let home = self.home.as_deref();
+        let is_left_out = |path: &[u8]| is_note_or_plan(path) || is_in_home(home, path);
+        let paths: Paths = paths.filter(|path| !is_left_out(path)).collect();
+        record(&mut self.recorder, |recorder| {
+            recorder.add_folders(git, folder, &paths, |folder| is_left_out(&join(folder, b"file")))
+        });
+        Ok(paths)
     }
 
     fn walk(&self, top: &[u8], mut rules: Option<Search>) -> Result<Paths, Error> {
@@ -90,7 +129,10 @@ impl Lister<'_> {
             if paths.len() + folders.len() > MAX_FILES {
                 return Err(Error::TooMany { limit: MAX_FILES });
             }
-            if Instant::now() >= self.deadline {
+            if self.git.cancel.is_cancelled() {
+                return Err(Error::Interrupted);
+            }
+            if Instant::now() >= self.git.deadline {
                 return Err(Error::TimedOut);
             }
             let children = self.children(&folder)?;
@@ -113,7 +155,7 @@ impl Lister<'_> {
                 });
                 let is_excluded = rule.is_some_and(|rule| !rule.pattern.is_negative())
                     || (is_note_or_plan(&path) && !is_note_or_plan(top))
-                    || self.is_in_home(&path);
+                    || is_in_home(self.home.as_deref(), &path);
                 if is_excluded {
                     continue;
                 }
@@ -162,12 +204,21 @@ impl Lister<'_> {
             );
         }
     }
-
-    fn is_in_home(&self, path: &[u8]) -> bool {
-        self.home.as_ref().is_some_and(|home| is_within(path, home.as_bytes(), LetterCase::Exact))
-    }
 }
 
-fn join(folder: &[u8], name: &[u8]) -> Box<[u8]> {
-    if folder.is_empty() { name.into() } else { [folder, b"/", name].concat().into() }
+fn is_in_home(home: Option<&str>, path: &[u8]) -> bool {
+    home.is_some_and(|home| is_within(path, home.as_bytes(), LetterCase::Exact))
+}
+
+/// Runs one step of the recording, and ends the recording if the step fails.
+fn record<'a>(
+    recorder: &mut Option<Recorder<'a>>,
+    step: impl FnOnce(&mut Recorder<'a>) -> Result<(), Unrecordable>,
+) {
+    if let Some(active) = recorder
+        && let Err(reason) = step(active)
+    {
+        log::debug!("the next scan has to ask git again: {reason}");
+        *recorder = None;
+    }
 }

@@ -33,6 +33,22 @@ impl Manifest {
         self.fingerprint_of(0..self.entries.len(), selection)
     }
 
+    /// Whether the tree has a file at or below `folder` that git does not ignore.
+    pub fn has_files_in(&self, folder: &str) -> bool {
+        let prefix = format!("{folder}/").into_bytes();
+        let first = self.entries.partition_point(|entry| *entry.path < *prefix);
+        self.entries[first..]
+            .iter()
+            .take_while(|entry| entry.path.starts_with(&prefix))
+            .any(|entry| entry.content.is_some_and(|content| content.role == Role::Listed))
+    }
+
+    /// Whether the file at `path` is in the tree and counts for the selection.
+    pub fn selects(&self, path: &str, selection: &Selection) -> bool {
+        let content = entry::find(&self.entries, path.as_bytes()).and_then(|entry| entry.content);
+        selection.selected_content(path.as_bytes(), content).is_some()
+    }
+
     /// The selected paths that were added, changed or removed since `earlier`.
     pub fn changes_since(&self, earlier: &Self, selection: &Selection) -> Vec<String> {
         let delta = entry::delta(&earlier.entries, &self.entries);

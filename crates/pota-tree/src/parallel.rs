@@ -11,11 +11,24 @@ pub(crate) fn for_chunks<T: Send, E: Send>(
     items: &mut [T],
     work: impl Fn(&mut [T]) -> Result<(), E> + Sync,
 ) -> Result<(), E> {
-    if items.len() <= CHUNK {
+    for_chunks_of(CHUNK, items, work)
+}
+
+/// Like [`for_chunks`], with `size` items in each chunk.
+pub(crate) fn for_chunks_of<T: Send, E: Send>(
+    size: usize,
+    items: &mut [T],
+    work: impl Fn(&mut [T]) -> Result<(), E> + Sync,
+) -> Result<(), E> {
+    if items.is_empty() {
+        return Ok(());
+    }
+    if items.len() <= size {
         return work(items);
     }
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-    let chunks = Mutex::new(items.chunks_mut(CHUNK));
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = cores.min(MAX_THREADS).min(items.len().div_ceil(size));
+    let chunks = Mutex::new(items.chunks_mut(size));
     // Taking the next chunk cannot panic, so the lock is never poisoned.
     let next_chunk = || chunks.lock().unwrap_or_else(std::sync::PoisonError::into_inner).next();
     let run_worker = || {

@@ -1,10 +1,18 @@
 //! Measures how long pota takes to scan a large working tree, mostly against `git status`.
 
+use std::fs::File;
+use std::time::SystemTime;
+
 use anyhow::{Result, ensure};
 use pota_goal::Store;
 
 use super::setup::{Bench, start_goal};
 use super::timing::{median_times, peak_memory};
+
+/// The most that a scan of an unchanged tree may take, as a multiple of `git status`.
+const WARM_TARGET: f64 = 0.6;
+/// The most memory that such a scan may take, in megabytes.
+const MEMORY_TARGET: f64 = 64.0;
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let mut scratch =
@@ -23,17 +31,34 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let git = || command("git", &["status", "--porcelain", "-uall"]);
     let warm = || command("pota", &["status", "--json"]);
     let work = format!("`pota status --json`, {files} files");
-    bench.table.ratio(
-        &format!("{work} ÷ `git status`"),
-        median_times(15, [&warm, &git])?,
-        Some(1.0),
-    );
-    bench.table.absolute(
-        "Its peak memory",
-        peak_memory(&scratch, "pota status --json")?,
-        "MB",
-        64.0,
-    );
+    let times = median_times(15, [&warm, &git])?;
+    bench.table.ratio(&format!("{work} ÷ `git status`"), times, Some(WARM_TARGET));
+    let peak = peak_memory(&scratch, "pota status --json")?;
+    bench.table.absolute("Its peak memory", peak, "MB", MEMORY_TARGET);
+
+    let payload = scratch.payload("claude/stop.first").with("cwd", root.as_str());
+    let payload_file = scratch.base().join("payload.json");
+    scratch.write(&payload_file, payload.bytes());
+    let script = format!("pota-hook claude stop < {payload_file}");
+    let log = scratch.sh(&format!("POTA_LOG=debug {script}")).stderr;
+    ensure!(log.contains("hashing 0 of them"), "the Stop hook made no warm scan: {log}");
+    let stop = || {
+        let mut command = scratch.hook_command(&payload);
+        command.stdin(File::open(&payload_file).expect("the payload was written"));
+        command
+    };
+    let times = median_times(15, [&stop, &git])?;
+    bench.table.ratio("The Stop hook on that tree ÷ `git status`", times, Some(WARM_TARGET));
+    bench.table.absolute("Its peak memory", peak_memory(&scratch, &script)?, "MB", MEMORY_TARGET);
+
+    // Touching a folder has the effect of adding a file to it: git has to list the tree again.
+    let relisting = || {
+        let touched = File::open(&root).and_then(|folder| folder.set_modified(SystemTime::now()));
+        touched.expect("the tree should be writable");
+        warm()
+    };
+    let times = median_times(7, [&relisting, &git])?;
+    bench.table.ratio("`pota status --json` after a folder changed ÷ `git status`", times, None);
 
     let cache = Store::at(&scratch.pota_home(), &root)?.path().join("stat-cache");
     let cold = || {

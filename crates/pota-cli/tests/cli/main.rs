@@ -15,6 +15,7 @@ mod manual;
 mod method;
 mod recovery;
 mod run;
+mod scan;
 mod state;
 mod tasks;
 mod toolcheck;

@@ -76,6 +76,7 @@ fn start_from_spec(
     // newest of its kind.
     if store.load()?.is_none() {
         let scan = workspace.scan()?;
+        workspace.ensure_covers_start_folder(&scan)?;
         let checkpoint =
             checkpoints::take(workspace, &scan, CheckpointKind::Start, Some(&spec.id), None)?;
         warnings.extend(checkpoint.omission_warning());

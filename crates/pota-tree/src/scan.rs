@@ -1,0 +1,328 @@
+//! Scans a tree into a manifest. It asks git for the paths only if they may have changed, and
+//! hashes only the files whose metadata differs from the cache.
+
+use std::collections::HashSet;
+use std::io;
+use std::time::{Instant, SystemTime};
+
+use pota_fs::{FileKind, FileStamp, Stat, Worktree};
+
+use crate::digest::FileHasher;
+use crate::entry::{Content, Entry, Role};
+use crate::listing::{Lister, MAX_FILES, Paths};
+use crate::listing_record::ListingRecord;
+use crate::parallel::{for_chunks, for_chunks_of, join};
+use crate::stat_cache::{self, StatCache};
+use crate::{Error, LargeFile, Manifest, Tree, stamp};
+
+/// Files of this size are hashed after all others, and are named if the scan ends before they do.
+const LARGE_FILE_BYTES: u64 = 32 << 20;
+
+/// A path that a scan is working on.
+struct ScanEntry {
+    /// The path, with the content and stamp from the cache until the file is hashed.
+    entry: Entry,
+    role: Role,
+    /// What is on the disk now, or `None` if nothing was found.
+    stat: Option<Stat>,
+}
+
+impl Tree {
+    /// Reads the tree, and everything at or below the paths to `watch`.
+    pub fn scan(&self, watch: &[&str], deadline: Instant) -> Result<Manifest, Error> {
+        let started = (self.clock)();
+        let repository = Worktree::around(self.root())?;
+        let mut lister = self.lister(&repository, deadline);
+        let context = lister.context()?;
+        let StatCache { entries: cached, listing: cached_listing } =
+            stat_cache::read(self.open_state());
+        let cached_count = cached.len();
+
+        let is_listing_current = match (&cached_listing, context) {
+            (Some(listing), Some(context)) => self.can_reuse(listing, context, &cached),
+            _ => false,
+        };
+        let mut files = if is_listing_current {
+            self.collect_cached_files(&mut lister, watch, self.stat_cached_files(cached)?)?
+        } else {
+            if let Some(context) = context {
+                lister.start_recording(cached_listing.as_ref(), context, started);
+            }
+            self.list_files(&mut lister, watch, cached)?
+        };
+        let new_listing = lister.finish_recording();
+        let listing = if is_listing_current { &cached_listing } else { &new_listing };
+
+        let listed_count = files.len();
+        let to_hash: Vec<_> = files.iter_mut().filter(|file| !file.matches_cache()).collect();
+        log::debug!(
+            "scanning {:?}: listed {listed_count} files, hashing {} of them",
+            self.root(),
+            to_hash.len()
+        );
+        let has_changes =
+            !to_hash.is_empty() || (!is_listing_current && *listing != cached_listing);
+        let hashed = self.hash_files(to_hash, started, deadline);
+        let entries: Vec<_> = files.into_iter().filter_map(ScanEntry::into_entry).collect();
+        // The cache is written even after a timeout, so that the next scan gets further. It then
+        // lacks the files that were not hashed, so its listing must not be reused.
+        if has_changes || entries.len() != cached_count {
+            let listing = listing.as_ref().filter(|_| entries.len() == listed_count);
+            let written =
+                self.create_state().and_then(|state| stat_cache::write(&state, &entries, listing));
+            if let Err(error) = written {
+                log::debug!("the cache was not updated, which only slows the next scan: {error}");
+            }
+        }
+        hashed.map(|()| Manifest { entries })
+    }
+
+    fn can_reuse(&self, listing: &ListingRecord, context: [u8; 32], cached: &[Entry]) -> bool {
+        let listed = cached.iter().filter(|entry| role_of(entry) == Role::Listed);
+        listing.is_current(&self.checkout, context)
+            && listing.contains_all(listed.map(|entry| &*entry.path))
+    }
+
+    /// Returns every file and link, given that git would list the same paths as in the cache.
+    fn collect_cached_files(
+        &self,
+        lister: &mut Lister,
+        watch: &[&str],
+        mut files: Vec<ScanEntry>,
+    ) -> Result<Vec<ScanEntry>, Error> {
+        let others: Vec<_> = files
+            .extract_if(.., |file| file.role == Role::Watched || !file.has_content())
+            .collect();
+        let mut watched = self.collect_files(lister, Vec::new(), watch, others)?;
+        watched.retain(|watched| {
+            files.binary_search_by(|listed| listed.entry.path.cmp(&watched.entry.path)).is_err()
+        });
+        if !watched.is_empty() {
+            files.append(&mut watched);
+            // The stable sort merges two sorted runs in one pass.
+            files.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
+        }
+        Ok(files)
+    }
+
+    /// Lists the tree anew, and returns every file and link.
+    fn list_files(
+        &self,
+        lister: &mut Lister,
+        watch: &[&str],
+        cached: Vec<Entry>,
+    ) -> Result<Vec<ScanEntry>, Error> {
+        // Git is about to list nearly all of the cached paths, so their metadata is read while it runs.
+        let (listed, cached) = std::thread::scope(|scope| {
+            let cached = scope.spawn(|| self.stat_cached_files(cached));
+            (lister.root(), join(cached))
+        });
+        // The path that failed may no longer belong to the tree, so this does not fail the scan.
+        let cached = cached.unwrap_or_else(|error| {
+            log::debug!("discarding the cache, so every file is hashed: {error}");
+            Vec::new()
+        });
+        self.collect_files(lister, listed?, watch, cached)
+    }
+
+    /// Reads the current metadata of every cached path.
+    fn stat_cached_files(&self, cached: Vec<Entry>) -> Result<Vec<ScanEntry>, Error> {
+        let mut files: Vec<_> = cached
+            .into_iter()
+            .map(|entry| ScanEntry { role: role_of(&entry), entry, stat: None })
+            .collect();
+        for_chunks(&mut files, |files| self.stat_files(files.iter_mut()))?;
+        Ok(files)
+    }
+
+    fn stat_files<'a>(&self, files: impl Iterator<Item = &'a mut ScanEntry>) -> Result<(), Error> {
+        if self.cancel.is_cancelled() {
+            return Err(Error::Interrupted);
+        }
+        let mut stat_reader = self.checkout.stat_reader();
+        for file in files {
+            let path = &file.entry.path;
+            file.stat = match stat_reader.stat(path) {
+                Ok(stat) => stat,
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                    log::debug!(
+                        "skipping {:?}, as git would: {error}",
+                        self.checkout.absolute(path)
+                    );
+                    None
+                }
+                Err(error) => return Err(self.checkout.error("examine", path, error).into()),
+            };
+        }
+        Ok(())
+    }
+
+    /// Returns every file and link, sorted by path. A path that turns out to be a folder is listed
+    /// in the next round.
+    fn collect_files(
+        &self,
+        lister: &mut Lister,
+        listed: Paths,
+        watch: &[&str],
+        cached: Vec<ScanEntry>,
+    ) -> Result<Vec<ScanEntry>, Error> {
+        let mut paths: Vec<_> = listed.into_iter().map(|path| (path, Role::Listed)).collect();
+        paths.extend(watch.iter().map(|path| (path.as_bytes().into(), Role::Watched)));
+        let mut files = Vec::with_capacity(paths.len());
+        while !paths.is_empty() {
+            if files.len() + paths.len() > MAX_FILES {
+                return Err(Error::TooMany { limit: MAX_FILES });
+            }
+            paths.sort();
+            paths.dedup();
+            let first = files.len();
+            self.add_files(std::mem::take(&mut paths), &cached, &mut files)?;
+            let round = &files[first..];
+            for file in round.iter().filter(|file| file.is(FileKind::Directory)) {
+                let folder = &file.entry.path;
+                let inside = match file.role {
+                    Role::Watched => lister.everything_in(folder)?,
+                    // This tracked file became a folder, and git has already listed what is in it.
+                    Role::Listed if below(round, folder).any(|file| file.role == Role::Listed) => {
+                        continue;
+                    }
+                    Role::Listed => lister.inside(folder)?,
+                };
+                paths.extend(inside.into_iter().map(|path| (path, file.role)));
+            }
+        }
+        drop(cached);
+        if !files.is_sorted_by(|a, b| a.entry.path < b.entry.path) {
+            files.sort_unstable_by(|a, b| (&a.entry.path, a.role).cmp(&(&b.entry.path, b.role)));
+            files.dedup_by(|later, first| later.entry.path == first.entry.path);
+        }
+        // When a link has replaced a folder, git's index still names the files that were in it.
+        // They are left out, so that the link is not followed.
+        let links = files.iter().filter(|file| file.is(FileKind::Link));
+        let behind_links = links.flat_map(|link| below(&files, &link.entry.path));
+        let behind_links: HashSet<_> = behind_links
+            .filter(|file| file.role == Role::Listed)
+            .map(|file| file.entry.path.clone())
+            .collect();
+        files.retain(|file| {
+            file.has_content()
+                && (behind_links.is_empty() || !behind_links.contains(&file.entry.path))
+        });
+        Ok(files)
+    }
+
+    /// Appends an entry for each of the sorted `paths`, with its cached content and current
+    /// metadata.
+    fn add_files(
+        &self,
+        paths: Vec<(Box<[u8]>, Role)>,
+        cached: &[ScanEntry],
+        files: &mut Vec<ScanEntry>,
+    ) -> Result<(), Error> {
+        let first = files.len();
+        let mut cached = cached.iter().peekable();
+        for (path, role) in paths {
+            while cached.next_if(|known| known.entry.path < path).is_some() {}
+            let known = cached.peek().filter(|known| known.entry.path == path);
+            files.push(match known {
+                Some(known) => {
+                    let Entry { content, stamp, .. } = known.entry;
+                    ScanEntry { entry: Entry { path, content, stamp }, role, stat: known.stat }
+                }
+                None => ScanEntry {
+                    entry: Entry { path, content: None, stamp: FileStamp::default() },
+                    role,
+                    stat: None,
+                },
+            });
+        }
+        let mut without_stat: Vec<_> =
+            files[first..].iter_mut().filter(|file| file.stat.is_none()).collect();
+        for_chunks(&mut without_stat, |files| {
+            self.stat_files(files.iter_mut().map(|file| &mut **file))
+        })
+    }
+
+    /// Hashes the small files first, so that one huge file cannot keep them all out of the cache.
+    fn hash_files(
+        &self,
+        mut files: Vec<&mut ScanEntry>,
+        started: SystemTime,
+        deadline: Instant,
+    ) -> Result<(), Error> {
+        for file in &mut files {
+            file.entry.content = None;
+        }
+        let hash = |files: &mut [&mut ScanEntry]| {
+            let mut hasher = FileHasher::new(&self.checkout, deadline, &self.cancel);
+            files.iter_mut().try_for_each(|file| file.hash(&mut hasher, started))
+        };
+        let mut large: Vec<_> =
+            files.extract_if(.., |file| file.size() >= LARGE_FILE_BYTES).collect();
+        for_chunks(&mut files, hash)?;
+        large.sort_by_key(|file| file.size());
+        let hashed = for_chunks_of(1, &mut large, hash);
+        let largest_left = large.iter().rfind(|file| file.entry.content.is_none());
+        let largest_left = largest_left.map(|file| LargeFile {
+            path: String::from_utf8_lossy(&file.entry.path).into_owned(),
+            size: file.size(),
+        });
+        match (hashed, largest_left) {
+            (Err(Error::TimedOut), Some(file)) => Err(Error::TimedOutHashing(file)),
+            (Err(Error::Interrupted), Some(file)) => Err(Error::InterruptedHashing(file)),
+            (hashed, _) => hashed,
+        }
+    }
+}
+
+impl ScanEntry {
+    fn is(&self, kind: FileKind) -> bool {
+        self.stat.is_some_and(|stat| stat.kind == kind)
+    }
+
+    /// Whether it is a file or a link, and not a folder, a special file or nothing at all.
+    fn has_content(&self) -> bool {
+        self.is(FileKind::File) || self.is(FileKind::Executable) || self.is(FileKind::Link)
+    }
+
+    fn size(&self) -> u64 {
+        self.stat.map_or(0, |stat| stat.stamp.size)
+    }
+
+    /// Whether the file is unchanged since it was cached, so that its cached digest can be used.
+    fn matches_cache(&self) -> bool {
+        let cached =
+            self.entry.content.map(|content| Stat { kind: content.kind, stamp: self.entry.stamp });
+        cached == self.stat && self.entry.stamp != FileStamp::default()
+    }
+
+    fn hash(&mut self, hasher: &mut FileHasher, started: SystemTime) -> Result<(), Error> {
+        let Some(stat) = self.stat else { return Ok(()) };
+        let digest = hasher.hash(&self.entry.path, stat)?;
+        self.entry.content =
+            digest.map(|digest| Content { kind: stat.kind, digest, role: self.role });
+        self.entry.stamp = stamp::to_remember(stat.stamp, started);
+        Ok(())
+    }
+
+    fn into_entry(self) -> Option<Entry> {
+        Some(Entry {
+            content: Some(Content { role: self.role, ..self.entry.content? }),
+            ..self.entry
+        })
+    }
+}
+
+fn role_of(entry: &Entry) -> Role {
+    entry.content.map_or(Role::Listed, |content| content.role)
+}
+
+/// The entries inside `folder`, from a list that is sorted by path.
+fn below<'a>(
+    files: &'a [ScanEntry],
+    folder: &[u8],
+) -> impl Iterator<Item = &'a ScanEntry> + use<'a> {
+    let prefix = [folder, b"/"].concat();
+    let first = files.partition_point(|file| *file.entry.path < *prefix);
+    files[first..].iter().take_while(move |file| file.entry.path.starts_with(&prefix))
+}
