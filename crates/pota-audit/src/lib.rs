@@ -23,10 +23,19 @@ mod test_command;
 pub use change::Change;
 pub use finding::{Finding, Rule};
 pub use hollow::{Hollow, hollow};
+pub use test_command::runs_tests;
 
 /// Whether [`audit`] looks at this file's text. Any other file may be passed with an empty text.
 pub fn needs_text(path: &str) -> bool {
     language::Language::of(path).is_some() || runner::is_runner_file(path) || path == policy::PATH
+}
+
+/// Whether this file may hold tests, their expected results or their settings.
+pub fn is_about_tests(path: &str) -> bool {
+    language::Language::of(path).is_some_and(|language| language.may_hold_tests(path))
+        || language::is_fixture(path)
+        || runner::is_runner_file(path)
+        || path == policy::PATH
 }
 
 /// Returns the findings in the order of their paths and lines, with the blocking ones first.

@@ -133,6 +133,20 @@ const NOT_A_TEST_RUN: [&str; 14] = [
     "--version",
 ];
 
+/// Whether these words start a known test runner, or a script or target with "test" in its name.
+pub fn runs_tests(words: &[String]) -> bool {
+    const LAUNCHERS: [&str; 11] =
+        ["npm", "pnpm", "yarn", "bun", "make", "just", "sh", "bash", "node", "python", "python3"];
+    let Some((program, arguments)) = words.split_first() else { return false };
+    let names_tests = |word: &String| {
+        let mut parts = file_name(word).split(|c: char| !c.is_ascii_alphanumeric());
+        !word.contains(' ') && parts.any(|part| matches!(part, "test" | "tests"))
+    };
+    runner_of(words).is_some()
+        || (program.contains('/') && file_name(program) != "test" && names_tests(program))
+        || (LAUNCHERS.contains(&file_name(program)) && arguments.iter().take(2).any(names_tests))
+}
+
 /// Returns the runner, which may be behind any wrapper, and the index of its first own argument.
 pub(crate) fn runner_of<W: AsRef<str>>(words: &[W]) -> Option<(&'static str, usize)> {
     let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();

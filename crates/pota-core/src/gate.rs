@@ -1,23 +1,25 @@
 //! The gate: whether an agent may end its turn.
 //!
-//! [`decide`] is the whole table, and the first row that matches counts. It reads nothing, writes
+//! [`decide`] is the whole table for a goal, and [`change`] has the one for an agent that no goal
+//! holds. The first row that matches counts. It reads nothing, writes
 //! nothing and words nothing; `ops/hook/stop.rs` does those. Every block has a way out, and no
 //! block is repeated unless the work has moved on.
 
+pub mod change;
 pub(crate) mod file;
 mod state;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use pota_goal::{Fingerprint, GoalStatus, Timestamp};
 use pota_hosts::{Background, BackgroundKind};
 
+use state::MAX_BLOCKS;
 pub use state::{AfterGoal, GateState, Progress, Turn};
 
-/// The agent is sent back at most this often between two prompts or two completed tasks.
-const MAX_BLOCKS: u32 = 5;
 /// A background command that has run for this long is taken for a server, which nobody waits for.
 const BACKGROUND_COMMAND_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
@@ -34,8 +36,6 @@ pub struct GateInput {
     pub goal: Option<GoalFacts>,
     /// This is `None` until the gate has asked for it with [`Action::ScanTree`].
     pub tree: Option<TreeFacts>,
-    /// A source file that was edited outside a goal, with no command run afterwards.
-    pub unchecked_edit: Option<String>,
     pub state: GateState,
     pub background: Vec<Background>,
 }
@@ -93,11 +93,6 @@ pub enum AllowReason {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notice {
-    /// The stop would be allowed in silence, but this file was edited and never checked.
-    UncheckedEdit {
-        path: String,
-        allowed: AllowReason,
-    },
     Cancelled,
     FinishedButTreeUnreadable,
     FinishedButStale,
@@ -108,6 +103,8 @@ pub enum Notice {
     Waiting(Vec<String>),
     /// Nothing has changed since the agent was last sent back.
     NoProgress,
+    /// The agent was sent back already, and pota cannot tell whether that had an effect.
+    TreeUnreadable,
     BlockLimitReached,
 }
 
@@ -130,26 +127,21 @@ pub(crate) fn is_owner(session: Option<&str>, owner: Option<&str>) -> bool {
 }
 
 fn first_match(input: &GateInput, state: &mut GateState) -> Action {
-    let allow = |reason| match &input.unchecked_edit {
-        Some(path) => Action::Notify(Notice::UncheckedEdit { path: path.clone(), allowed: reason }),
-        None => Action::Allow(reason),
-    };
-
     // No goal applies to this session.
     if input.is_worker {
-        return allow(AllowReason::Worker);
+        return Action::Allow(AllowReason::Worker);
     }
-    let Some(goal) = &input.goal else { return allow(AllowReason::NoGoal) };
+    let Some(goal) = &input.goal else { return Action::Allow(AllowReason::NoGoal) };
     if goal.owner.is_none() {
-        return allow(AllowReason::GoalHasNoOwner);
+        return Action::Allow(AllowReason::GoalHasNoOwner);
     }
     if !is_owner(input.session.as_deref(), goal.owner.as_deref()) {
-        return allow(AllowReason::GoalOfAnotherSession);
+        return Action::Allow(AllowReason::GoalOfAnotherSession);
     }
 
     // The goal has ended, and the person is told once how.
     if goal.status.has_ended() && state.after_goal == AfterGoal::Reported {
-        return allow(AllowReason::EndAlreadyReported);
+        return Action::Allow(AllowReason::EndAlreadyReported);
     }
     if goal.status == GoalStatus::Cancelled {
         return report_end(state, Notice::Cancelled);
@@ -171,16 +163,16 @@ fn first_match(input: &GateInput, state: &mut GateState) -> Action {
 
     // The goal is open, but the agent cannot work on it now.
     if input.is_planning {
-        return allow(AllowReason::PlanMode);
+        return Action::Allow(AllowReason::PlanMode);
     }
     if goal.status != GoalStatus::Active && state.reported_pause == Some(goal.status_since) {
-        return allow(AllowReason::PauseAlreadyReported);
+        return Action::Allow(AllowReason::PauseAlreadyReported);
     }
     if goal.status != GoalStatus::Active {
         state.reported_pause = Some(goal.status_since);
         return Action::Notify(Notice::NotActive);
     }
-    let awaited = awaited_work(input, state);
+    let awaited = awaited_work(&input.background, input.now, &mut state.background_commands);
     if !awaited.is_empty() {
         return Action::Notify(Notice::Waiting(awaited));
     }
@@ -194,7 +186,9 @@ fn first_match(input: &GateInput, state: &mut GateState) -> Action {
     };
     let earlier = state.turn.at_last_block.as_ref();
     if earlier.is_some_and(|earlier| !progress.differs_from(earlier)) {
-        return Action::Notify(Notice::NoProgress);
+        let notice =
+            if progress.tree.is_none() { Notice::TreeUnreadable } else { Notice::NoProgress };
+        return Action::Notify(notice);
     }
     let has_completed_a_task =
         earlier.is_some_and(|earlier| progress.completed_tasks > earlier.completed_tasks);
@@ -212,14 +206,17 @@ fn report_end(state: &mut GateState, notice: Notice) -> Action {
 }
 
 /// Describes the background work that is worth waiting for, and notes when each command was first seen.
-fn awaited_work(input: &GateInput, state: &mut GateState) -> Vec<String> {
-    let commands = &mut state.background_commands;
-    commands.retain(|id, _| input.background.iter().any(|work| work.id == *id));
+pub(crate) fn awaited_work(
+    background: &[Background],
+    now: Timestamp,
+    commands: &mut BTreeMap<String, Timestamp>,
+) -> Vec<String> {
+    commands.retain(|id, _| background.iter().any(|work| work.id == *id));
     let mut awaited = Vec::new();
-    for work in &input.background {
+    for work in background {
         if work.kind == BackgroundKind::Shell {
-            let first_seen = *commands.entry(work.id.clone()).or_insert(input.now);
-            if input.now.since(first_seen) >= BACKGROUND_COMMAND_TIMEOUT {
+            let first_seen = *commands.entry(work.id.clone()).or_insert(now);
+            if now.since(first_seen) >= BACKGROUND_COMMAND_TIMEOUT {
                 continue;
             }
         }

@@ -1,8 +1,9 @@
 //! What the hooks remember of a session in a worktree, with or without a goal. That includes the
 //! rule of three: edits are paused once a command has failed the same way three times.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use pota_goal::Timestamp;
 use pota_guard::{Activity, FailureSignature};
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,12 @@ pub(crate) struct SessionState {
     /// A source file that was edited after the last command that might have checked it.
     #[serde(rename = "unchecked")]
     pub(crate) unchecked_edit: Option<String>,
+    /// The last test command of this turn, if it failed.
+    #[serde(rename = "failedTest", skip_serializing_if = "Option::is_none")]
+    pub(crate) failed_test: Option<String>,
+    /// When each background command that still runs was first seen at a stop with no goal.
+    #[serde(rename = "shells", skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) background_commands: BTreeMap<String, Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,7 +68,7 @@ impl SessionState {
         let is_own = |failure: &Failure| failure.agent.as_deref() == run.agent;
         // A sandbox may keep a reflection from being stored, and that must not leave edits paused.
         let has_reflected = does(Activity::Reflects) && run.exit_code != USAGE_ERROR;
-        let has_verified = does(Activity::VerifiesGoal) && run.exit_code == 0;
+        let has_verified = does(Activity::RunsChecks) && run.exit_code == 0;
         if has_reflected || has_verified {
             self.failures.retain(|failure| !is_own(failure));
             return false;
@@ -170,8 +177,8 @@ mod tests {
             (run("make", 0, ""), true),
             (run("ls", 0, ""), false),
             (CommandRun { agent: Some("other"), ..run("make", 0, "") }, false),
-            (CommandRun { activities: &[Activity::VerifiesGoal], ..run("verify", 0, "") }, true),
-            (CommandRun { activities: &[Activity::VerifiesGoal], ..run("verify", 1, "") }, false),
+            (CommandRun { activities: &[Activity::RunsChecks], ..run("verify", 0, "") }, true),
+            (CommandRun { activities: &[Activity::RunsChecks], ..run("verify", 1, "") }, false),
             (CommandRun { activities: &[Activity::Reflects], ..run("reflect", 1, "") }, true),
             (CommandRun { activities: &[Activity::Reflects], ..run("reflect", 2, "") }, false),
         ];

@@ -34,7 +34,8 @@ pub enum Activity {
     ExpectsFailure,
     /// It runs a program that might be a check.
     RunsCode,
-    VerifiesGoal,
+    /// It has pota run the checks.
+    RunsChecks,
     Reflects,
 }
 
@@ -98,8 +99,10 @@ pub(crate) fn of(step: &Step, context: &GuardContext) -> Vec<Activity> {
 fn pota_activity(arguments: &[&str], operands: &[&str]) -> Option<Activity> {
     match operands {
         _ if arguments.contains(&"--expect-fail") => Some(Activity::ExpectsFailure),
-        ["goal", "verify" | "finish" | "recheck", ..] if !has_option(arguments, "h", "help") => {
-            Some(Activity::VerifiesGoal)
+        ["check", ..] | ["goal", "verify" | "finish" | "recheck", ..]
+            if !has_option(arguments, "h", "help") =>
+        {
+            Some(Activity::RunsChecks)
         }
         ["reflect", ..] if has_option(arguments, "", "decision") => Some(Activity::Reflects),
         _ => None,

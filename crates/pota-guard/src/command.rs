@@ -1,12 +1,13 @@
 //! Applies every rule to a shell command.
 
+use camino::Utf8PathBuf;
 use pota_shell::TooComplex;
 
 use crate::activities::{self, Activity};
 use crate::context::GuardContext;
 use crate::rule::{Rule, RuleMatch};
 use crate::step::Step;
-use crate::{files, git, release, sql, walk};
+use crate::{files, git, release, sql, walk, writes};
 
 /// A shell command, broken down into the programs that it would start.
 pub struct ParsedCommand<'a> {
@@ -52,6 +53,20 @@ impl<'a> ParsedCommand<'a> {
     /// A command that could not be parsed has no activities.
     pub fn activities(&self) -> impl Iterator<Item = Activity> {
         self.steps.iter().flatten().flat_map(|step| activities::of(step, self.context))
+    }
+
+    /// The folders and files at which the command could write. It is empty only for a command that
+    /// is known to do nothing but read.
+    pub fn writable_places(&self) -> Vec<Utf8PathBuf> {
+        match &self.steps {
+            Ok(steps) => steps.iter().flat_map(|step| writes::of(step, self.context)).collect(),
+            Err(_) => vec![self.context.cwd.to_owned()],
+        }
+    }
+
+    /// The words of each program that the command would start.
+    pub fn programs(&self) -> impl Iterator<Item = &[String]> {
+        self.steps.iter().flatten().map(|step| step.words.as_slice())
     }
 
     fn matching_rules(&self, step: &Step, asked: &[String]) -> Vec<RuleMatch> {

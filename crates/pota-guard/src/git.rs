@@ -23,7 +23,7 @@ const SHARED_BRANCHES: [&str; 10] = [
 
 pub(crate) struct GitCommand<'a> {
     /// The folder that git runs in, unless that cannot be known.
-    folder: Option<Utf8PathBuf>,
+    pub(crate) folder: Option<Utf8PathBuf>,
     pub(crate) subcommand: &'a str,
     pub(crate) arguments: Vec<&'a str>,
 }

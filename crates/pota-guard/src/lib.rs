@@ -18,6 +18,7 @@ mod signature;
 mod sql;
 mod step;
 mod walk;
+mod writes;
 
 pub use activities::Activity;
 pub use command::ParsedCommand;

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::turns::{Stage, Turn, TurnEvent};
 
 /// A file's time comes from a clock that lags the hooks' by up to one tick of the kernel.
-const CLOCK_LAG: i64 = 10_000_000;
+pub(crate) const CLOCK_LAG: i64 = 10_000_000;
 /// A tool call whose end was never reported is taken to have ended after this long.
 const LONGEST_TOOL_CALL: i64 = 3600 * 1_000_000_000;
 
@@ -48,6 +48,7 @@ impl<'a> TurnActivity<'a> {
                 }
                 TurnEvent::Start(_)
                 | TurnEvent::BaseTaken
+                | TurnEvent::BaseMissed
                 | TurnEvent::Check
                 | TurnEvent::StateReadOnly
                 | TurnEvent::Blocked(_) => {}

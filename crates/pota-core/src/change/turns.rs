@@ -38,6 +38,8 @@ pub(crate) enum TurnEvent {
     Start(String),
     /// The tree was read before the first tool call ran.
     BaseTaken,
+    /// The tree should have been read, but that failed or took too long.
+    BaseMissed,
     /// An edit tool is about to change these paths of the tree.
     Edit(Vec<String>),
     /// A command that could write is about to run.
@@ -105,8 +107,18 @@ impl TurnLogs {
         self.0.contains(&file_name(session, stage))
     }
 
+    /// Moves a log that is starting, if there is one, to the next stage. Parallel tool calls may
+    /// each try this, and only the first log counts.
     pub(crate) fn mark_open(&self, session: &str) -> Result<(), pota_fs::Error> {
-        self.0.rename(&file_name(session, Stage::Starting), &file_name(session, Stage::Open))
+        let starting = file_name(session, Stage::Starting);
+        if !self.0.contains(&starting) {
+            return Ok(());
+        }
+        let moved = match self.has(session, Stage::Open) {
+            true => self.0.remove(&starting),
+            false => self.0.rename(&starting, &file_name(session, Stage::Open)),
+        };
+        if self.has(session, Stage::Open) { Ok(()) } else { moved }
     }
 
     /// Ends a turn that never reached its stop. Its log stays until the tree is next observed.
@@ -133,20 +145,30 @@ impl TurnLogs {
         Ok(())
     }
 
+    pub(crate) fn read_open(&self, session: &str) -> Result<Option<Turn>, pota_fs::Error> {
+        self.read(&file_name(session, Stage::Open), Stage::Open)
+    }
+
     pub(crate) fn read_all(&self) -> Result<Vec<Turn>, pota_fs::Error> {
         let mut turns = Vec::new();
         for name in self.0.names()? {
-            let Some(stage) = stage_of(&name) else { continue };
-            let Some(bytes) = self.0.read(&name, SIZE_LIMIT)? else { continue };
-            let parse =
-                |line| ok_or_log(serde_json::from_slice(line), "a killed hook left half a line");
-            let lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
-            let entries: Vec<Entry> = lines.filter_map(parse).collect();
-            if let Some(Entry { event: TurnEvent::Start(session), .. }) = entries.first() {
-                turns.push(Turn { session: session.clone(), stage, entries });
+            if let Some(stage) = stage_of(&name) {
+                turns.extend(self.read(&name, stage)?);
             }
         }
         Ok(turns)
+    }
+
+    fn read(&self, name: &str, stage: Stage) -> Result<Option<Turn>, pota_fs::Error> {
+        let Some(bytes) = self.0.read(name, SIZE_LIMIT)? else { return Ok(None) };
+        let parse =
+            |line| ok_or_log(serde_json::from_slice(line), "a killed hook left half a line");
+        let lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
+        let entries: Vec<Entry> = lines.filter_map(parse).collect();
+        let Some(Entry { event: TurnEvent::Start(session), .. }) = entries.first() else {
+            return Ok(None);
+        };
+        Ok(Some(Turn { session: session.clone(), stage, entries }))
     }
 }
 

@@ -1,7 +1,10 @@
 //! Where the gate's state is stored. It is apart from the goal, under a lock of its own.
 
-use pota_fs::JsonFile;
+use std::collections::BTreeSet;
+
+use pota_fs::{JsonFile, ok_or_log};
 use pota_goal::{GoalId, Store};
+use serde::{Deserialize, Serialize};
 
 use super::state::GateState;
 use crate::workspace::state_folder;
@@ -36,4 +39,31 @@ pub(crate) fn update<T>(
         }
         value
     })
+}
+
+/// Something that the person is told once in each repository.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Announcement {
+    GateApplies,
+    NoChecks,
+}
+
+/// Whether the person has yet to be told this.
+pub(crate) fn is_due(store: &Store, announcement: Announcement) -> bool {
+    let made = ok_or_log(announcements(store).read(), "the announcement may be repeated");
+    made.is_none_or(|made| !made.contains(&announcement))
+}
+
+/// Like [`is_due`], and notes that the person is now being told.
+pub(crate) fn is_first(store: &Store, announcement: Announcement) -> bool {
+    let is_new = announcements(store).update(|made| made.insert(announcement));
+    ok_or_log(is_new, "an announcement that would be repeated forever is left out") == Some(true)
+}
+
+/// The file is shared by a repository's worktrees, since some hosts make one for each session.
+fn announcements(store: &Store) -> JsonFile<BTreeSet<Announcement>> {
+    let folder = state_folder(store);
+    let project = folder.ancestors().nth(2).expect("the state is in `<project>/worktrees`");
+    JsonFile::new(store.home(), project, "announcements.json", HOOK_LOCK)
 }

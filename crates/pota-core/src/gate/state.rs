@@ -5,6 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use pota_goal::{Fingerprint, GoalId, TaskId, Timestamp};
 use serde::{Deserialize, Serialize};
 
+/// The agent is sent back at most this often between two prompts or two completed tasks.
+pub(super) const MAX_BLOCKS: u32 = 5;
+
 /// The content of `hook.json`. Losing it costs at most a repeated reminder or block.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -69,11 +72,8 @@ pub struct Progress {
 
 impl Progress {
     pub(super) fn differs_from(&self, earlier: &Self) -> bool {
-        let has_tree_changed = match (&self.tree, &earlier.tree) {
-            (Some(now), Some(then)) => now != then,
-            // A tree that could not be read is no evidence of a change.
-            _ => false,
-        };
+        // A tree that can be read now, and could not before, may have changed.
+        let has_tree_changed = self.tree.is_some() && self.tree != earlier.tree;
         has_tree_changed || self.work_digest != earlier.work_digest
     }
 }

@@ -25,7 +25,6 @@ fn first_stop() -> GateInput {
             work_digest: "work".to_owned(),
         }),
         tree: Some(TreeFacts { fingerprint: fingerprint("tree"), is_goal_stale: false }),
-        unchecked_edit: None,
         state: GateState::default(),
         background: Vec::new(),
     }
@@ -41,7 +40,6 @@ enum Given {
     OtherOwner,
     Planning,
     Status(GoalStatus),
-    UncheckedEdit,
     TreeNotScanned,
     TreeUnreadable,
     TreeChanged,
@@ -104,7 +102,6 @@ fn stop_with(differences: &[Given]) -> GateInput {
             Given::OtherOwner => goal.unwrap().owner = Some("theirs".to_owned()),
             Given::Planning => input.is_planning = true,
             Given::Status(status) => goal.unwrap().status = status,
-            Given::UncheckedEdit => input.unchecked_edit = Some("a.py".to_owned()),
             Given::TreeNotScanned => input.tree = None,
             Given::TreeUnreadable => tree.unwrap().fingerprint = None,
             Given::TreeChanged => tree.unwrap().fingerprint = fingerprint("edited"),
@@ -131,25 +128,21 @@ fn each_row_of_the_table_gives_its_action_and_remembers_only_what_it_should() {
     use Memory::*;
 
     let waiting = |label: &str| Notify(Notice::Waiting(vec![label.to_owned()]));
-    let unchecked = |allowed| Notify(Notice::UncheckedEdit { path: "a.py".to_owned(), allowed });
     let reported = Some(After(Reported));
     #[rustfmt::skip]
     let rows: &[(&[Given], Action, Option<Memory>)] = &[
         (&[Worker], Allow(AllowReason::Worker), None),
         (&[NoGoal, TreeNotScanned], Allow(AllowReason::NoGoal), None),
-        (&[NoGoal, UncheckedEdit], unchecked(AllowReason::NoGoal), None),
         (&[NoOwner], Allow(AllowReason::GoalHasNoOwner), None),
         (&[NoOwner, NoSession], Allow(AllowReason::GoalHasNoOwner), None),
         (&[NoSession], Allow(AllowReason::GoalOfAnotherSession), None),
         (&[OtherOwner, TreeNotScanned], Allow(AllowReason::GoalOfAnotherSession), None),
         (&[OtherOwner, Status(Cancelled)], Allow(AllowReason::GoalOfAnotherSession), None),
-        (&[OtherOwner, UncheckedEdit], unchecked(AllowReason::GoalOfAnotherSession), None),
 
         (&[Status(Cancelled), Remembered(After(Reported))], Allow(AllowReason::EndAlreadyReported), None),
         (&[Status(Completed), Stale, Remembered(After(Reported))], Allow(AllowReason::EndAlreadyReported), None),
         (&[Status(Cancelled), TreeNotScanned, Planning], Notify(Notice::Cancelled), reported),
         (&[Status(Completed), TreeNotScanned], ScanTree, None),
-        (&[Status(Completed), UncheckedEdit], Notify(Notice::Verified), reported),
         (&[Status(Completed), Stale, TreeUnreadable], Notify(Notice::FinishedButTreeUnreadable), reported),
         (&[Status(Completed), Stale, Remembered(After(NoMoreBlocks))], Notify(Notice::FinishedButStale), reported),
         (&[Status(Completed), Stale, Planning], Notify(Notice::FinishedButStale), reported),
@@ -167,13 +160,12 @@ fn each_row_of_the_table_gives_its_action_and_remembers_only_what_it_should() {
 
         (&[TreeNotScanned], ScanTree, None),
         (&[Remembered(Blocks(1))], Notify(Notice::NoProgress), None),
-        (&[Remembered(Blocks(1)), TreeUnreadable], Notify(Notice::NoProgress), None),
+        (&[Remembered(Blocks(1)), TreeUnreadable], Notify(Notice::TreeUnreadable), None),
         (&[Remembered(Blocks(5)), TreeChanged], Notify(Notice::BlockLimitReached), None),
         (&[Remembered(Blocks(5)), CheckRan, TaskCompleted], Block(WorkNotDone), Some(BlocksUntilNow(1))),
         (&[Remembered(Blocks(4)), TreeChanged], Block(WorkNotDone), Some(BlocksUntilNow(5))),
         (&[Remembered(Blocks(1)), CheckRan], Block(WorkNotDone), Some(BlocksUntilNow(2))),
         (&[TreeUnreadable], Block(WorkNotDone), Some(BlocksUntilNow(1))),
-        (&[UncheckedEdit], Block(WorkNotDone), Some(Blocks(1))),
         (&[], Block(WorkNotDone), Some(Blocks(1))),
     ];
     for (given, action, memory) in rows {

@@ -4,12 +4,13 @@
 //! changes a goal only to record a dispatch. What it reads under pota's home may have been written
 //! by an agent, so all of that is shown as data.
 //!
-//! Hooks run around every tool call, so they have to be cheap. They open the tree only to judge a
-//! stop, or a commit that may span tasks.
+//! Hooks run around every tool call, so they have to be cheap. They read the tree only before a
+//! turn's first write, to judge a stop, or for a commit that may span tasks.
 
 mod after_tool;
 mod before_tool;
 mod budget;
+mod change_text;
 mod context;
 mod dispatch;
 mod notes;
@@ -18,21 +19,23 @@ mod reminders;
 mod reply;
 mod session_start;
 mod stop;
+mod stop_change;
+mod stop_goal;
 mod subagent_start;
 mod subagent_stop;
+mod turn;
 mod upgrade;
 mod wording;
 
 use pota_exec::Environment;
 use pota_hosts::{EventName, heartbeat};
 
-use crate::error::{Error, ErrorCode};
-use crate::message::Message;
-use crate::msg;
+use crate::error::Error;
 
 use context::HookContext;
 pub use context::HookRequest;
 pub use reply::{HookEffect, HookReply};
+pub use wording::failure_notice;
 
 /// Whether the user has switched the hooks off.
 pub fn is_disabled(environment: &Environment) -> bool {
@@ -62,13 +65,4 @@ pub fn handle(request: &HookRequest) -> Result<HookReply, Error> {
         EventName::SubagentStop => subagent_stop::handle(&hook),
         EventName::Stop => stop::handle(&hook),
     }
-}
-
-/// What the person is told when the hook cannot do its job. The agent is never held for that.
-pub fn failure_notice(error: &Error) -> Message {
-    let mut cause = error.message().clone();
-    if *error.code() == ErrorCode::CorruptState {
-        cause = msg!(hook_corrupt_state, error = cause);
-    }
-    msg!(hook_gave_up, cause = cause.clipped(500))
 }

@@ -8,7 +8,8 @@ use pota_text::{clip, name, quoted};
 
 use super::context::HookContext;
 use super::reply::{HookEffect, HookReply};
-use super::{budget, dispatch, reminders, wording};
+use super::{budget, dispatch, reminders, turn, wording};
+use crate::change::turns::TurnEvent;
 use crate::error::Error;
 use crate::msg;
 use crate::session::CommandRun;
@@ -20,6 +21,9 @@ const SOURCE_EXTENSIONS: [&str; 24] = [
 ];
 
 pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
+    if matches!(hook.event.tool, Some(Tool::Shell { .. } | Tool::Edit { .. })) {
+        turn::log(hook, TurnEvent::ToolEnded);
+    }
     match &hook.event.tool {
         Some(Tool::Shell { command }) => after_command(hook, command),
         Some(Tool::Edit { paths }) if hook.event.name == EventName::PostToolUse => {
@@ -34,30 +38,44 @@ pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
 }
 
 fn after_command(hook: &HookContext, command: &str) -> Result<HookReply, Error> {
-    let completion = hook.event.completion.as_ref().filter(|_| hook.guard().settings.rule_of_three);
+    let completion = hook.event.completion.as_ref();
+    if completion.is_some_and(|completion| says_state_is_read_only(&completion.output)) {
+        turn::log(hook, TurnEvent::StateReadOnly);
+    }
     let has_failed = completion.is_some_and(|completion| completion.exit_code != 0);
     if !has_failed {
         // Most commands succeed and have nothing to clear, and then they need not be parsed.
         let session = hook.session();
-        if session.failures.is_empty() && session.unchecked_edit.is_none() {
+        if session.failures.is_empty()
+            && session.unchecked_edit.is_none()
+            && session.failed_test.is_none()
+        {
             return Ok(HookReply::default());
         }
     }
     let context = hook.guard().context();
-    let activities: Vec<_> = ParsedCommand::of(command, &context).activities().collect();
+    let parsed = ParsedCommand::of(command, &context);
+    let activities: Vec<_> = parsed.activities().collect();
+    let runs_tests = parsed.programs().any(pota_audit::runs_tests);
     let output = completion.filter(|_| has_failed).map_or("", |completion| &completion.output);
     let error = clip(excerpt(output), 300);
-    let run = completion.map(|completion| CommandRun {
-        agent: hook.event.agent.as_deref(),
-        command,
-        activities: &activities,
-        exit_code: completion.exit_code,
-        error: &error,
-        signature: FailureSignature::of(command, output, context.temporary[0].as_str()),
-    });
+    let run =
+        completion.filter(|_| hook.guard().settings.rule_of_three).map(|completion| CommandRun {
+            agent: hook.event.agent.as_deref(),
+            command,
+            activities: &activities,
+            exit_code: completion.exit_code,
+            error: &error,
+            signature: FailureSignature::of(command, output, context.temporary[0].as_str()),
+        });
     let pauses_edits = hook.update_session(|session| {
         if activities.contains(&Activity::RunsCode) {
             session.unchecked_edit = None;
+        }
+        if runs_tests && has_failed {
+            session.failed_test = Some(clip(command, 300));
+        } else if runs_tests {
+            session.failed_test = None;
         }
         run.as_ref().is_some_and(|run| session.record_run(run))
     })?;
@@ -66,6 +84,10 @@ fn after_command(hook: &HookContext, command: &str) -> Result<HookReply, Error> 
     }
     log::debug!("the command has failed the same way three times, so edits are paused");
     Ok(HookReply::context(msg!(guard_edits_paused, command = quoted(command, 120))))
+}
+
+fn says_state_is_read_only(output: &str) -> bool {
+    output.lines().any(|line| line.starts_with(pota_text::READ_ONLY_LABEL))
 }
 
 fn after_edit(hook: &HookContext, paths: &[Utf8PathBuf]) -> Result<HookReply, Error> {

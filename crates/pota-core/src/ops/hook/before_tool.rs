@@ -1,13 +1,14 @@
-//! A tool is about to run. Only the guard and the rule of three can stop it.
+//! A tool is about to run. Only the guard and the rule of three can stop it, and one that could
+//! write is logged for the gate.
 
 use camino::Utf8PathBuf;
-use pota_guard::{ParsedCommand, Rule, RuleMatch};
+use pota_guard::{Activity, ParsedCommand, Rule, RuleMatch};
 use pota_hosts::Tool;
 use pota_text::quoted;
 
 use super::context::HookContext;
 use super::reply::{HookEffect, HookReply};
-use super::{dispatch, reminders};
+use super::{dispatch, reminders, turn, wording};
 use crate::command::PotaCommand;
 use crate::error::Error;
 use crate::guard_log::{GuardDecision, GuardLog, GuardOutcome};
@@ -16,7 +17,7 @@ use crate::{guard, msg};
 
 pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
     match &hook.event.tool {
-        Some(Tool::Shell { command }) => before_command(hook, command),
+        Some(Tool::Shell { command }) => Ok(before_command(hook, command)),
         Some(Tool::Edit { paths }) => Ok(before_edit(hook, paths)),
         Some(Tool::Read { path, is_whole: true }) => {
             reminders::give(hook, reminders::large_file(hook, path))
@@ -30,18 +31,37 @@ pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
     }
 }
 
-fn before_command(hook: &HookContext, command: &str) -> Result<HookReply, Error> {
+fn before_command(hook: &HookContext, command: &str) -> HookReply {
     let context = hook.guard().context();
     let parsed = ParsedCommand::of(command, &context);
     let goal = guard::open_goal(&hook.store);
-    if let Some(found) = hook.guard().check_command(&parsed, goal.as_ref()) {
-        return Ok(refuse(hook, command, found));
+    let reply = match hook.guard().check_command(&parsed, goal.as_ref()) {
+        Some(found) => refuse(hook, command, found),
+        None => {
+            let own_goal = goal.filter(|state| hook.owns(state));
+            let reminder = reminders::for_command(hook, &parsed, own_goal.as_ref());
+            // The call has to be logged even if the reminder cannot be.
+            reminders::give(hook, reminder)
+                .unwrap_or_else(|error| HookReply::notice(wording::failure_notice(&error)))
+        }
+    };
+    let places = parsed.writable_places();
+    if places.is_empty() || matches!(reply.effect, HookEffect::Deny(_)) {
+        return reply;
     }
-    let own_goal = goal.filter(|state| hook.owns(state));
-    reminders::give(hook, reminders::for_command(hook, &parsed, own_goal.as_ref()))
+    let runs_checks = parsed.activities().any(|activity| activity == Activity::RunsChecks);
+    reply.with_notice(turn::before_command(hook, &places, runs_checks))
 }
 
 fn before_edit(hook: &HookContext, paths: &[Utf8PathBuf]) -> HookReply {
+    let reply = guard_edit(hook, paths);
+    if matches!(reply.effect, HookEffect::Deny(_)) {
+        return reply;
+    }
+    reply.with_notice(turn::before_edit(hook, paths))
+}
+
+fn guard_edit(hook: &HookContext, paths: &[Utf8PathBuf]) -> HookReply {
     if let Some(failure) = hook.session().pausing_failure(hook.event.agent.as_deref())
         && hook.guard().settings.rule_of_three
     {

@@ -15,6 +15,7 @@ use crate::message::Locale;
 use crate::scan::TreeScan;
 use crate::session::SessionState;
 use crate::session_files;
+use crate::session_worktrees;
 use crate::workspace::Workspace;
 
 /// A scan gives up well before the hook's own deadline, so that a slow tree still gets a decision.
@@ -63,6 +64,34 @@ impl<'a> HookContext<'a> {
         log::debug!("the worktree is {}, and its state is in {}", store.root(), store.path());
         let cwd = cwd.to_owned();
         Ok(Some(Self { host, event, context, locale, store, cwd, started, guard: OnceCell::new() }))
+    }
+
+    /// The same event, seen from another worktree.
+    pub(super) fn in_worktree(&self, store: Store) -> Self {
+        Self { store, cwd: self.cwd.clone(), guard: OnceCell::new(), ..*self }
+    }
+
+    /// The store that applies in a folder.
+    pub(super) fn find_store(&self, folder: &Utf8Path) -> Result<Store, Error> {
+        Ok(Store::find(self.store.home(), folder)?)
+    }
+
+    /// This worktree, and then each other one that the session has written in or owns a goal in.
+    pub(super) fn worktrees(&self) -> Vec<Store> {
+        let mut stores = session_worktrees::list(self.store.home(), self.session_id());
+        stores.retain(|store| store.root() != self.store.root());
+        stores.insert(0, self.store.clone());
+        stores
+    }
+
+    /// Sessions that a host does not name count as one session, whose id is empty.
+    pub(super) fn session_id(&self) -> &'a str {
+        self.event.session.as_deref().unwrap_or_default()
+    }
+
+    /// How long the hook may still spend on reading the tree.
+    pub(super) fn time_left(&self) -> Duration {
+        SCAN_DEADLINE.saturating_sub(self.started.elapsed())
     }
 
     /// The task that `pota run` gave to this agent, if it is a worker.
@@ -143,7 +172,7 @@ impl<'a> HookContext<'a> {
     pub(super) fn open_workspace(&self) -> Result<Workspace, Error> {
         let workspace =
             Workspace::open(self.context.clone(), self.store.clone(), self.store.root())?;
-        Ok(workspace.with_scan_timeout(SCAN_DEADLINE.saturating_sub(self.started.elapsed())))
+        Ok(workspace.with_scan_timeout(self.time_left()))
     }
 }
 

@@ -5,7 +5,7 @@ use pota_hosts::Author;
 
 use super::context::HookContext;
 use super::reply::HookReply;
-use super::{budget, notes, wording};
+use super::{budget, notes, turn, wording};
 use crate::error::Error;
 use crate::gate::{AfterGoal, Turn};
 use crate::message::Message;
@@ -21,6 +21,7 @@ pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
     let starts_a_turn = hook.event.author != Some(Author::Machine);
     if starts_a_turn {
         forget_failures_and_edits(hook);
+        turn::close_all(hook);
     }
     let state = hook.latest_goal()?;
     if hook.worker_task().is_some() {
@@ -49,6 +50,7 @@ fn forget_failures_and_edits(hook: &HookContext) {
     let result = hook.update_session(|session| {
         session.failures.clear();
         session.unchecked_edit = None;
+        session.failed_test = None;
     });
     if let Err(error) = result {
         log::debug!("the prompt goes through, though the session was not reset: {error}");

@@ -33,6 +33,16 @@ impl HookReply {
     pub(super) fn notice(text: Message) -> Self {
         Self { effect: HookEffect::None, notice: Some(text) }
     }
+
+    /// Adds a line for the person after what the reply says already.
+    #[must_use]
+    pub(super) fn with_notice(self, text: Option<Message>) -> Self {
+        let notice = match (self.notice, text) {
+            (Some(first), Some(second)) => Some(Message::join([first, second], "\n")),
+            (first, second) => first.or(second),
+        };
+        Self { effect: self.effect, notice }
+    }
 }
 
 impl From<HookEffect> for HookReply {

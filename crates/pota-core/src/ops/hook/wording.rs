@@ -2,14 +2,16 @@
 
 use pota_goal::{CheckStatus, RunOutcome, State, Step, Task, TaskStatus};
 use pota_hosts::Event;
-use pota_text::{name, names, quoted, shell_quote};
+use pota_text::{clip, name, names, quoted, shell_quote};
 
 use super::budget;
 use crate::command::PotaCommand;
+use crate::error::{Error, ErrorCode};
 use crate::goal_status::CheckReport;
 use crate::message::{Locale, Message};
 use crate::msg;
 
+const MAX_WAIVERS_SHOWN: usize = 5;
 const OTHER_GOAL_BUDGET: usize = 300;
 
 /// The command for a step. A command cannot be clipped, so one that is too long or would break out
@@ -115,4 +117,31 @@ pub(super) fn check_problems(
         problems.push(msg!(hook_more_checks, count));
     }
     Some(Message::join(problems, ", "))
+}
+
+/// Lists waivers, each given as its detail and its reason. `rest` says where to find those that
+/// are left out.
+pub(super) fn waivers(waivers: &[(&str, &str)], rest: Message) -> Message {
+    let mut shown = Vec::new();
+    for (detail, reason) in waivers.iter().take(MAX_WAIVERS_SHOWN) {
+        shown.push(msg!(hook_waiver, detail = clip(detail, 160), reason = quoted(reason, 160)));
+    }
+    if waivers.len() > MAX_WAIVERS_SHOWN {
+        shown.push(rest);
+    }
+    Message::join(shown, "; ")
+}
+
+/// An error with its hint, short enough for a notice.
+pub(super) fn cause(error: &Error) -> Message {
+    Message::join([error.message().clone(), error.hint().cloned().into()], "; ").clipped(500)
+}
+
+/// What the person is told when the hook cannot do its job. The agent is never held for that.
+pub fn failure_notice(error: &Error) -> Message {
+    let mut cause = error.message().clone();
+    if *error.code() == ErrorCode::CorruptState {
+        cause = msg!(hook_corrupt_state, error = cause);
+    }
+    msg!(hook_gave_up, cause = cause.clipped(500))
 }

@@ -1,0 +1,229 @@
+//! The gate for an agent that no goal holds: whether it may stop with the change that it has made.
+//!
+//! [`decide_change`] is the whole table, and the first row that matches counts. It is asked only
+//! about a turn that made a tool call which could write.
+
+use pota_config::GateMode;
+
+use super::state::MAX_BLOCKS;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChangeInput {
+    pub is_planning: bool,
+    pub policy: PolicyFacts,
+    pub turn: TurnFacts,
+    /// This is `None` if the tree could not be read.
+    pub tree: Option<ChangeFacts>,
+    pub is_waiting: bool,
+}
+
+/// What the policy that applies asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PolicyFacts {
+    /// `pota.toml` cannot be read, or has a mistake.
+    Unusable,
+    Usable {
+        mode: GateMode,
+        has_checks: bool,
+    },
+}
+
+/// What the log of the turn's tool calls says.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TurnFacts {
+    pub has_used_an_edit_tool: bool,
+    /// Whether the last call that could write ran pota's checks.
+    pub ends_with_check: bool,
+    pub is_state_read_only: bool,
+    /// For each time that the agent was sent back, the [`ChangeFacts::digest`] of that moment.
+    pub blocks: Vec<String>,
+}
+
+/// What the tree says. Only files that a check or the audit reads count here.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ChangeFacts {
+    pub has_turn_changed_files: bool,
+    /// Whether this session has changed a file that `pota check` has not accepted since.
+    pub has_own_unchecked_files: bool,
+    pub has_others_unchecked_files: bool,
+    pub have_checks_passed: bool,
+    /// A digest of the tree and of the checks' statuses, which differs once the work has moved on.
+    pub digest: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ChangeAction {
+    /// The agent may stop, and nothing is said.
+    Allow,
+    /// The agent may stop. No checks are agreed, so the person gets advice at most.
+    NoChecks,
+    Verified,
+    /// The agent may stop, and the person is told that the work is not verified.
+    NotVerified(ReleaseReason),
+    /// The agent is sent back. The text is to be added to [`TurnFacts::blocks`].
+    Block(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReleaseReason {
+    PolicyUnusable,
+    /// What is unchecked in the tree is another session's work.
+    OtherSession,
+    Waiting,
+    StateReadOnly,
+    NotifyMode,
+    TreeUnreadable,
+    NoProgress,
+    BlockLimitReached,
+}
+
+pub fn decide_change(input: &ChangeInput) -> ChangeAction {
+    use ChangeAction::{Allow, Block, NoChecks, NotVerified, Verified};
+
+    let ChangeInput { turn, tree, .. } = input;
+    if input.is_planning || tree.as_ref().is_some_and(|tree| !tree.has_turn_changed_files) {
+        return Allow;
+    }
+    let mode = match input.policy {
+        PolicyFacts::Usable { mode: GateMode::Off, .. } => return Allow,
+        PolicyFacts::Usable { has_checks: false, .. } => return NoChecks,
+        PolicyFacts::Usable { mode, .. } => mode,
+        PolicyFacts::Unusable => return NotVerified(ReleaseReason::PolicyUnusable),
+    };
+    if let Some(tree) = tree.as_ref().filter(|tree| !tree.has_own_unchecked_files) {
+        if tree.has_others_unchecked_files {
+            return NotVerified(ReleaseReason::OtherSession);
+        }
+        if tree.have_checks_passed {
+            return Verified;
+        }
+    }
+    if input.is_waiting {
+        return NotVerified(ReleaseReason::Waiting);
+    }
+    if turn.is_state_read_only {
+        return NotVerified(ReleaseReason::StateReadOnly);
+    }
+    let Some(tree) = tree else {
+        // `pota check` has no deadline, so it can read the tree or name what is wrong with it. It is
+        // asked for once, and only from an agent that is known to have edited since it last ran.
+        let is_check_due = turn.has_used_an_edit_tool && !turn.ends_with_check;
+        if mode == GateMode::Block && is_check_due && turn.blocks.is_empty() {
+            return Block(String::new());
+        }
+        return NotVerified(ReleaseReason::TreeUnreadable);
+    };
+    if mode == GateMode::Notify {
+        return NotVerified(ReleaseReason::NotifyMode);
+    }
+    if turn.blocks.last() == Some(&tree.digest) {
+        return NotVerified(ReleaseReason::NoProgress);
+    }
+    if turn.blocks.len() >= MAX_BLOCKS as usize {
+        return NotVerified(ReleaseReason::BlockLimitReached);
+    }
+    Block(tree.digest.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ChangeAction::{Allow, Block, NotVerified, Verified};
+    use super::ReleaseReason as Reason;
+    use super::*;
+
+    /// One way in which a stop differs from the first stop after an unchecked edit.
+    #[derive(Clone, Copy, Debug)]
+    enum Given {
+        Planning,
+        Mode(GateMode),
+        NoChecks,
+        BrokenPolicy,
+        NothingChanged,
+        OwnFilesChecked,
+        OthersUnchecked,
+        ChecksPassed,
+        Waiting,
+        ReadOnly,
+        Unreadable,
+        OnlyCommands,
+        EndsWithCheck,
+        BlockedAt(&'static str, usize),
+    }
+
+    fn stop_with(given: &[Given]) -> ChangeInput {
+        let mut input = ChangeInput {
+            is_planning: false,
+            policy: PolicyFacts::Usable { mode: GateMode::Block, has_checks: true },
+            turn: TurnFacts { has_used_an_edit_tool: true, ..TurnFacts::default() },
+            tree: None,
+            is_waiting: false,
+        };
+        let mut tree = ChangeFacts {
+            has_turn_changed_files: true,
+            has_own_unchecked_files: true,
+            digest: "now".to_owned(),
+            ..ChangeFacts::default()
+        };
+        let mut is_readable = true;
+        for difference in given {
+            match *difference {
+                Given::Planning => input.is_planning = true,
+                Given::Mode(mode) => input.policy = PolicyFacts::Usable { mode, has_checks: true },
+                Given::NoChecks => {
+                    input.policy = PolicyFacts::Usable { mode: GateMode::Block, has_checks: false };
+                }
+                Given::BrokenPolicy => input.policy = PolicyFacts::Unusable,
+                Given::NothingChanged => tree.has_turn_changed_files = false,
+                Given::OwnFilesChecked => tree.has_own_unchecked_files = false,
+                Given::OthersUnchecked => tree.has_others_unchecked_files = true,
+                Given::ChecksPassed => tree.have_checks_passed = true,
+                Given::Waiting => input.is_waiting = true,
+                Given::ReadOnly => input.turn.is_state_read_only = true,
+                Given::Unreadable => is_readable = false,
+                Given::OnlyCommands => input.turn.has_used_an_edit_tool = false,
+                Given::EndsWithCheck => input.turn.ends_with_check = true,
+                Given::BlockedAt(digest, times) => input.turn.blocks = vec![digest.into(); times],
+            }
+        }
+        if is_readable {
+            input.tree = Some(tree);
+        }
+        input
+    }
+
+    #[test]
+    fn each_row_of_the_table_decides_as_documented() {
+        use Given::*;
+        let block = || Block("now".to_owned());
+        let rows: &[(&[Given], ChangeAction)] = &[
+            (&[], block()),
+            (&[Planning], Allow),
+            (&[Mode(GateMode::Off)], Allow),
+            (&[NothingChanged], Allow),
+            (&[NothingChanged, BrokenPolicy], Allow),
+            (&[Given::NoChecks], ChangeAction::NoChecks),
+            (&[BrokenPolicy], NotVerified(Reason::PolicyUnusable)),
+            (&[OwnFilesChecked, ChecksPassed], Verified),
+            (&[OwnFilesChecked, ChecksPassed, Waiting], Verified),
+            (&[OwnFilesChecked], block()),
+            (&[ChecksPassed], block()),
+            (&[OthersUnchecked], block()),
+            (&[OwnFilesChecked, OthersUnchecked], NotVerified(Reason::OtherSession)),
+            (&[OwnFilesChecked, OthersUnchecked, ChecksPassed], NotVerified(Reason::OtherSession)),
+            (&[Waiting], NotVerified(Reason::Waiting)),
+            (&[ReadOnly], NotVerified(Reason::StateReadOnly)),
+            (&[Mode(GateMode::Notify)], NotVerified(Reason::NotifyMode)),
+            (&[BlockedAt("now", 1)], NotVerified(Reason::NoProgress)),
+            (&[BlockedAt("earlier", 4)], block()),
+            (&[BlockedAt("earlier", 5)], NotVerified(Reason::BlockLimitReached)),
+            (&[Unreadable], Block(String::new())),
+            (&[Unreadable, BlockedAt("", 1)], NotVerified(Reason::TreeUnreadable)),
+            (&[Unreadable, OnlyCommands], NotVerified(Reason::TreeUnreadable)),
+            (&[Unreadable, EndsWithCheck], NotVerified(Reason::TreeUnreadable)),
+            (&[Unreadable, Mode(GateMode::Notify)], NotVerified(Reason::TreeUnreadable)),
+        ];
+        for (given, action) in rows {
+            assert_eq!(decide_change(&stop_with(given)), *action, "given {given:?}");
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! A stop that no goal decides. This gathers the facts about the session's change, lets the gate
+//! decide, and ends the turn unless the agent goes on. The rules are in `gate/change.rs`.
+
+use pota_check::{CheckStatus, Inputs, Status};
+use pota_config::Policy;
+use pota_fs::ok_or_log;
+
+use super::change_text::{self, ChangeText};
+use super::context::HookContext;
+use super::reply::{HookEffect, HookReply};
+use super::turn;
+use crate::change::applicable_policy_text;
+use crate::change::authors::CLOCK_LAG;
+use crate::change::observe::{Trigger, observe_now};
+use crate::change::record::{self, ChangeRecord, Concluded, StoredPath};
+use crate::change::turns::{Stage, Turn, TurnEvent, TurnLogs};
+use crate::error::Error;
+use crate::gate::change::{
+    ChangeAction, ChangeFacts, ChangeInput, PolicyFacts, ReleaseReason, TurnFacts, decide_change,
+};
+use crate::gate::{self, file::Announcement};
+use crate::message::Message;
+use crate::msg;
+use crate::scan::TreeScan;
+use crate::workspace::Workspace;
+
+/// The session's present turn in one worktree, with the tree as it is at the stop.
+struct StoppingTurn<'a> {
+    hook: &'a HookContext<'a>,
+    workspace: Workspace,
+    logs: TurnLogs,
+    turn: Turn,
+    record: ChangeRecord,
+    tree: TreeState,
+}
+
+enum TreeState {
+    /// Neither the gate nor a goal applies here, so the tree was left unread.
+    NotNeeded,
+    Unreadable(Error),
+    Read(TreeScan),
+}
+
+pub(super) fn judge(hook: &HookContext) -> Result<HookReply, Error> {
+    let Some(stop) = StoppingTurn::observe(hook)? else {
+        log::debug!("the gate decided to allow: the turn ran nothing here that could write");
+        return Ok(HookReply { notice: unchecked_edit(hook)?, ..Default::default() });
+    };
+    let policy = applicable_policy_text(&stop.workspace, &stop.record)
+        .and_then(|text| Ok(Policy::parse(text.as_deref().unwrap_or_default())?));
+    let checks = policy.as_ref().map_or(&[][..], |policy| &policy.checks);
+    let mut statuses = Vec::new();
+    let mut tree = None;
+    if let TreeState::Read(scan) = &stop.tree {
+        statuses = pota_check::statuses(checks, scan.manifest(), &stop.workspace.result_store());
+        tree = Some(stop.change_facts(scan, &Inputs::of_specs(checks), &statuses));
+    }
+    let awaited = awaited_work(hook)?;
+    let input = ChangeInput {
+        is_planning: hook.event.is_planning,
+        policy: match &policy {
+            Ok(policy) => {
+                PolicyFacts::Usable { mode: policy.gate.mode, has_checks: !checks.is_empty() }
+            }
+            Err(_) => PolicyFacts::Unusable,
+        },
+        turn: turn_facts(&stop.turn),
+        tree,
+        is_waiting: !awaited.is_empty(),
+    };
+    let action = decide_change(&input);
+    log::debug!("the gate was given {input:?}");
+    log::debug!("the gate decided {action:?}");
+
+    let tree_error = match &stop.tree {
+        TreeState::Unreadable(error) => Some(error),
+        _ => None,
+    };
+    let text = ChangeText {
+        locale: hook.locale,
+        statuses: &statuses,
+        error: policy.as_ref().err().or(tree_error),
+        awaited: &awaited,
+        home: hook.store.home(),
+    };
+    let mut reply = HookReply::default();
+    match &action {
+        ChangeAction::Allow => reply.notice = stop.unshown_waivers(&[]),
+        ChangeAction::NoChecks => reply = stop.advice_without_checks(&input)?,
+        ChangeAction::Verified => reply.notice = Some(stop.verified(&text)),
+        ChangeAction::NotVerified(reason) => {
+            reply = HookReply::notice(text.not_verified(*reason))
+                .with_notice(stop.unshown_waivers(&[]));
+        }
+        ChangeAction::Block(digest) => {
+            turn::log(hook, TurnEvent::Blocked(digest.clone()));
+            reply.effect = HookEffect::Block(text.block_reason());
+        }
+    }
+    if !matches!(action, ChangeAction::Block(_) | ChangeAction::NotVerified(ReleaseReason::Waiting))
+    {
+        stop.end()?;
+    }
+    let has_applied = !matches!(action, ChangeAction::Allow | ChangeAction::NoChecks);
+    if has_applied && gate::file::is_first(&hook.store, Announcement::GateApplies) {
+        reply = reply.with_notice(Some(msg!(gate_first_time)));
+    }
+    Ok(reply)
+}
+
+/// Ends a turn that a goal has judged. The result names the waivers that the person has not seen.
+pub(super) fn end_judged_turn(
+    hook: &HookContext,
+    shown_waivers: &[String],
+) -> Result<Option<Message>, Error> {
+    let Some(stop) = StoppingTurn::observe(hook)? else { return Ok(None) };
+    let notice = stop.unshown_waivers(shown_waivers);
+    stop.end()?;
+    Ok(notice)
+}
+
+impl<'a> StoppingTurn<'a> {
+    /// Records the turn's edits. The result is `None` if it ran nothing here that could write.
+    fn observe(hook: &'a HookContext<'a>) -> Result<Option<Self>, Error> {
+        let session = hook.session_id();
+        let Some(logs) = TurnLogs::open(&hook.store)? else { return Ok(None) };
+        // The hook that was taking the base may have been ended before it was done.
+        logs.mark_open(session)?;
+        let Some(turn) = logs.read_open(session)? else { return Ok(None) };
+        let workspace = hook.open_workspace()?;
+        let stored = record::file(&workspace).read();
+        let mut record = ok_or_log(stored, "it is read again under its lock").unwrap_or_default();
+        let is_needed = turn.has(&TurnEvent::BaseTaken)
+            || turn.has(&TurnEvent::BaseMissed)
+            || record.turns.contains_key(session)
+            || turn::needs_base(&workspace);
+        let mut tree = TreeState::NotNeeded;
+        if is_needed {
+            match observe_now(&workspace, Trigger::Stop(session)) {
+                Ok((observed, scan)) => {
+                    record = observed;
+                    tree = TreeState::Read(scan);
+                }
+                Err(error) => tree = TreeState::Unreadable(error),
+            }
+        }
+        Ok(Some(Self { hook, workspace, logs, turn, record, tree }))
+    }
+
+    fn change_facts(
+        &self,
+        scan: &TreeScan,
+        inputs: &Inputs,
+        checks: &[CheckStatus],
+    ) -> ChangeFacts {
+        let session = self.hook.session_id();
+        let is_checked_or_a_test = |path: &StoredPath| {
+            let name = path.name();
+            checks.is_empty()
+                || inputs.covers(&name)
+                || (pota_audit::is_about_tests(&name) && !inputs.is_output(&name))
+        };
+        // Any source file can hold tests, so a verdict needs the audit to have seen it.
+        let counts = |path: &StoredPath| {
+            let name = path.name();
+            is_checked_or_a_test(path)
+                || (pota_audit::needs_text(&name) && !inputs.is_output(&name))
+        };
+        let mut facts = ChangeFacts {
+            has_turn_changed_files: (self.record.turns.get(session))
+                .is_some_and(|turn| turn.files.keys().any(is_checked_or_a_test)),
+            have_checks_passed: checks.iter().all(|check| check.status == Status::Passed),
+            ..ChangeFacts::default()
+        };
+        for (path, file) in &self.record.files {
+            if !file.is_checked && counts(path) {
+                match file.authors.contains(session) {
+                    true => facts.has_own_unchecked_files = true,
+                    false => facts.has_others_unchecked_files = true,
+                }
+            }
+        }
+        // A check's outputs differ after each run, and running it again is no progress.
+        let mut digest = blake3::Hasher::new();
+        for fingerprint in inputs.fingerprints(scan.manifest()) {
+            digest.update(fingerprint.to_string().as_bytes());
+        }
+        let statuses: Vec<_> = checks.iter().map(|check| check.status as u8).collect();
+        digest.update(&statuses).update(&self.record.waivers.len().to_le_bytes());
+        facts.digest = digest.finalize().to_string();
+        facts
+    }
+
+    /// What the person should know about a turn that no agreed check covers.
+    fn advice_without_checks(&self, input: &ChangeInput) -> Result<HookReply, Error> {
+        let hook = self.hook;
+        let mut reply = HookReply::default().with_notice(unchecked_edit(hook)?);
+        let failed_test = hook.update_session(|session| session.failed_test.take())?.flatten();
+        let is_init_due = hook.guard().settings.reminders
+            && hook.store.root().join(".git").exists()
+            && gate::file::is_due(&hook.store, Announcement::NoChecks);
+        let has_changed_files =
+            || input.tree.is_some() || input.turn.has_used_an_edit_tool || self.has_newer_files();
+        if (failed_test.is_none() && !is_init_due) || !has_changed_files() {
+            return Ok(reply);
+        }
+        if let Some(command) = failed_test {
+            let command = pota_text::quoted(&command, 120);
+            reply = reply.with_notice(Some(msg!(gate_last_test_failed, command)));
+        }
+        if is_init_due && gate::file::is_first(&hook.store, Announcement::NoChecks) {
+            reply = reply.with_notice(Some(msg!(gate_no_checks)));
+        }
+        Ok(reply)
+    }
+
+    /// Whether an uncommitted file was written during the turn. With no base, that has to do.
+    fn has_newer_files(&self) -> bool {
+        let paths = ok_or_log(self.workspace.uncommitted_paths(), "only advice is left out");
+        let changed_at = |path: &String| self.workspace.tree().changed_at(path.as_bytes());
+        let turn_start = self.turn.started_at() - CLOCK_LAG;
+        paths.iter().flatten().filter_map(changed_at).any(|time| time >= turn_start)
+    }
+
+    fn verified(&self, text: &ChangeText) -> Message {
+        let concluded = self.take_unshown();
+        // While a goal is open the base stays, and so do the waivers of the change.
+        let mut waivers = self.record.waivers.clone();
+        let mut findings = Vec::new();
+        if let Some(concluded) = concluded.or_else(|| self.record.concluded.clone()) {
+            waivers.extend(concluded.waivers);
+            findings = concluded.findings;
+        }
+        text.verified(&waivers, &findings)
+    }
+
+    fn unshown_waivers(&self, shown: &[String]) -> Option<Message> {
+        let mut waivers = self.take_unshown()?.waivers;
+        waivers.retain(|waiver| !shown.contains(&waiver.subject));
+        if waivers.is_empty() {
+            return None;
+        }
+        Some(msg!(gate_also_waived, waivers = change_text::waiver_list(&waivers)))
+    }
+
+    /// The last verdict, if the person has yet to be shown it. From now on it counts as shown.
+    fn take_unshown(&self) -> Option<Concluded> {
+        let concluded = self.record.concluded.clone().filter(|concluded| !concluded.was_shown)?;
+        let marked = record::file(&self.workspace).update(|record| {
+            if let Some(stored) = record.concluded.as_mut().filter(|stored| **stored == concluded) {
+                stored.was_shown = true;
+            }
+        });
+        ok_or_log(marked, "the verdict may be shown twice");
+        Some(concluded)
+    }
+
+    fn end(&self) -> Result<(), Error> {
+        let session = self.hook.session_id();
+        match self.tree {
+            // The log is needed to tell whose the edits are, once the tree can be read.
+            TreeState::Unreadable(_) => Ok(self.logs.close(session, turn::now(self.hook))?),
+            _ => Ok(self.logs.remove(session, &[Stage::Open, Stage::Closed])?),
+        }
+    }
+}
+
+fn turn_facts(turn: &Turn) -> TurnFacts {
+    let mut facts = TurnFacts::default();
+    for entry in &turn.entries {
+        match &entry.event {
+            TurnEvent::Edit(_) => {
+                facts.has_used_an_edit_tool = true;
+                facts.ends_with_check = false;
+            }
+            TurnEvent::Command => facts.ends_with_check = false,
+            TurnEvent::Check => facts.ends_with_check = true,
+            TurnEvent::StateReadOnly => facts.is_state_read_only = true,
+            TurnEvent::Blocked(digest) => facts.blocks.push(digest.clone()),
+            _ => {}
+        }
+    }
+    facts
+}
+
+fn awaited_work(hook: &HookContext) -> Result<Vec<String>, Error> {
+    let now = hook.context.now();
+    let awaited = hook.update_session(|session| {
+        gate::awaited_work(&hook.event.background, now, &mut session.background_commands)
+    })?;
+    Ok(awaited.unwrap_or_default())
+}
+
+/// Tells the person of a source file that was edited with no command run afterwards.
+fn unchecked_edit(hook: &HookContext) -> Result<Option<Message>, Error> {
+    let path = hook.update_session(|session| session.unchecked_edit.take())?.flatten();
+    Ok(path.map(|path| msg!(hook_stop_unchecked_edit, path = pota_text::name(&path, 80))))
+}
