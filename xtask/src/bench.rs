@@ -3,6 +3,7 @@
 //! Most figures are ratios to a reference command that is timed in the same run, so that they depend
 //! little on the machine.
 
+mod check;
 mod context;
 mod hooks;
 mod install;
@@ -32,8 +33,9 @@ pub(crate) struct Options {
 
 type Group = fn(&mut Bench) -> Result<()>;
 
-const GROUPS: [(&str, Group); 8] = [
+const GROUPS: [(&str, Group); 9] = [
     ("baseline", status::baseline),
+    ("check", check::run),
     ("context", context::run),
     ("hooks", hooks::run),
     ("install", install::run),

@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use pota_config::{CheckMistake, CheckSpec};
 use pota_text::{LetterCase, is_within};
-use pota_tree::{Digest, Manifest, Selection};
+use pota_tree::{ChangeWatcher, Digest, Manifest, Selection};
 
 use crate::file_set::FileSet;
 use crate::job::{self, Job};
@@ -105,15 +105,18 @@ impl Inputs {
         paths
     }
 
-    /// Like [`Inputs::changes`], but also names a file that was changed and then changed back. A
-    /// check that ran meanwhile may have read either version.
-    pub(crate) fn written_between(
+    /// The inputs of the check at `index` that changed after `watcher` was started, and have their
+    /// old content again. A check that ran meanwhile may have read either version.
+    pub(crate) fn changed_back(
         &self,
         index: usize,
-        earlier: &Manifest,
+        watcher: ChangeWatcher,
         now: &Manifest,
     ) -> Vec<String> {
-        self.changes(index, earlier, now)
+        let selection = self.checks[index].selection();
+        let mut paths = watcher.finish(now);
+        paths.retain(|path| now.selects(path, &selection) && self.check_covers(index, path));
+        paths
     }
 
     fn add_outputs_of(&mut self, spec: &CheckSpec) {

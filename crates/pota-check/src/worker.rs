@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use pota_fs::{Cause, Dir};
-use pota_tree::{Clock, Manifest, Tree};
+use pota_tree::{ChangeWatcher, Clock, Manifest, Tree};
 
 use crate::inputs::Inputs;
 use crate::job::Job;
@@ -196,25 +196,27 @@ impl<'a> Worker<'a> {
         folder: Option<&Dir>,
         events: &SyncSender<Event>,
     ) -> CheckReport {
+        let watcher = ChangeWatcher::start(tracking.tree, before);
         let mut report = self.run_command(index, folder, events);
         report.fingerprint = Some(tracking.inputs.fingerprint(index, before));
         if report.outcome == CheckOutcome::Interrupted {
             return report;
         }
-        match self.rescan(tracking) {
-            Ok(after) if matches!(report.outcome, CheckOutcome::Passed | CheckOutcome::NoTests) => {
-                let changed = tracking.inputs.written_between(index, before, &after);
-                if !changed.is_empty() {
-                    report.outcome = CheckOutcome::InputsChanged(changed);
-                }
+        let changed = self.rescan(tracking).and_then(|after| {
+            let mut changed = tracking.inputs.changes(index, before, &after);
+            changed.extend(tracking.inputs.changed_back(index, watcher?, &after));
+            Ok(changed)
+        });
+        let has_succeeded = matches!(report.outcome, CheckOutcome::Passed | CheckOutcome::NoTests);
+        match changed {
+            Ok(changed) if has_succeeded && !changed.is_empty() => {
+                report.outcome = CheckOutcome::InputsChanged(changed);
             }
             Ok(_) => {}
             Err(_) if self.options.cancel.is_cancelled() => {
                 report.outcome = CheckOutcome::Interrupted;
             }
-            Err(error)
-                if matches!(report.outcome, CheckOutcome::Passed | CheckOutcome::NoTests) =>
-            {
+            Err(error) if has_succeeded => {
                 report.outcome = CheckOutcome::TreeUnreadable(error.to_string());
             }
             Err(error) => log::debug!("the check failed whatever the tree is like: {error}"),

@@ -227,6 +227,16 @@ fn a_check_earns_no_pass_if_it_or_a_later_one_changes_its_inputs() {
 }
 
 #[test]
+fn a_check_earns_no_pass_if_its_inputs_are_stashed_and_brought_back_meanwhile() {
+    let project = Project::new(
+        "[checks.a]\nrun = 'git stash -q && grep -q ok api/main.txt && git stash pop -q'",
+    );
+    project.scratch.write("api/main.txt", "wrong");
+    assert_eq!(project.outcomes(), [CheckOutcome::InputsChanged(vec!["api/main.txt".into()])]);
+    assert_eq!(project.statuses(), [Status::NotRun]);
+}
+
+#[test]
 fn a_hollow_check_or_one_without_tests_passes_only_where_that_was_waived() {
     let project = Project::new(
         "[checks]

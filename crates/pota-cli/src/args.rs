@@ -9,6 +9,7 @@ use pota_core::{Error, msg};
 
 use crate::audit::AuditArgs;
 use crate::auto_upgrade::AutoUpgradeCommand;
+use crate::check::{CheckArgs, WaiveArgs};
 use crate::checkpoint::{CheckpointArgs, DiffArgs, RestoreArgs};
 use crate::cleanup::CleanupArgs;
 use crate::goal::{GoalCommand, Output, TaskArgs};
@@ -38,6 +39,10 @@ pub(crate) struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    /// Run the checks of pota.toml that have no pass on these files, and audit the change
+    Check(CheckArgs),
+    /// Accept findings of `pota check`, until that code changes again
+    Waive(WaiveArgs),
     /// Show the goal, its tasks and checks, and what to do next
     Status(StatusArgs),
     /// Start a goal, run its checks and finish it. Prints JSON

@@ -5,6 +5,7 @@ mod github;
 use std::time::Duration;
 
 use clap::Args;
+use pota_core::audit::FindingWithWaiver;
 use pota_core::msg;
 use pota_core::ops::audit::{self, AuditReport, CheckOptions};
 use pota_core::wording::duration;
@@ -68,16 +69,7 @@ fn text(report: &AuditReport, skipped_checks: bool) -> String {
     let base = &report.base[..SHORT_COMMIT_LENGTH.min(report.base.len())];
     let mut lines = vec![render(&msg!(audit_changed_since, files, base))];
     for entry in &report.findings {
-        let (style, status) = match entry.waiver {
-            Some(_) => (DOUBTFUL, "waived"),
-            None if entry.blocks() => (BAD, "blocking"),
-            None => (FAINT, "noted"),
-        };
-        lines.push(format!("{} {}", paint(style, format!("{status:8}")), entry.finding));
-        if let Some(reason) = &entry.waiver {
-            let reason = render(&msg!(audit_because, reason = clip(reason, 400)));
-            lines.push(format!("{:8} {reason}", ""));
-        }
+        lines.extend(finding_lines(entry));
     }
     for check in &report.checks {
         let style = if check.outcome == RunOutcome::Passed { GOOD } else { BAD };
@@ -104,4 +96,18 @@ fn text(report: &AuditReport, skipped_checks: bool) -> String {
         lines.push(paint(BAD, render(&msg!(audit_failed))));
     }
     lines.join("\n") + "\n"
+}
+
+pub(crate) fn finding_lines(entry: &FindingWithWaiver) -> Vec<String> {
+    let (style, status) = match entry.waiver {
+        Some(_) => (DOUBTFUL, "waived"),
+        None if entry.blocks() => (BAD, "blocking"),
+        None => (FAINT, "noted"),
+    };
+    let mut lines = vec![format!("{} {}", paint(style, format!("{status:8}")), entry.finding)];
+    if let Some(reason) = &entry.waiver {
+        let reason = render(&msg!(audit_because, reason = clip(reason, 400)));
+        lines.push(format!("{:8} {reason}", ""));
+    }
+    lines
 }

@@ -11,6 +11,8 @@ use crate::style::{STRONG, paint};
 #[rustfmt::skip]
 const GROUPS: [(&str, &[&str]); 4] = [
     ("For you, day to day", &[
+        "check lint --force",
+        "waive f-7f3ea2958d --reason 'The feature was removed'",
         "status --watch",
         "run --host claude --jobs 2",
         "report --format html",

@@ -7,6 +7,7 @@ mod app;
 mod args;
 mod audit;
 mod auto_upgrade;
+mod check;
 mod checkpoint;
 mod cleanup;
 mod console;
@@ -85,6 +86,8 @@ fn run(arguments: &[OsString], environment: Environment, wants_json: bool) -> Re
         Command::Doctor { json } => lifecycle::doctor(&app, json),
         Command::Goal { output, command } => goal::run(&app, output, command),
         Command::Task { output, task } => goal::run(&app, output, goal::GoalCommand::Task(task)),
+        Command::Check(arguments) => check::run(&app, &arguments),
+        Command::Waive(arguments) => check::waive(&app, &arguments),
         Command::Status(arguments) => status::run(&app, &arguments),
         Command::Report(arguments) => report::run(&app, &arguments),
         Command::Audit(arguments) => audit::run(&app, &arguments),

@@ -4,7 +4,7 @@ mod text;
 
 use clap::Args;
 use pota_core::msg;
-use pota_core::ops::status::{self, GoalSummary};
+use pota_core::ops::status::{self, GoalSummary, StatusWithChecks};
 use pota_text::clip;
 
 use crate::app::App;
@@ -53,9 +53,14 @@ pub(crate) fn run(app: &App, arguments: &StatusArgs) -> Result<(), Failure> {
     // With --watch the goal has been shown already, and only the exit code is left to decide.
     if !arguments.watch {
         match &report.goal {
-            _ if arguments.json => console::json(&report)?,
+            _ if arguments.json => {
+                console::json(&StatusWithChecks { goal: &report, check: status.policy_checks() })?;
+            }
             Some(goal) => console::print(&text::page(goal, &report))?,
-            None => console::say(&console::announce(status.explain_no_goal()))?,
+            None => {
+                console::say(&console::announce(status.explain_no_goal()))?;
+                console::print(&crate::check::text::policy_status(&status.policy_checks()))?;
+            }
         }
     }
     if arguments.check && !status::is_done(&report) { Err(Failure::Silent) } else { Ok(()) }

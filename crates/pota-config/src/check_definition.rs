@@ -257,6 +257,12 @@ impl<'de> Visitor<'de> for FormVisitor {
         f.write_str(r#"a check: an array of words, like ["npm", "test"], or a table with `run`"#)
     }
 
+    fn visit_str<E: serde::de::Error>(self, _: &str) -> Result<Form, E> {
+        Err(E::custom(
+            r#"a check is an array of words, like ["npm", "test"], or a table, like { run = "npm test" }"#,
+        ))
+    }
+
     fn visit_seq<A: SeqAccess<'de>>(self, words: A) -> Result<Form, A::Error> {
         Vec::deserialize(SeqAccessDeserializer::new(words)).map(Form::Words)
     }

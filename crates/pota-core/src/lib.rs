@@ -28,6 +28,7 @@ mod message;
 pub mod models;
 pub mod ops;
 mod outcome;
+pub mod policy_checks;
 mod proof;
 mod reflection;
 pub mod restore;

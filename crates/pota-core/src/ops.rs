@@ -3,6 +3,7 @@
 pub mod audit;
 #[cfg(feature = "fetch")]
 pub mod auto_upgrade;
+pub mod check;
 pub mod checkpoint;
 pub mod cleanup;
 pub mod diff;

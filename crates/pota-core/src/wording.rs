@@ -1,5 +1,7 @@
 //! Pieces of text that several operations and front ends put into their messages.
 
+use camino::Utf8Path;
+use pota_exec::Environment;
 use pota_goal::{GoalStatus, State};
 
 use crate::command::PotaCommand;
@@ -16,9 +18,18 @@ pub fn duration(milliseconds: u64) -> String {
     }
 }
 
+/// A path as one word for a shell, with `~` for the home folder.
+pub fn short_path(path: &Utf8Path, environment: &Environment) -> String {
+    let quote = |path: &Utf8Path| pota_text::line(&pota_text::shell_quote(path.as_str()));
+    match environment.home().and_then(|home| path.strip_prefix(home).ok()) {
+        Some(below) if !below.as_str().is_empty() => format!("~/{}", quote(below)),
+        _ => quote(path),
+    }
+}
+
 /// The last `max_lines` of a check's output, each after a line feed and a margin. The margin keeps
 /// the check's words from passing for pota's.
-pub(crate) fn quoted_output(tail: &str, max_lines: usize) -> String {
+pub fn quoted_output(tail: &str, max_lines: usize) -> String {
     let skipped = tail.lines().count().saturating_sub(max_lines);
     tail.lines().skip(skipped).map(|line| format!("\n| {line}").trim_end().to_owned()).collect()
 }

@@ -17,7 +17,9 @@ mod watchdog;
 pub use cancel::CancelToken;
 pub use child::Termination;
 pub use environment::Environment;
-pub use machine::{detach, host_name, is_running, replace_with};
+pub use machine::{
+    detach, detach_with_input, ends_with_its_sandbox, host_name, is_running, replace_with,
+};
 pub use run::{
     Captured, StartError, ask, capture, capture_until_cancelled, feed, serve, stream,
     stream_with_input,

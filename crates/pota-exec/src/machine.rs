@@ -8,14 +8,28 @@ use rustix::io::Errno;
 use rustix::process::Pid;
 
 /// Starts a command that outlives this process, and holds none of its pipes.
-pub fn detach(mut command: Command) -> io::Result<()> {
+pub fn detach(command: Command) -> io::Result<()> {
+    detach_with_input(command, Stdio::null())
+}
+
+/// Like [`detach`], with `input` as the command's stdin.
+pub fn detach_with_input(mut command: Command, input: Stdio) -> io::Result<()> {
     command
-        .stdin(Stdio::null())
+        .stdin(input)
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .process_group(0)
         .spawn()
         .map(drop)
+}
+
+/// Whether this process is in a sandbox that is made for one command. Such a sandbox has a process
+/// table of its own, and takes every process with it when the command ends.
+pub fn ends_with_its_sandbox() -> bool {
+    // Other systems have no such file, and no such sandboxes.
+    let Ok(command_line) = std::fs::read("/proc/1/cmdline") else { return false };
+    let program = command_line.split(|&byte| byte == 0).next().unwrap_or_default();
+    program.ends_with(b"bwrap") || program.ends_with(b"codex-linux-sandbox")
 }
 
 /// Returns only if the command could not take this process's place.

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod audit;
+mod check;
 mod commands;
 mod debug_log;
 mod evidence;

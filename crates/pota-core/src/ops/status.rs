@@ -12,6 +12,7 @@ use crate::goal_status::{self, StatusReport};
 use crate::message::Message;
 use crate::msg;
 use crate::outcome::Outcome;
+use crate::policy_checks::PolicyStatus;
 use crate::scan::TreeScan;
 use crate::workspace::Workspace;
 
@@ -26,6 +27,14 @@ pub struct Status<'a> {
     workspace: &'a Workspace,
     state: Option<State>,
     scan: Option<TreeScan>,
+}
+
+/// What `pota status --json` prints.
+#[derive(Debug, Serialize)]
+pub struct StatusWithChecks<'a> {
+    #[serde(flatten)]
+    pub goal: &'a StatusReport<'a>,
+    pub check: PolicyStatus,
 }
 
 /// An open goal in brief. It is made without reading a tree, so it has no verdict.
@@ -92,6 +101,11 @@ impl Status<'_> {
             Some(state) => goal_status::report(self.workspace, state, self.scan.as_ref()),
             None => StatusReport::default(),
         }
+    }
+
+    /// Where the checks of `pota.toml` stand, whatever the goal does.
+    pub fn policy_checks(&self) -> PolicyStatus {
+        PolicyStatus::of(self.workspace, self.scan.as_ref())
     }
 
     /// What to tell a person when the report has no goal: the last was cancelled, or there was none.

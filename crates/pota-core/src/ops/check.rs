@@ -1,0 +1,209 @@
+//! `pota check`: runs the policy's checks that have no pass, audits the change, and gives a verdict.
+
+mod advice;
+mod background;
+mod failure;
+mod report;
+
+use std::time::Duration;
+
+use pota_check::{Inputs, Job, RunOptions, Schedule, ScheduleReport, Tracking};
+use pota_config::{CheckSpec, POLICY_FILE, Policy};
+use pota_exec::CancelToken;
+use pota_text::{name, names, quoted, shell_quote};
+
+use crate::change::{self, Review};
+use crate::error::{Error, ErrorCode};
+use crate::message::Message;
+use crate::msg;
+use crate::outcome::Outcome;
+use crate::scan::TreeScan;
+use crate::workspace::Workspace;
+
+pub use advice::{LONG_RUN, long_run_advice};
+pub use background::{BackgroundStart, await_background, start_in_background};
+pub use pota_check::{CheckReport, Observer};
+pub use report::{CheckEntry, CheckVerdict, EntryStatus, VerdictReport};
+
+pub struct CheckRequest<'a> {
+    /// The checks to run. An empty list means all of them.
+    pub names: &'a [String],
+    pub force: bool,
+    /// The time limit of a check that has none of its own.
+    pub timeout: Duration,
+    pub cancel: &'a CancelToken,
+    /// This is the process that [`start_in_background`] started.
+    pub is_background: bool,
+}
+
+/// The tree, the change and the checks, once nothing is known to keep them from running.
+struct Prepared {
+    scan: TreeScan,
+    review: Review,
+    selected: Option<Vec<usize>>,
+}
+
+pub fn check(
+    workspace: &Workspace,
+    request: &CheckRequest,
+    observer: &mut dyn Observer,
+) -> Result<Outcome<VerdictReport>, Error> {
+    let outcome = match prepare(workspace, request.names) {
+        Ok(Some(prepared)) => run_and_judge(workspace, request, prepared, observer),
+        Ok(None) => Ok(Outcome::new(VerdictReport::unconfigured())),
+        Err(error) => Err(error),
+    };
+    if request.is_background && !request.cancel.is_cancelled() {
+        background::mark_finished(workspace);
+    }
+    outcome
+}
+
+/// Refuses what [`check`] would refuse, and runs nothing.
+pub fn validate(workspace: &Workspace, names: &[String]) -> Result<(), Error> {
+    prepare(workspace, names).map(drop)
+}
+
+/// Returns `None` in a folder that is no project, which could be a whole home folder to scan.
+fn prepare(workspace: &Workspace, names: &[String]) -> Result<Option<Prepared>, Error> {
+    let has = |name| workspace.root().join(name).exists();
+    if !has(POLICY_FILE) && !has(".git") && workspace.existing_state_dir()?.is_none() {
+        return Ok(None);
+    }
+    let scan = workspace.scan()?;
+    workspace.ensure_covers_start_folder(&scan)?;
+    let review = change::review(workspace, &scan)?;
+    let policy = &review.policy;
+    if let Err(mistake) =
+        pota_check::validate_in_tree(&policy.checks, workspace.root(), scan.manifest())
+    {
+        let error = Error::from(policy.locate(mistake));
+        // The line is then one of the base's file, and correcting the present file is not enough.
+        let is_policy_change = |found: &&crate::audit::FindingWithWaiver| {
+            found.blocks() && found.finding.path == POLICY_FILE
+        };
+        return Err(match review.findings.iter().find(is_policy_change) {
+            Some(found) => {
+                error.with_hint(msg!(hint_earlier_policy, id = shell_quote(&found.finding.id)))
+            }
+            None => error,
+        });
+    }
+    let selected = select(policy, names)?;
+    Ok(Some(Prepared { scan, review, selected }))
+}
+
+fn select(policy: &Policy, wanted: &[String]) -> Result<Option<Vec<usize>>, Error> {
+    if wanted.is_empty() || policy.checks.is_empty() {
+        return Ok(None);
+    }
+    let known: Vec<_> = policy.checks.iter().map(|check| check.name.as_str()).collect();
+    let mut indexes = Vec::new();
+    for wanted in wanted {
+        let Some(index) = known.iter().position(|name| name == wanted) else {
+            let known = names(&known, 30, 64);
+            return Err(Error::usage(msg!(error_no_such_check, name = quoted(wanted, 64), known)));
+        };
+        if !indexes.contains(&index) {
+            indexes.push(index);
+        }
+    }
+    Ok(Some(indexes))
+}
+
+fn run_and_judge(
+    workspace: &Workspace,
+    request: &CheckRequest,
+    Prepared { mut scan, mut review, selected }: Prepared,
+    observer: &mut dyn Observer,
+) -> Result<Outcome<VerdictReport>, Error> {
+    let jobs = Job::list(&review.policy.checks);
+    let inputs = Inputs::of(&jobs);
+    let store = workspace.result_store();
+    let tree = workspace.tree();
+    let scan_again = || tree.scan(&pota_tree::NOTE_AND_PLAN_PATHS, workspace.deadline());
+    let schedule = Schedule {
+        jobs: &jobs,
+        selected: selected.as_deref(),
+        run: RunOptions {
+            root: workspace.root(),
+            environment: workspace.environment(),
+            timeout: request.timeout,
+            cancel: request.cancel,
+        },
+        parallel: review.policy.gate.jobs,
+        force: request.force,
+        stop_at_first_failure: false,
+        logs: None,
+        tracking: Some(Tracking {
+            store: &store,
+            inputs: &inputs,
+            manifest: scan.shared_manifest(),
+            tree,
+            scan: &scan_again,
+            clock: workspace.context().clock,
+            is_background: request.is_background,
+        }),
+    };
+    let ScheduleReport { checks, manifest, store_error } = schedule.run(observer);
+
+    let mut warnings = Vec::new();
+    let has_run = checks.iter().any(|check| !check.cached);
+    let is_interrupted = request.cancel.is_cancelled();
+    if let Some(after) = manifest.filter(|_| has_run && !is_interrupted) {
+        warnings = unmatched_pattern_warnings(&review.policy.checks, &scan);
+        // What was written meanwhile belongs to the change, so it is audited too.
+        if !after.changes_since(scan.manifest(), &Default::default()).is_empty() {
+            scan = TreeScan::new(after);
+            let earlier = std::mem::replace(&mut review, change::review(workspace, &scan)?);
+            if earlier.policy.checks != review.policy.checks {
+                return Err(
+                    Error::failed(msg!(error_policy_changed)).with_hint(msg!(hint_check_again))
+                );
+            }
+        }
+    }
+
+    let mut entries = Vec::new();
+    if selected.is_some() {
+        let statuses = pota_check::job_statuses(&jobs, &inputs, scan.manifest(), &store);
+        entries = statuses.iter().map(CheckEntry::from_status).collect();
+    }
+    for check in &checks {
+        let entry = CheckEntry::from_report(workspace, &jobs[check.index].spec, check);
+        match selected {
+            Some(_) => entries[check.index] = entry,
+            None => entries.push(entry),
+        }
+    }
+    let mut report = VerdictReport::new(entries, &review);
+    if !jobs.is_empty() {
+        let is_unchecked = |path: &&String| {
+            *path != POLICY_FILE && !inputs.covers(path) && !inputs.is_output(path)
+        };
+        let paths = review.files.iter().map(|file| &file.path);
+        report.unchecked_files = paths.filter(is_unchecked).cloned().collect();
+    }
+
+    let mut unstored = store_error.map(Error::writing_state);
+    if report.has_passed_every_check() && unstored.is_none() {
+        match change::conclude(workspace, &review) {
+            Err(error) if *error.code() == ErrorCode::ReadOnlyState => unstored = Some(error),
+            concluded => concluded?,
+        }
+    }
+    report.storage_problem = unstored.map(|error| advice::storage_problem(workspace, &error));
+    let next = advice::next_step(workspace, &mut report, is_interrupted);
+    Ok(Outcome { value: report, warnings, next })
+}
+
+fn unmatched_pattern_warnings(specs: &[CheckSpec], scan: &TreeScan) -> Vec<Message> {
+    let mut warnings = Vec::new();
+    for (spec, pattern) in
+        pota_check::unmatched_patterns(specs, scan.manifest()).into_iter().take(3)
+    {
+        let pattern = quoted(pattern, 80);
+        warnings.push(msg!(input_matches_nothing, name = name(&spec.name, 64), pattern));
+    }
+    warnings
+}

@@ -1,0 +1,108 @@
+//! Where the policy's checks stand, for `pota status`. Nothing is run.
+
+use pota_check::Status;
+use pota_config::POLICY_FILE;
+use serde::Serialize;
+
+use crate::change::{self, Waiver};
+use crate::command::PotaCommand;
+use crate::error::Error;
+use crate::message::Message;
+use crate::scan::TreeScan;
+use crate::workspace::Workspace;
+
+pub use pota_check::Status as PolicyCheckStatus;
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PolicyStatus {
+    pub verdict: PolicyVerdict,
+    pub checks: Vec<PolicyCheck>,
+    pub blocking_findings: usize,
+    pub waivers: Vec<Waiver>,
+    pub next: Option<PotaCommand>,
+    /// Why the verdict is unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<Message>,
+}
+
+/// The verdicts of `pota check`, and two more for when it has not given one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PolicyVerdict {
+    Verified,
+    Waived,
+    Failed,
+    Unconfigured,
+    /// Nothing has failed, but a check has not run on its present inputs.
+    Unverified,
+    /// The policy or the tree cannot be read.
+    Unknown,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PolicyCheck {
+    pub name: String,
+    pub status: Status,
+}
+
+impl PolicyStatus {
+    /// `scan` is the tree as it is now, if the caller has read it already.
+    pub fn of(workspace: &Workspace, scan: Option<&TreeScan>) -> Self {
+        // The tree is not read without a reason, because this may be any folder at all.
+        if !workspace.root().join(POLICY_FILE).exists() {
+            return Self::without_checks(PolicyVerdict::Unconfigured);
+        }
+        let status = match scan {
+            Some(scan) => Self::on(workspace, scan),
+            None => workspace.scan().and_then(|scan| Self::on(workspace, &scan)),
+        };
+        status.unwrap_or_else(|error| Self {
+            error: Some(error.message().clone()),
+            ..Self::without_checks(PolicyVerdict::Unknown)
+        })
+    }
+
+    fn on(workspace: &Workspace, scan: &TreeScan) -> Result<Self, Error> {
+        workspace.ensure_covers_start_folder(scan)?;
+        let review = change::review(workspace, scan)?;
+        let specs = &review.policy.checks;
+        pota_check::validate_in_tree(specs, workspace.root(), scan.manifest())
+            .map_err(|mistake| review.policy.locate(mistake))?;
+        let mut checks = Vec::new();
+        for check in pota_check::statuses(specs, scan.manifest(), &workspace.result_store()) {
+            checks.push(PolicyCheck { name: check.name, status: check.status });
+        }
+        let has = |status| checks.iter().any(|check| check.status == status);
+        let blocking_findings = review.findings.iter().filter(|found| found.blocks()).count();
+        let verdict = if checks.is_empty() {
+            PolicyVerdict::Unconfigured
+        } else if has(Status::Failed) || blocking_findings > 0 {
+            PolicyVerdict::Failed
+        } else if has(Status::NotRun) {
+            PolicyVerdict::Unverified
+        } else if review.waivers.is_empty() {
+            PolicyVerdict::Verified
+        } else {
+            PolicyVerdict::Waived
+        };
+        Ok(Self {
+            checks,
+            blocking_findings,
+            waivers: review.waivers,
+            ..Self::without_checks(verdict)
+        })
+    }
+
+    fn without_checks(verdict: PolicyVerdict) -> Self {
+        let needs_check = matches!(verdict, PolicyVerdict::Failed | PolicyVerdict::Unverified);
+        Self {
+            verdict,
+            checks: Vec::new(),
+            blocking_findings: 0,
+            waivers: Vec::new(),
+            next: needs_check.then(|| PotaCommand::new("check")),
+            error: None,
+        }
+    }
+}
