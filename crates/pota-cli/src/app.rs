@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use pota_core::ownership::{TreeUse, goal_workspace};
 use pota_core::{Actor, Context, Error, Locale, Reader, Workspace, msg};
 use pota_exec::{CancelToken, Environment};
 use pota_fs::Worktree;
@@ -50,6 +51,23 @@ impl App {
             Some(root) => Workspace::at(self.context(), root),
             None => Workspace::find(self.context(), ".".into()),
         }
+    }
+
+    /// The workspace whose checks count here, as the hooks see it.
+    pub(crate) fn policy_workspace(&self) -> Result<Workspace, Error> {
+        match self.named_root() {
+            Some(root) => Workspace::at(self.context(), root),
+            None => Workspace::with_policy(self.context(), ".".into()),
+        }
+    }
+
+    /// The workspace of the goal that a command is about, wherever an agent's shell stands.
+    pub(crate) fn goal_workspace(&self, tree_use: TreeUse) -> Result<Workspace, Error> {
+        let here = self.workspace()?;
+        if self.named_root().is_some() {
+            return Ok(here);
+        }
+        Ok(crate::console::announce(goal_workspace(here, &self.actor(), tree_use)?))
     }
 
     /// The workspace in which a goal that is started here would be.

@@ -55,7 +55,7 @@ pub(crate) struct WaiveArgs {
 
 pub(crate) fn run(app: &App, arguments: &CheckArgs) -> Result<(), Failure> {
     let cancel = cancel_on_signals()?;
-    let workspace = app.workspace()?.with_cancel(cancel.clone());
+    let workspace = app.policy_workspace()?.with_cancel(cancel.clone());
     if arguments.background {
         check::validate(&workspace, &arguments.names)?;
         match check::start_in_background(&workspace, detached_command(&workspace, arguments)?)? {
@@ -103,8 +103,12 @@ pub(crate) fn run(app: &App, arguments: &CheckArgs) -> Result<(), Failure> {
 }
 
 pub(crate) fn waive(app: &App, arguments: &WaiveArgs) -> Result<(), Failure> {
-    let outcome =
-        ops::waive::waive(&app.workspace()?, &app.actor(), &arguments.ids, &arguments.reason)?;
+    let outcome = ops::waive::waive(
+        &app.policy_workspace()?,
+        &app.actor(),
+        &arguments.ids,
+        &arguments.reason,
+    )?;
     let (waivers, next) = console::show_warnings(outcome);
     for waiver in waivers {
         let id = clip(&waiver.subject, 64);

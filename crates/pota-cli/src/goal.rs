@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use pota_core::goal_checks::Execution;
 use pota_core::ops::goal::{self as ops, DeclaredPass, GoalUpdate, NewGoal, TaskChange};
+use pota_core::ownership::TreeUse;
 use pota_core::{Actor, Error, Outcome, Workspace, msg};
 use pota_goal::{Assignment, CheckKind, GoalId, GoalStatus, RunRequest, State, TaskSpec};
 use serde::Serialize;
@@ -40,10 +41,13 @@ struct GoalSummary<'a> {
 pub(crate) fn run(app: &App, output: Output, command: GoalCommand) -> Result<(), Failure> {
     let workspace = match command {
         GoalCommand::Start(_) => app.nearest_workspace()?,
-        GoalCommand::Verify(_) | GoalCommand::Finish(_) | GoalCommand::Recheck { .. } => {
-            app.workspace()?.with_cancel(cancel_on_signals()?)
+        GoalCommand::Verify(_) | GoalCommand::Finish(_) => {
+            app.goal_workspace(TreeUse::Judges)?.with_cancel(cancel_on_signals()?)
         }
-        _ => app.workspace()?,
+        GoalCommand::Recheck { .. } => app.workspace()?.with_cancel(cancel_on_signals()?),
+        GoalCommand::Complete(_) => app.goal_workspace(TreeUse::Judges)?,
+        GoalCommand::Stats(_) => app.workspace()?,
+        _ => app.goal_workspace(TreeUse::Other)?,
     };
     warn_of_ignored(command.surplus_words());
     Invocation { workspace: &workspace, actor: &app.actor(), output }.run(command)

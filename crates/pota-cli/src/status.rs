@@ -5,6 +5,7 @@ mod text;
 use clap::Args;
 use pota_core::msg;
 use pota_core::ops::status::{self, GoalSummary, StatusWithChecks};
+use pota_core::ownership::TreeUse;
 use pota_text::clip;
 
 use crate::app::App;
@@ -35,7 +36,7 @@ pub(crate) fn run(app: &App, arguments: &StatusArgs) -> Result<(), Failure> {
         let goals = status::open_goals(&app.context())?;
         return if arguments.json { console::json(&goals) } else { print_open_goals(&goals) };
     }
-    let workspace = app.workspace()?;
+    let workspace = app.goal_workspace(TreeUse::Other)?;
     if arguments.line {
         return match status::status_bar_line(&workspace) {
             Some(line) => console::print(&(line + "\n")),

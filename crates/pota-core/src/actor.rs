@@ -3,6 +3,7 @@
 use pota_exec::Environment;
 use pota_hosts::{HostId, Session};
 
+use crate::client_sessions::ClientSessions;
 use crate::error::Error;
 use crate::message::Message;
 use crate::msg;
@@ -25,7 +26,7 @@ pub enum Actor {
 impl Actor {
     /// Whoever started a process with this environment.
     pub fn of(environment: &Environment) -> Self {
-        let session = pota_hosts::current_session(environment);
+        let session = innermost_session(environment);
         match (environment.get(pota_hosts::TASK_VARIABLE), session) {
             (Some(task), session) => Self::Worker { task: task.to_owned(), session },
             (None, Some(session)) => Self::Agent(session),
@@ -60,4 +61,14 @@ impl Actor {
             Self::Worker { session, .. } => session.as_ref(),
         }
     }
+}
+
+/// A client that another client's agent started inherits that session's variable beside its own.
+fn innermost_session(environment: &Environment) -> Option<Session> {
+    let mut sessions = pota_hosts::named_sessions(environment);
+    if sessions.len() < 2 {
+        return sessions.pop();
+    }
+    let home = pota_fs::ok_or_log(pota_config::home(environment), "the first variable counts");
+    home.map(|home| ClientSessions::read(&home)).unwrap_or_default().innermost(sessions)
 }

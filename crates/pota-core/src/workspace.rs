@@ -5,15 +5,15 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_check::ResultStore;
 use pota_exec::{CancelToken, Environment};
-use pota_fs::{Dir, Worktree};
+use pota_fs::{Dir, StateFolder, Worktree};
 use pota_goal::{Coverage, GoalStatus, State, Store, StoreError, Timestamp};
 use pota_tree::{ChangeWatcher, Tree};
 
 use crate::context::Context;
 use crate::error::{Error, ErrorCode};
 use crate::message::Message;
-use crate::msg;
 use crate::scan::TreeScan;
+use crate::{locate, msg};
 
 /// The folder of a worktree's state that holds the output of checks.
 pub const LOGS_FOLDER: &str = "logs";
@@ -41,6 +41,12 @@ impl Workspace {
     /// The workspace whose goal counts in `folder`. In a submodule that may be the superproject's.
     pub fn find(context: Context, folder: &Utf8Path) -> Result<Self, Error> {
         let workspace = Self::of_store(Store::find(&context.home()?, folder)?, context)?;
+        Ok(Self { start_folder: Some(folder.to_owned()), ..workspace })
+    }
+
+    /// The workspace whose open goal, or else whose `pota.toml`, applies in `folder`.
+    pub fn with_policy(context: Context, folder: &Utf8Path) -> Result<Self, Error> {
+        let workspace = Self::of_store(locate::store_with_policy(&context, folder)?, context)?;
         Ok(Self { start_folder: Some(folder.to_owned()), ..workspace })
     }
 
@@ -149,7 +155,8 @@ impl Workspace {
 
     /// The folder of this workspace's state, which is created if it is missing.
     pub fn state_dir(&self) -> Result<Dir, Error> {
-        Dir::create(self.store.home(), &self.state_path()).map_err(Error::writing_state)
+        let worktree = Worktree::at(self.store.root())?;
+        StateFolder::of(self.store.home(), &worktree).create().map_err(Error::writing_state)
     }
 
     /// The folder of this workspace's state, relative to pota's home.

@@ -45,3 +45,8 @@ pub fn is_running(pid: i32) -> bool {
     Pid::from_raw(pid.max(0))
         .is_some_and(|pid| rustix::process::test_kill_process(pid) != Err(Errno::SRCH))
 }
+
+/// The id of the user whose rights this process has.
+pub fn user_id() -> u32 {
+    rustix::process::geteuid().as_raw()
+}

@@ -12,6 +12,7 @@ mod dir;
 mod error;
 mod json_file;
 mod lock;
+mod state_folder;
 pub mod user_files;
 mod worktree;
 
@@ -19,4 +20,5 @@ pub use checkout::{Checkout, FileKind, FileStamp, Stat, StatReader};
 pub use dir::{Dir, Durability};
 pub use error::{Cause, Error, ok_or_log};
 pub use json_file::JsonFile;
+pub use state_folder::StateFolder;
 pub use worktree::Worktree;

@@ -82,7 +82,7 @@ impl Worktree {
         is_submodule.then_some(outer)
     }
 
-    /// An id that stays the same for this worktree, and names its state folder.
+    /// The name of the worktree's state folder. When it changes, [`crate::StateFolder`] moves the state.
     pub fn id(&self) -> String {
         format!("worktree-{}", digest(self.git_dir().unwrap_or(&self.root)))
     }

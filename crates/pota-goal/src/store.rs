@@ -1,7 +1,8 @@
 //! Keeps a worktree's goal under pota's home.
 //!
-//! Every change is made under a lock and lands in one atomic write. Reading takes no lock and
-//! writes nothing. No link below the home is followed.
+//! Every change is made under a lock and lands in one atomic write. Reading a goal takes no
+//! lock and writes nothing. No link below the home is followed. Opening a store brings along the
+//! state of a folder that has been renamed or has become a git repository.
 
 mod archive;
 mod corrupt;
@@ -10,7 +11,7 @@ mod files;
 mod revise;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_fs::{Dir, Durability, Worktree};
+use pota_fs::{Dir, Durability, StateFolder, Worktree};
 
 pub use archive::History;
 pub use error::StoreError;
@@ -56,26 +57,24 @@ pub struct Updated<T> {
 impl Store {
     /// The store of the worktree whose root is `root`. `home` is usually `~/.pota`.
     pub fn at(home: &Utf8Path, root: &Utf8Path) -> Result<Self, StoreError> {
-        Ok(Self { home: home.to_owned(), worktree: Worktree::at(root).map_err(StoreError::other)? })
+        Ok(Self::of(home, Worktree::at(root).map_err(StoreError::other)?))
     }
 
     /// The store of the checkout that `folder` is in, or of `folder` itself outside git.
     pub fn around(home: &Utf8Path, folder: &Utf8Path) -> Result<Self, StoreError> {
-        Ok(Self {
-            home: home.to_owned(),
-            worktree: Worktree::around(folder).map_err(StoreError::other)?,
-        })
+        Ok(Self::of(home, Worktree::around(folder).map_err(StoreError::other)?))
     }
 
     /// The store whose goal applies in `folder`.
     ///
-    /// That is [`Store::around`], with two exceptions. A submodule without a goal uses the goal of its
-    /// superproject, and a folder outside git without a goal uses that of a folder above it.
+    /// That is [`Store::around`], unless that has no goal. Then a submodule uses the goal of its
+    /// superproject, a folder outside git uses that of a folder above it, and a subfolder of a
+    /// checkout uses an open goal that was started on that subfolder.
     pub fn find(home: &Utf8Path, folder: &Utf8Path) -> Result<Self, StoreError> {
         let nearest = Self::around(home, folder)?;
         let mut with_ended_goal = None;
-        for worktree in std::iter::successors(Some(nearest.worktree.clone()), Worktree::enclosing) {
-            let store = Self { home: home.to_owned(), worktree };
+        let enclosing = |store: &Self| Some(Self::of(home, store.worktree.enclosing()?));
+        for store in std::iter::successors(Some(nearest.clone()), enclosing) {
             let Some(dir) = store.dir()? else { continue };
             if dir.contains(STATE_FILE) {
                 return Ok(store.log_choice("it is the nearest with a goal file"));
@@ -83,6 +82,9 @@ impl Store {
             if dir.contains(LAST_FILE) && with_ended_goal.is_none() {
                 with_ended_goal = Some(store);
             }
+        }
+        if let Some(store) = nearest.subfolder_with_goal(folder)? {
+            return Ok(store.log_choice("a goal was started on this subfolder of the checkout"));
         }
         Ok(match with_ended_goal {
             Some(store) => {
@@ -105,6 +107,11 @@ impl Store {
     /// The folder that holds this worktree's state. It may not exist yet.
     pub fn path(&self) -> Utf8PathBuf {
         self.home.join(self.worktree.state_path())
+    }
+
+    /// Whether there is a file for an open goal. Unlike [`Store::load`], this reads nothing.
+    pub fn has_goal_file(&self) -> bool {
+        self.path().join(STATE_FILE).exists()
     }
 
     /// The open goal, if there is one.
@@ -147,8 +154,7 @@ impl Store {
 
     /// Stores a new goal, unless one is open.
     pub fn start(&self, mut state: State) -> Result<Updated<()>, StoreError> {
-        let dir =
-            Dir::create(&self.home, &self.worktree.state_path()).map_err(StoreError::writing)?;
+        let dir = self.state_folder().create().map_err(StoreError::writing)?;
         locked(&dir, || {
             let mut warnings = Vec::new();
             match read(&dir, STATE_FILE)? {
@@ -206,6 +212,35 @@ impl Store {
         self.dir()?.ok_or(StoreError::NoGoal)?.probe_write().map_err(StoreError::writing)
     }
 
+    fn of(home: &Utf8Path, worktree: Worktree) -> Self {
+        let store = Self { home: home.to_owned(), worktree };
+        store.state_folder().reconnect();
+        store
+    }
+
+    fn state_folder(&self) -> StateFolder<'_> {
+        StateFolder::of(&self.home, &self.worktree)
+    }
+
+    /// The nearest folder with a goal file, from `folder` up to just below this worktree's root.
+    fn subfolder_with_goal(&self, folder: &Utf8Path) -> Result<Option<Self>, StoreError> {
+        if folder == self.root() {
+            return Ok(None);
+        }
+        let mut next = Some(Worktree::at(folder).map_err(StoreError::other)?);
+        while let Some(worktree) = next.filter(|worktree| worktree.git_dir().is_none()) {
+            if worktree.root() == self.root() {
+                break;
+            }
+            next = worktree.enclosing();
+            let store = Self::of(&self.home, worktree);
+            if store.has_goal_file() {
+                return Ok(Some(store));
+            }
+        }
+        Ok(None)
+    }
+
     fn log_choice(self, reason: &str) -> Self {
         log::debug!(
             "using worktree {:?}, with its state in {:?}: {reason}",
@@ -232,6 +267,7 @@ impl Store {
         if json.len() > limit {
             return Err(StoreError::TooLarge { limit });
         }
+        self.state_folder().forget_earlier_folders(dir).map_err(StoreError::writing)?;
         dir.replace(STATE_FILE, json.as_bytes(), Durability::Synced).map_err(StoreError::writing)
     }
 

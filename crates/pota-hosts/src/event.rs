@@ -71,8 +71,30 @@ pub struct Event {
     pub tool: Option<Tool>,
     /// How a shell command ended, if the event follows one and the host reports it.
     pub completion: Option<Completion>,
-    /// The session's background tasks that are still running.
+    /// The session's background tasks that are still running, and its scheduled prompts.
     pub background: Vec<Background>,
+    /// Why the session starts, if this is its start and it continues another one.
+    pub start_reason: Option<StartReason>,
+    pub transcript: Option<Utf8PathBuf>,
+}
+
+/// The ways in which a conversation goes on under a new session id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartReason {
+    /// The context was emptied, and the old session has ended.
+    Clear,
+    /// The context was copied from another session.
+    Fork,
+}
+
+/// Whether a session is a fork of a given other one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ForkCheck {
+    Yes,
+    No,
+    /// The host has not written the fork's transcript, so a later event has to ask again.
+    NotYet,
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +114,9 @@ pub struct Background {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BackgroundKind {
     Subagent,
-    /// A command or anything else that, like a server, may never end.
+    /// A prompt that the host will send once, at a set time.
+    WakeUp,
+    /// A command or anything else that, like a server or a repeating prompt, may never end.
     Shell,
 }
 

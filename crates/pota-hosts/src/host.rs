@@ -5,7 +5,7 @@ use std::io::BufRead;
 use camino::Utf8Path;
 
 use crate::error::DecodeError;
-use crate::event::{Event, EventName, Reply};
+use crate::event::{Event, EventName, ForkCheck, Reply};
 use crate::hook_json;
 
 /// A coding client: its names, its sessions and its hook protocol.
@@ -47,6 +47,16 @@ pub(crate) trait Host: Sync {
     /// Other variables that tell a process that it runs inside a session of this host.
     fn session_marker_variables(&self) -> &'static [&'static str] {
         &[]
+    }
+
+    /// The variable in which the host gives its own process id to a hook.
+    fn process_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether the session with this transcript is a fork of the session `parent`.
+    fn check_fork(&self, _transcript: &Utf8Path, _parent: &str) -> ForkCheck {
+        ForkCheck::Unknown
     }
 
     /// Reads one hook message. It must not wait for the end of `input`, which may stay open.

@@ -3,10 +3,11 @@
 use std::io::BufRead;
 
 use camino::Utf8Path;
+use pota_exec::Environment;
 use serde::{Serialize, Serializer};
 
 use crate::error::DecodeError;
-use crate::event::{Event, EventName, Reply};
+use crate::event::{Event, EventName, ForkCheck, Reply};
 use crate::headless::command::{HeadlessCommand, HeadlessHost, HeadlessOptions};
 use crate::headless::output::OutputReader;
 use crate::host::Host;
@@ -65,6 +66,23 @@ impl HostId {
     /// The host's name in pota's catalogue of models, if it is listed there.
     pub fn model_catalogue(self) -> Option<&'static str> {
         self.host().model_catalogue()
+    }
+
+    /// The id of the client's process, as seen from one of its hooks.
+    pub fn client_process(self, environment: &Environment) -> i32 {
+        let named = self.host().process_variable().and_then(|name| environment.get(name));
+        match named.map(str::parse) {
+            Some(Ok(id)) => id,
+            _ => std::os::unix::process::parent_id().cast_signed(),
+        }
+    }
+
+    /// Whether the event's session is a fork of the session `parent`.
+    pub fn check_fork(self, event: &Event, parent: &str) -> ForkCheck {
+        match &event.transcript {
+            Some(transcript) => self.host().check_fork(transcript, parent),
+            None => ForkCheck::Unknown,
+        }
     }
 
     /// Reads one hook message. It does not wait for the end of `input`, which may stay open.

@@ -33,12 +33,14 @@ mod host_id;
 mod hosts;
 mod install;
 mod session;
+mod transcript;
 
 pub use doctor::check::{DoctorCheck, Status};
 pub use doctor::report::DoctorReport;
 pub use error::{DecodeError, Error};
 pub use event::{
-    Author, Background, BackgroundKind, Completion, Dispatch, Effect, Event, EventName, Reply, Tool,
+    Author, Background, BackgroundKind, Completion, Dispatch, Effect, Event, EventName, ForkCheck,
+    Reply, StartReason, Tool,
 };
 pub use headless::command::{HeadlessCommand, HeadlessOptions};
 pub use headless::output::{AgentOutput, ClientError, OutputReader};
@@ -50,4 +52,4 @@ pub use install::installer::Installer;
 pub use install::legacy_lock::{LegacyLock, LockHolder};
 pub use install::paths::{installed_cli, shell_path};
 pub use install::request::{InstallOptions, InstallOutcome, InstallRequest, Release};
-pub use session::{Session, TASK_VARIABLE, current_session, session_variables};
+pub use session::{Session, TASK_VARIABLE, named_sessions, session_variables};

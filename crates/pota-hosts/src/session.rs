@@ -18,14 +18,15 @@ pub struct Session {
     pub host: Option<HostId>,
 }
 
-/// Returns the session that the environment names, if any.
-pub fn current_session(environment: &Environment) -> Option<Session> {
+/// The sessions that the environment names. There are several if one client started another.
+pub fn named_sessions(environment: &Environment) -> Vec<Session> {
+    let mut sessions = Vec::new();
     for (variable, host) in id_sources() {
         if let Some(id) = environment.get(variable) {
-            return Some(Session { id: id.to_owned(), host });
+            sessions.push(Session { id: id.to_owned(), host });
         }
     }
-    None
+    sessions
 }
 
 /// Every variable that ties a process to a session. A worker must not inherit any of them.
@@ -37,7 +38,7 @@ pub fn session_variables() -> Vec<&'static str> {
     variables
 }
 
-/// The variables that can hold a session's id. The first one that is set counts.
+/// The variables that can hold a session's id.
 pub(crate) fn session_id_variables() -> Vec<&'static str> {
     id_sources().into_iter().map(|(variable, _)| variable).collect()
 }

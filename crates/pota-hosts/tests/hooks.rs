@@ -1,9 +1,11 @@
 //! Decodes the payloads that real clients sent, and encodes the replies that they accept.
 #![allow(clippy::unwrap_used)]
 
+use std::path::Path;
+
 use pota_hosts::{
-    Author, BackgroundKind, Completion, Effect, Event, EventName, HostId, Reply, Tool,
-    encode_default,
+    Author, BackgroundKind, Completion, Effect, Event, EventName, ForkCheck, HostId, Reply,
+    StartReason, Tool, encode_default,
 };
 use serde_json::{Value, json};
 
@@ -129,6 +131,87 @@ fn a_stop_lists_the_tasks_that_still_run() {
     assert_eq!(kinds("claude/stop.background-agent"), [BackgroundKind::Subagent]);
     assert_eq!(kinds("claude/stop.background-bash"), [BackgroundKind::Shell]);
     assert_eq!(kinds("claude/stop.first"), []);
+    let once = BackgroundKind::WakeUp;
+    assert_eq!(kinds("claude/stop.scheduled"), [once, BackgroundKind::Shell, once]);
+}
+
+#[test]
+fn a_session_start_says_whether_it_follows_a_clear_or_a_fork() {
+    for (path, reason) in [
+        ("claude/session-start.clear", Some(StartReason::Clear)),
+        ("claude/session-start.fork", Some(StartReason::Fork)),
+        ("claude/session-start.resume", None),
+        ("codex/session-start-clear", Some(StartReason::Clear)),
+        ("codex/session-start-fork", Some(StartReason::Fork)),
+        ("codex/session-start-compact", None),
+    ] {
+        assert_eq!(event(path).start_reason, reason, "{path}");
+    }
+}
+
+/// Writes a transcript as Codex does: a line about the thread, and then its events.
+fn write_rollout(path: &Path, thread: Value, events: &[&Value]) {
+    let mut text = format!("{}\n", json!({"type": "session_meta", "payload": thread}));
+    for event in events {
+        text += &format!("{}\n", json!({"type": "event_msg", "payload": event}));
+    }
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(path, text).unwrap();
+}
+
+fn event_with_transcript(path: &str, transcript: &Path) -> Event {
+    let mut payload = fixture(path);
+    payload["session_id"] = json!("main");
+    payload["transcript_path"] = json!(transcript);
+    decode(path.split_once('/').unwrap().0, &payload)
+}
+
+#[test]
+fn codex_is_planning_if_its_last_turn_began_in_plan_mode() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sessions/2026/12/25/rollout-1.jsonl");
+    let turn = |mode| json!({"type": "task_started", "collaboration_mode_kind": mode});
+    let long_output = json!({"type": "item_completed", "text": "\"task_started\"".repeat(9000)});
+    for (first, last) in [("default", "plan"), ("plan", "default")] {
+        write_rollout(&path, json!({"id": "main"}), &[&turn(first), &turn(last), &long_output]);
+        assert_eq!(event_with_transcript("codex/stop", &path).is_planning, last == "plan");
+    }
+}
+
+#[test]
+fn codex_waits_only_for_its_own_subagents_that_are_in_a_turn() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(format!("sessions/{name}.jsonl"));
+    let started = json!({"type": "task_started"});
+    let complete = json!({"type": "task_complete"});
+    let aborted = json!({"type": "turn_aborted"});
+    for (name, session, id, events) in [
+        ("2026/12/31/rollout-1", "main", "main", vec![&started]),
+        ("2026/12/31/rollout-2", "main", "done", vec![&started, &complete]),
+        ("2026/12/31/rollout-3", "main", "interrupted", vec![&started, &aborted]),
+        ("2026/12/31/rollout-4", "main", "restarted", vec![&started, &complete, &started]),
+        ("2026/12/31/rollout-5", "other", "foreign", vec![&started]),
+        ("2026/12/31/rollout-6", "main", "killed", vec![&started]),
+        ("2027/01/01/rollout-1", "main", "running", vec![&started]),
+    ] {
+        write_rollout(&path(name), json!({"session_id": session, "id": id}), &events);
+    }
+    let killed = std::fs::File::open(path("2026/12/31/rollout-6")).unwrap();
+    killed.set_modified(std::time::UNIX_EPOCH).unwrap();
+    let stop = event_with_transcript("codex/stop", &path("2026/12/31/rollout-1"));
+    let ids: Vec<_> = stop.background.iter().map(|work| work.id.as_str()).collect();
+    assert_eq!(ids, ["restarted", "running"]);
+}
+
+#[test]
+fn codex_names_the_parent_of_a_fork_in_its_transcript() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rollout.jsonl");
+    let fork = event_with_transcript("codex/session-start-fork", &path);
+    assert_eq!(host("codex").check_fork(&fork, "a"), ForkCheck::Unknown);
+    write_rollout(&path, json!({"id": "main", "forked_from_id": "a"}), &[]);
+    assert_eq!(host("codex").check_fork(&fork, "a"), ForkCheck::Yes);
+    assert_eq!(host("codex").check_fork(&fork, "b"), ForkCheck::No);
 }
 
 #[test]

@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 
 use pota_exec::Environment;
-use pota_hosts::{HeadlessOptions, HostId, current_session, session_variables};
+use pota_hosts::{HeadlessOptions, HostId, named_sessions, session_variables};
 
 #[test]
 fn every_host_is_found_by_its_name_and_serialized_as_it() {
@@ -26,7 +26,7 @@ fn run_prefers_claude_and_offers_only_hosts_that_it_can_start() {
 }
 
 #[test]
-fn the_first_session_variable_that_is_set_names_the_session() {
+fn session_variables_are_read_in_the_order_of_the_registry() {
     let expected = [
         ("CODEX_SESSION_ID", HostId::named("codex")),
         ("CLAUDE_CODE_SESSION_ID", HostId::named("claude")),
@@ -35,7 +35,7 @@ fn the_first_session_variable_that_is_set_names_the_session() {
     for (index, (variable, host)) in expected.iter().enumerate() {
         let set =
             expected[index..].iter().map(|(name, _)| (OsString::from(name), OsString::from(name)));
-        let session = current_session(&set.collect::<Environment>()).unwrap();
+        let session = named_sessions(&set.collect::<Environment>()).remove(0);
         assert_eq!((session.id.as_str(), session.host), (*variable, *host));
         assert!(session_variables().contains(variable));
     }

@@ -116,6 +116,6 @@ impl Tree {
     }
 
     pub(crate) fn create_state(&self) -> Result<Dir, pota_fs::Error> {
-        Dir::create(&self.home, &self.worktree.state_path())
+        pota_fs::StateFolder::of(&self.home, &self.worktree).create()
     }
 }

@@ -6,6 +6,8 @@ mod guards;
 mod install;
 mod method;
 mod model;
+
+mod ownership;
 mod run;
 mod test_home;
 mod wire;

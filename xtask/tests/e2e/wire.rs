@@ -11,6 +11,8 @@ pub(crate) enum Action {
     Create(String),
     /// Starts pota's worker on this prompt, and waits for it.
     Delegate(String),
+    /// Calls the tool of this name, which only one client may have.
+    Call(&'static str, Value),
 }
 
 pub(crate) fn stream(url: &str, number: usize, next: &Action) -> String {
@@ -38,6 +40,7 @@ fn messages(id: &str, next: &Action) -> [Value; 6] {
             json!({"type": "text_delta", "text": text}),
             "end_turn",
         ),
+        Action::Call(name, input) => call(name, input.clone()),
         Action::Shell(command) => call("Bash", json!({"command": command})),
         Action::Create(path) => call("Write", json!({"file_path": path, "content": "done\n"})),
         Action::Delegate(prompt) => call(
@@ -64,6 +67,7 @@ fn responses(id: &str, next: &Action) -> [Value; 2] {
         Action::Say(text) => {
             json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]})
         }
+        Action::Call(name, input) => call(name, input.clone()),
         Action::Shell(command) => call("exec_command", json!({"cmd": command})),
         Action::Create(path) => {
             let patch = format!("*** Begin Patch\n*** Add File: {path}\n+done\n*** End Patch\n");
@@ -94,6 +98,7 @@ fn chat(id: &str, next: &Action) -> [Value; 2] {
     };
     let (delta, reason) = match next {
         Action::Say(text) => (json!({"content": text}), "stop"),
+        Action::Call(name, input) => call(name, input.clone()),
         Action::Shell(command) => call("bash", json!({"command": command, "description": "Run"})),
         Action::Create(path) => call("write", json!({"filePath": path, "content": "done\n"})),
         Action::Delegate(prompt) => call(

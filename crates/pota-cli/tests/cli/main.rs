@@ -14,6 +14,7 @@ mod interface;
 mod languages;
 mod manual;
 mod method;
+mod ownership;
 mod recovery;
 mod run;
 mod scan;

@@ -1,7 +1,7 @@
 //! `pota-hook`: one event of a host goes in, and one reply comes out. Each event has a file.
 //!
 //! A hook never runs a stored or repository-supplied command, writes nothing in the repository, and
-//! changes a goal only to record a dispatch. What it reads under pota's home may have been written
+//! changes a goal only to record a dispatch or a new owner. What it reads under pota's home may have been written
 //! by an agent, so all of that is shown as data.
 //!
 //! Hooks run around every tool call, so they have to be cheap. They read the tree only before a
@@ -14,6 +14,7 @@ mod change_text;
 mod context;
 mod dispatch;
 mod notes;
+mod ownership;
 mod prompt;
 mod reminders;
 mod reply;
@@ -28,7 +29,7 @@ mod upgrade;
 mod wording;
 
 use pota_exec::Environment;
-use pota_hosts::{EventName, heartbeat};
+use pota_hosts::{EventName, Tool, heartbeat};
 
 use crate::error::Error;
 
@@ -56,13 +57,40 @@ pub fn handle(request: &HookRequest) -> Result<HookReply, Error> {
         log::debug!("the event has no folder that exists, so there is no worktree to look at");
         return Ok(HookReply::default());
     };
-    match request.event.name {
-        EventName::SessionStart => session_start::handle(&hook),
-        EventName::UserPromptSubmit => prompt::handle(&hook),
-        EventName::PreToolUse => before_tool::handle(&hook),
-        EventName::PostToolUse | EventName::PostToolUseFailure => after_tool::handle(&hook),
-        EventName::SubagentStart => subagent_start::handle(&hook),
-        EventName::SubagentStop => subagent_stop::handle(&hook),
-        EventName::Stop => stop::handle(&hook),
+    let notice = ownership::update(&hook);
+    Ok(handle_with_own_goal(hook)?.with_notice(notice))
+}
+
+/// Events that are about the session's goal are answered in that goal's worktree.
+fn handle_with_own_goal(hook: HookContext) -> Result<HookReply, Error> {
+    let name = hook.event.name;
+    let is_about_goal = match &hook.event.tool {
+        Some(tool) => matches!(tool, Tool::Dispatch(_)),
+        None => name != EventName::Stop,
+    };
+    let elsewhere = if is_about_goal { ownership::goal_elsewhere(&hook) } else { None };
+    let Some(store) = elsewhere else { return handle_event(&hook) };
+    if name == EventName::UserPromptSubmit {
+        // A turn starts where the shell stands too.
+        handle_event(&hook)?;
+    }
+    let hook = hook.in_worktree(store);
+    let reply = handle_event(&hook)?;
+    Ok(if name == EventName::SubagentStart {
+        reply
+    } else {
+        ownership::with_location(&hook, reply)
+    })
+}
+
+fn handle_event(hook: &HookContext) -> Result<HookReply, Error> {
+    match hook.event.name {
+        EventName::SessionStart => session_start::handle(hook),
+        EventName::UserPromptSubmit => prompt::handle(hook),
+        EventName::PreToolUse => before_tool::handle(hook),
+        EventName::PostToolUse | EventName::PostToolUseFailure => after_tool::handle(hook),
+        EventName::SubagentStart => subagent_start::handle(hook),
+        EventName::SubagentStop => subagent_stop::handle(hook),
+        EventName::Stop => stop::handle(hook),
     }
 }

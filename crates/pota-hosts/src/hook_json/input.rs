@@ -6,10 +6,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::field::LossyString;
+use super::field::{LossyString, parse_field};
 use super::tool;
 use crate::error::DecodeError;
-use crate::event::{Author, Background, BackgroundKind, Completion, Event, EventName, Tool};
+use crate::event::{
+    Author, Background, BackgroundKind, Completion, Event, EventName, StartReason, Tool,
+};
 
 /// The parts of a message from which a host works out how a shell command ended.
 pub(crate) struct ShellResult<'a> {
@@ -30,6 +32,8 @@ struct InputWire {
     tool_input: Option<Box<RawValue>>,
     tool_response: Option<Box<RawValue>>,
     background_tasks: Option<Vec<BackgroundWire>>,
+    session_crons: Option<Box<RawValue>>,
+    source: Option<Box<RawValue>>,
     tool_use_id: Option<String>,
     transcript_path: Option<Utf8PathBuf>,
     error: Option<LossyString>,
@@ -43,6 +47,14 @@ struct BackgroundWire {
     kind: Option<String>,
     status: Option<String>,
     description: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ScheduleWire {
+    id: String,
+    prompt: LossyString,
+    recurring: bool,
 }
 
 /// Reads one JSON object, without waiting for the end of `input`.
@@ -61,6 +73,9 @@ pub(crate) fn decode(
     let follows_shell_command =
         name != EventName::PreToolUse && matches!(tool, Some(Tool::Shell { .. }));
     let completion = if follows_shell_command { wire.completion(completion) } else { None };
+    let start_reason = if name == EventName::SessionStart { wire.start_reason() } else { None };
+    let scheduled = wire.scheduled_prompts();
+    let running = wire.background_tasks.into_iter().flatten().filter_map(running_task);
     let agent = wire.agent_id.filter(|id| !id.is_empty());
     let event = Event {
         name,
@@ -71,13 +86,35 @@ pub(crate) fn decode(
         agent,
         tool,
         completion,
-        background: wire.background_tasks.into_iter().flatten().filter_map(running_task).collect(),
+        background: running.chain(scheduled).collect(),
+        start_reason,
+        transcript: wire.transcript_path,
     };
     log_missing_fields(&event);
     Ok(event)
 }
 
 impl InputWire {
+    fn start_reason(&self) -> Option<StartReason> {
+        match parse_field::<String>("source", self.source.as_deref())?.as_str() {
+            "clear" => Some(StartReason::Clear),
+            "fork" => Some(StartReason::Fork),
+            _ => None,
+        }
+    }
+
+    fn scheduled_prompts(&self) -> Vec<Background> {
+        let Some(raw) = self.session_crons.as_deref() else { return Vec::new() };
+        let schedules: Vec<ScheduleWire> =
+            parse_field("session_crons", Some(raw)).unwrap_or_default();
+        let describe = |schedule: ScheduleWire| Background {
+            id: schedule.id,
+            kind: if schedule.recurring { BackgroundKind::Shell } else { BackgroundKind::WakeUp },
+            description: schedule.prompt.0,
+        };
+        schedules.into_iter().map(describe).collect()
+    }
+
     fn completion(&self, read: fn(&ShellResult) -> Option<Completion>) -> Option<Completion> {
         if self.is_interrupt == Some(true) {
             log::debug!("the shell command was interrupted, so it has no exit code");

@@ -25,7 +25,7 @@ macro_rules! registry {
     };
 }
 
-// Users see this order, and it decides whose session variable counts first. Add hosts at the end.
+// Users see this order, and it breaks a tie between session variables. Add hosts at the end.
 registry! {
     codex::Codex,
     claude::Claude,

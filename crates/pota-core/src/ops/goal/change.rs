@@ -13,7 +13,7 @@ use crate::message::Message;
 use crate::outcome::Outcome;
 use crate::scan::TreeScan;
 use crate::workspace::Workspace;
-use crate::{goal_checks, goal_status, msg, wording};
+use crate::{goal_checks, goal_status, msg, ownership, wording};
 
 /// The goal after a change.
 #[derive(Debug)]
@@ -64,8 +64,22 @@ pub(super) fn for_anyone<T>(
     operation().or_else(|error| Err(Error::failed(workspace.set_aside_corrupt_state(error)?)))
 }
 
-/// Like [`for_anyone`], for an operation that a worker of `pota run` may not ask for.
+/// Like [`for_anyone`], for an operation that a worker of `pota run` may not ask for. A session
+/// that replaced the goal's owner at a clear takes the goal over by asking for one.
 pub(super) fn not_for_workers<T>(
+    workspace: &Workspace,
+    actor: &Actor,
+    operation: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, Error> {
+    actor.refuse_worker(msg!(error_worker_changes_goal))?;
+    for_anyone(workspace, || {
+        ownership::take_over_if_successor(workspace, actor)?;
+        operation()
+    })
+}
+
+/// Like [`not_for_workers`], for an operation that is no work on the open goal.
+pub(super) fn without_taking_over<T>(
     workspace: &Workspace,
     actor: &Actor,
     operation: impl FnOnce() -> Result<T, Error>,

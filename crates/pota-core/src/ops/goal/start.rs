@@ -33,7 +33,7 @@ pub fn start(
     actor: &Actor,
     goal: NewGoal,
 ) -> Result<Outcome<GoalUpdate>, Error> {
-    change::not_for_workers(workspace, actor, || {
+    change::without_taking_over(workspace, actor, || {
         let spec = goal_spec(workspace, actor, goal)?;
         start_from_spec(workspace, spec.clone()).or_else(|error| {
             let warning = workspace.set_aside_corrupt_state(error)?;

@@ -26,7 +26,7 @@ pub fn show_task(
     actor: &Actor,
     task: Option<&TaskId>,
 ) -> Result<Option<Task>, Error> {
-    change::not_for_workers(workspace, actor, || {
+    change::without_taking_over(workspace, actor, || {
         let Some(state) = workspace.store().load()? else { return Ok(None) };
         Ok(match task {
             Some(id) => Some(state.task(id)?.clone()),

@@ -132,6 +132,7 @@ fn run_and_judge<T>(
         actor.refuse_worker(msg!(error_worker_changes_goal))?;
     }
     change::for_anyone(workspace, || {
+        crate::ownership::take_over_if_successor(workspace, actor)?;
         let state = workspace.open_goal()?;
         let task = subject.resolve(&state)?;
         let warnings = unrequired_kinds(required_kinds(&state, task.as_ref())?, request);

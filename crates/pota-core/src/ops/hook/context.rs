@@ -11,6 +11,7 @@ use crate::context::Context;
 use crate::error::Error;
 use crate::gate::{self, GateState};
 use crate::guard::Guard;
+use crate::locate::store_with_policy;
 use crate::message::Locale;
 use crate::scan::TreeScan;
 use crate::session::SessionState;
@@ -59,7 +60,7 @@ impl<'a> HookContext<'a> {
             let Some(folder) = cwd.ancestors().find(|folder| folder.is_dir()) else {
                 return Ok(None);
             };
-            (Store::find(home, folder)?, cwd)
+            (store_with_policy(context, folder)?, cwd)
         };
         log::debug!("the worktree is {}, and its state is in {}", store.root(), store.path());
         let cwd = cwd.to_owned();
@@ -73,7 +74,7 @@ impl<'a> HookContext<'a> {
 
     /// The store that applies in a folder.
     pub(super) fn find_store(&self, folder: &Utf8Path) -> Result<Store, Error> {
-        Ok(Store::find(self.store.home(), folder)?)
+        store_with_policy(self.context, folder)
     }
 
     /// This worktree, and then each other one that the session has written in or owns a goal in.

@@ -5,7 +5,7 @@ use pota_hosts::Author;
 
 use super::context::HookContext;
 use super::reply::HookReply;
-use super::{budget, notes, turn, wording};
+use super::{budget, notes, ownership, turn, wording};
 use crate::error::Error;
 use crate::gate::{AfterGoal, Turn};
 use crate::message::Message;
@@ -38,7 +38,7 @@ pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
         return Ok(no_goal(hook));
     }
     if !hook.owns(&state) {
-        return Ok(HookReply::context(wording::goal_not_yours(hook.locale, hook.event, &state)));
+        return Ok(HookReply::context(ownership::describe_unowned_goal(hook, &state)));
     }
     if starts_a_turn {
         forget_blocks(hook, &state);

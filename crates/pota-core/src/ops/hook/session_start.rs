@@ -8,7 +8,7 @@ use pota_text::{name, names, quoted};
 
 use super::context::HookContext;
 use super::reply::HookReply;
-use super::{budget, notes, subagent_start, upgrade, wording};
+use super::{budget, notes, ownership, subagent_start, upgrade, wording};
 use crate::error::Error;
 use crate::message::{Locale, Message};
 use crate::msg;
@@ -57,7 +57,7 @@ fn session_text(hook: &HookContext, state: Option<&State>) -> Message {
             let rest = BUDGET - budget::size(locale, &method) - "\n".len();
             vec![budget::fit(locale, rest, |limit| goal_overview(state, limit)), method]
         }
-        Some(state) => vec![wording::goal_not_yours(locale, hook.event, state), method],
+        Some(state) => vec![ownership::describe_unowned_goal(hook, state), method],
     };
     Message::join(parts, "\n")
 }

@@ -1,5 +1,6 @@
 //! Claude Code. It runs a plugin in place, from a marketplace that only its own program may register.
 
+mod fork;
 mod install;
 mod plugin;
 mod registration;
@@ -14,7 +15,7 @@ use serde::Deserialize;
 
 use crate::doctor::check::DoctorCheck;
 use crate::error::{DecodeError, Error};
-use crate::event::{Completion, Event, EventName};
+use crate::event::{Completion, Event, EventName, ForkCheck};
 use crate::headless::command::{HeadlessCommand, HeadlessHost, HeadlessOptions};
 use crate::hook_json::field::{LossyString, parse_field};
 use crate::hook_json::input::{self, ShellResult};
@@ -72,6 +73,14 @@ impl Host for Claude {
 
     fn session_marker_variables(&self) -> &'static [&'static str] {
         &["CLAUDECODE"]
+    }
+
+    fn process_variable(&self) -> Option<&'static str> {
+        Some("CLAUDE_PID")
+    }
+
+    fn check_fork(&self, transcript: &Utf8Path, parent: &str) -> ForkCheck {
+        fork::check(transcript, parent)
     }
 
     fn decode(&self, name: EventName, input: &mut dyn BufRead) -> Result<Event, DecodeError> {

@@ -7,13 +7,13 @@ mod transcript;
 
 use std::io::BufRead;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use pota_exec::Environment;
 use pota_lifecycle::Client;
 
 use crate::doctor::check::DoctorCheck;
 use crate::error::{DecodeError, Error};
-use crate::event::{Completion, Event, EventName};
+use crate::event::{Completion, Event, EventName, ForkCheck};
 use crate::headless::command::{HeadlessCommand, HeadlessHost, HeadlessOptions};
 use crate::hook_json::field::{LossyString, parse_field};
 use crate::hook_json::input::{self, ShellResult};
@@ -59,8 +59,19 @@ impl Host for Codex {
         Some("CODEX_SESSION_ID")
     }
 
+    fn check_fork(&self, transcript: &Utf8Path, parent: &str) -> ForkCheck {
+        transcript::check_fork(transcript, parent)
+    }
+
     fn decode(&self, name: EventName, input: &mut dyn BufRead) -> Result<Event, DecodeError> {
-        input::decode(name, input, completion)
+        let mut event = input::decode(name, input, completion)?;
+        if name == EventName::Stop
+            && let (Some(path), Some(session)) = (&event.transcript, &event.session)
+        {
+            event.is_planning |= transcript::is_planning(path);
+            event.background.extend(transcript::running_subagents(path, session));
+        }
+        Ok(event)
     }
 }
 

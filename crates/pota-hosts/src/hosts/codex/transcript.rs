@@ -1,24 +1,27 @@
-//! Finds a command's exit code in Codex's transcript, since its hook message has none.
-//!
-//! Codex does not promise to keep this format, so a miss only means that the code is unknown.
+//! What Codex writes in its transcripts and leaves out of its hook messages: a command's exit code,
+//! plan mode, the subagents that still run, and the parent of a fork.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
+use std::time::Duration;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
+use pota_fs::ok_or_log;
 use serde::Deserialize;
 
-/// How many bytes at the end are searched, in turn. The wanted line is nearly always the last.
-const TAIL_SIZES: [u64; 2] = [32 << 10, 8 << 20];
-const MAX_LINES: usize = 200;
+use crate::event::{Background, BackgroundKind, ForkCheck};
+use crate::transcript::{find_last, lines, starts_with_mention};
+
+/// A subagent whose client was killed never records its end, so a long silence counts as one.
+const SUBAGENT_SILENCE: Duration = Duration::from_secs(30 * 60);
+const FIRST_LINE_LIMIT: u64 = 1 << 20;
 
 #[derive(Deserialize)]
-struct LineWire {
-    payload: PayloadWire,
+struct LineWire<T> {
+    payload: T,
 }
 
 #[derive(Deserialize)]
-struct PayloadWire {
+struct CommandWire {
     item: ItemWire,
 }
 
@@ -28,37 +31,119 @@ struct ItemWire {
     exit_code: i32,
 }
 
-pub(super) fn exit_code(transcript: &Utf8Path, tool_use_id: &str) -> Option<i32> {
-    for size in TAIL_SIZES {
-        let tail = match read_tail(transcript, size) {
-            Ok(tail) => tail,
-            Err(error) => {
-                log::debug!("the exit code stays unknown: cannot read `{transcript}`: {error}");
-                return None;
-            }
-        };
-        for line in tail.rsplit(|&byte| byte == b'\n').take(MAX_LINES) {
-            // Most lines record something other than a command, and do not parse as one.
-            if let Ok(LineWire { payload }) = serde_json::from_slice(line)
-                && payload.item.id == tool_use_id
-            {
-                return Some(payload.item.exit_code);
-            }
-        }
-    }
-    log::debug!("the end of `{transcript}` has no exit code for `{tool_use_id}`");
-    None
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum TurnWire {
+    TaskStarted { collaboration_mode_kind: Option<String> },
+    TaskComplete {},
+    TurnAborted {},
 }
 
-fn read_tail(path: &Utf8Path, size: u64) -> io::Result<Vec<u8>> {
-    let metadata = path.metadata()?;
-    // Opening a named pipe would block the hook.
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
+/// The first line of a transcript.
+#[derive(Deserialize)]
+struct SessionWire {
+    /// The id of this thread. In a subagent it differs from `session_id`.
+    id: String,
+    session_id: Option<String>,
+    forked_from_id: Option<String>,
+    agent_path: Option<String>,
+    agent_nickname: Option<String>,
+}
+
+pub(super) fn exit_code(transcript: &Utf8Path, tool_use_id: &str) -> Option<i32> {
+    let found = find_last(transcript, |line| {
+        // Most lines record something other than a command, and do not parse as one.
+        let Ok(LineWire { payload: CommandWire { item } }) = serde_json::from_slice(line) else {
+            return None;
+        };
+        (item.id == tool_use_id).then_some(item.exit_code)
+    });
+    ok_or_log(found, "the exit code stays unknown")?
+}
+
+pub(super) fn is_planning(transcript: &Utf8Path) -> bool {
+    match ok_or_log(last_turn_event(transcript), "plan mode is taken to be off").flatten() {
+        Some(TurnWire::TaskStarted { collaboration_mode_kind }) => {
+            collaboration_mode_kind.as_deref() == Some("plan")
+        }
+        _ => false,
     }
-    let mut file = File::open(path)?;
-    file.seek(SeekFrom::Start(metadata.len().saturating_sub(size)))?;
-    let mut bytes = Vec::new();
-    file.take(size).read_to_end(&mut bytes)?;
-    Ok(bytes)
+}
+
+pub(super) fn check_fork(transcript: &Utf8Path, parent: &str) -> ForkCheck {
+    match ok_or_log(read_session(transcript), "the fork's parent is unknown") {
+        Some(SessionWire { forked_from_id: Some(id), .. }) if id == parent => ForkCheck::Yes,
+        Some(SessionWire { forked_from_id: Some(_), .. }) => ForkCheck::No,
+        _ => ForkCheck::Unknown,
+    }
+}
+
+/// Each subagent has a transcript of its own, which names its session and records its turns.
+pub(super) fn running_subagents(transcript: &Utf8Path, session: &str) -> Vec<Background> {
+    let consequence = "no subagent is known to run";
+    let mut running = Vec::new();
+    for path in ok_or_log(later_transcripts(transcript), consequence).unwrap_or_default() {
+        running.extend(ok_or_log(running_subagent(&path, session), consequence).flatten());
+    }
+    running
+}
+
+fn running_subagent(path: &Utf8Path, session: &str) -> io::Result<Option<Background>> {
+    let silence = path.metadata()?.modified()?.elapsed();
+    if silence.is_ok_and(|silence| silence > SUBAGENT_SILENCE) {
+        return Ok(None);
+    }
+    let thread = read_session(path)?;
+    if thread.session_id.as_deref() != Some(session) || thread.id == session {
+        return Ok(None);
+    }
+    if let Some(TurnWire::TaskComplete {} | TurnWire::TurnAborted {}) = last_turn_event(path)? {
+        return Ok(None);
+    }
+    let description = thread.agent_path.or(thread.agent_nickname).unwrap_or_default();
+    Ok(Some(Background { id: thread.id, kind: BackgroundKind::Subagent, description }))
+}
+
+/// The transcripts that were started no earlier than this one, on the last two days that have any.
+/// They lie in `YYYY/MM/DD/`, and are named `rollout-TIME-ID.jsonl`, so paths sort by time.
+fn later_transcripts(transcript: &Utf8Path) -> io::Result<Vec<Utf8PathBuf>> {
+    let Some(sessions) = transcript.ancestors().nth(4) else { return Ok(Vec::new()) };
+    let mut folders = vec![sessions.to_owned()];
+    for _level in ["year", "month", "day"] {
+        let mut children = entries(&folders)?;
+        children.retain(|child| child.is_dir());
+        folders = children.split_off(children.len().saturating_sub(2));
+    }
+    let mut files = entries(&folders)?;
+    files.retain(|file| file.as_path() > transcript && file.extension() == Some("jsonl"));
+    Ok(files)
+}
+
+fn entries(folders: &[Utf8PathBuf]) -> io::Result<Vec<Utf8PathBuf>> {
+    let mut paths = Vec::new();
+    for folder in folders {
+        for entry in folder.read_dir_utf8()? {
+            paths.push(entry?.into_path());
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}
+
+fn read_session(transcript: &Utf8Path) -> io::Result<SessionWire> {
+    let line =
+        lines(transcript, FIRST_LINE_LIMIT)?.next().ok_or(io::ErrorKind::UnexpectedEof)??;
+    Ok(serde_json::from_slice::<LineWire<SessionWire>>(&line)?.payload)
+}
+
+/// The last start or end of a turn.
+fn last_turn_event(transcript: &Utf8Path) -> io::Result<Option<TurnWire>> {
+    find_last(transcript, |line| {
+        if !starts_with_mention(line, "\"task_") && !starts_with_mention(line, "\"turn_aborted") {
+            return None;
+        }
+        // A line of another kind may mention these words, and does not parse.
+        let Ok(LineWire { payload }) = serde_json::from_slice(line) else { return None };
+        Some(payload)
+    })
 }
