@@ -51,6 +51,26 @@ impl Inputs {
         self
     }
 
+    /// The inputs of a single check, which are the files that one of the `lists` of patterns holds.
+    /// With no list, they are the whole tree.
+    pub fn of_patterns(lists: &[Vec<String>], selection: &Selection) -> Self {
+        let texts = |paths: &[&str]| paths.iter().map(|&path| path.to_owned()).collect();
+        let mut lists: Vec<_> = lists.iter().map(|list| PatternList::of_inputs(list)).collect();
+        if lists.is_empty() {
+            lists.push(PatternList::of_inputs(&[]));
+        }
+        let scope = selection.scope.as_deref().map(texts);
+        let check = CheckInputs { lists, scope, watch: texts(&selection.watch) };
+        Self { checks: vec![check], outputs: Vec::new() }
+    }
+
+    /// Also leaves out the files that these lists of `outputs` hold.
+    #[must_use]
+    pub fn without_outputs(mut self, lists: &[&[String]]) -> Self {
+        self.outputs.extend(lists.iter().map(|list| PatternList::of_outputs(list)));
+        self
+    }
+
     /// Whether the file is an input of any check.
     pub fn covers(&self, path: &str) -> bool {
         (0..self.checks.len()).any(|index| self.check_covers(index, path))

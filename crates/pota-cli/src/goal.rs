@@ -5,8 +5,9 @@ mod words;
 
 use std::time::Duration;
 
+use camino::Utf8Path;
 use pota_core::goal_checks::Execution;
-use pota_core::ops::goal::{self as ops, DeclaredPass, GoalUpdate, NewGoal, TaskChange};
+use pota_core::ops::goal::{self as ops, DeclaredPass, GoalUpdate, NewGoal, Subject, TaskChange};
 use pota_core::ownership::TreeUse;
 use pota_core::{Actor, Error, Outcome, Workspace, msg};
 use pota_goal::{Assignment, CheckKind, GoalId, GoalStatus, RunRequest, State, TaskSpec};
@@ -19,7 +20,7 @@ use args::{
 pub(crate) use args::{DEFAULT_TIMEOUT_MS, GoalCommand, Output, TaskArgs, timeout_ms};
 use words::{TaskAction, warn_of_ignored};
 
-use crate::app::{App, cancel_on_signals};
+use crate::app::{App, cancel_on_signals, folder_in};
 use crate::console;
 use crate::failure::Failure;
 use crate::progress::Progress;
@@ -50,6 +51,9 @@ pub(crate) fn run(app: &App, output: Output, command: GoalCommand) -> Result<(),
         _ => app.goal_workspace(TreeUse::Other)?,
     };
     warn_of_ignored(command.surplus_words());
+    if command.concerns_checks() {
+        say_where_checks_run(workspace.root());
+    }
     Invocation { workspace: &workspace, actor: &app.actor(), output }.run(command)
 }
 
@@ -120,9 +124,7 @@ impl Invocation<'_> {
     fn task(&self, arguments: TaskArgs) -> Result<(), Failure> {
         let TaskArgs { words, task, status, reason, waivers } = arguments;
         let (action, id) = words::action_and_task(words, status, task)?;
-        let has_waiver =
-            waivers.allow_inherited_effort.is_some() || waivers.allow_no_design_model.is_some();
-        if has_waiver && action != TaskAction::Complete {
+        if waivers.is_given() && action != TaskAction::Complete {
             return Err(Error::usage(msg!(error_allow_needs_complete)).into());
         }
         let change = match action {
@@ -174,6 +176,9 @@ impl Invocation<'_> {
         let subject = words::subject(arguments.subject)?;
         let timeout_ms = arguments.run.timeout_ms;
         let request = run_request(arguments.run, PipeList::items(arguments.kind));
+        if arguments.waivers.is_given() && !arguments.complete {
+            return Err(Error::usage(msg!(error_allow_needs_complete)).into());
+        }
         if arguments.expect_fail {
             let outcome = with_execution(timeout_ms, |execution| {
                 ops::expect_failure(workspace, actor, subject, &request, execution)
@@ -184,8 +189,13 @@ impl Invocation<'_> {
             }
             return self.print(&failures.runs);
         }
-        let outcome = with_execution(timeout_ms, |execution| {
-            ops::verify(workspace, actor, subject, &request, execution)
+        let outcome = with_execution(timeout_ms, |execution| match subject {
+            _ if !arguments.complete => ops::verify(workspace, actor, subject, &request, execution),
+            Subject::Task(task) => {
+                let waivers = arguments.waivers.into();
+                ops::verify_and_complete(workspace, actor, task, &request, &waivers, execution)
+            }
+            Subject::Goal => Err(Error::usage(msg!(error_complete_needs_task))),
         })?;
         match console::announce(outcome).as_slice() {
             [pass] => self.print(pass),
@@ -239,6 +249,17 @@ fn announce(outcome: Outcome<GoalUpdate>) -> State {
     update.state
 }
 
+/// Someone who stands in a subfolder may expect a command to run there.
+fn say_where_checks_run(root: &Utf8Path) {
+    if let Ok(folder) = folder_in(root).strip_prefix(root)
+        && !folder.as_str().is_empty()
+    {
+        let root = pota_text::name(root.as_str(), 200);
+        let folder = pota_text::name(folder.as_str(), 200);
+        console::tell("Pota", msg!(check_runs_in_root, root, folder));
+    }
+}
+
 fn with_execution<T>(
     timeout_ms: u64,
     operation: impl FnOnce(Execution) -> Result<T, Error>,
@@ -246,6 +267,7 @@ fn with_execution<T>(
     let timeout = Duration::from_millis(timeout_ms);
     operation(Execution {
         timeout,
+        force: false,
         cancel: &cancel_on_signals()?,
         observer: &mut Progress::default(),
     })

@@ -42,10 +42,12 @@ const GROUPS: [(&str, &[&str]); 4] = [
         "version",
     ]),
     ("For the agent", &[
+        "goal start --goal 'Add CSV export' 'Write the exporter' 'Document it'",
         r#"goal start --goal 'Add CSV export' --tasks '[{"title": "Write it", "checks": {"unit": ["npm", "test"]}}]' -- npm run ci"#,
         "goal status",
         "goal ready",
         "goal task complete task-1",
+        "goal verify task-1 --complete",
         "goal verify task-1 --expect-fail",
         "goal finish",
         "goal recheck",

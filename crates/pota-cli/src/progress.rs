@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use pota_check::{CheckReport, Observer};
 use pota_config::CheckSpec;
-use pota_core::goal_checks::Observer;
 use pota_text::clip;
 
 /// It draws nothing unless stderr is a terminal.
@@ -49,15 +49,15 @@ impl Progress {
 }
 
 impl Observer for Progress {
-    fn started(&mut self, check: &CheckSpec) {
-        self.add(0, &check.command_line());
+    fn started(&mut self, index: usize, check: &CheckSpec) {
+        self.add(index, &check.command_line());
     }
 
-    fn wrote(&mut self, chunk: &[u8]) {
-        self.show_output(0, chunk);
+    fn wrote(&mut self, index: usize, chunk: &[u8]) {
+        self.show_output(index, chunk);
     }
 
-    fn ended(&mut self) {
-        self.remove(0);
+    fn ended(&mut self, report: &CheckReport) {
+        self.remove(report.index);
     }
 }

@@ -57,7 +57,12 @@ fn text(state: &State, task: &Task) -> Message {
         title = format!("{title}\n{}", quoted(description, 8000));
     }
     let checks = task.required_evidence.iter().map(|kind| match task.checks.get(kind) {
-        Some(argv) => format!("- {kind}: {}", clip(&command_line(argv), 1000)).into(),
+        Some(argv) => {
+            let line = format!("- {kind}: {}", clip(&command_line(argv), 1000));
+            let cwd = task.check_settings.get(kind).and_then(|settings| settings.cwd.as_ref());
+            let folder = cwd.map(|cwd| msg!(check_in_folder, folder = name(cwd, 200)));
+            Message::join([line.into(), folder.into()], " ")
+        }
         None => msg!(brief_check_without_command, kind = kind.to_string()),
     });
     let method = match task.kind {
@@ -73,7 +78,7 @@ fn text(state: &State, task: &Task) -> Message {
         brief,
         task = title,
         checks = Message::join(checks, "\n"),
-        command = PotaCommand::for_step(Step::Verify(&task.id)),
+        command = PotaCommand::for_worker(Step::Verify(&task.id)),
         method,
         forbidden = Message::join(forbidden, " "),
         context = context(state, task),

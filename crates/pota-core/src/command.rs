@@ -21,16 +21,33 @@ impl PotaCommand {
         Self(match step {
             Step::Resume => "goal resume --quiet".to_owned(),
             Step::Activate(task) => format!("goal task start {} --quiet", task_argument(task)),
-            Step::Verify(task) => format!("goal verify {}", task_argument(task)),
-            Step::Pin(task, _) => format!("goal verify {} -- <command>", task_argument(task)),
-            Step::Complete(task) => format!("goal task complete {} --quiet", task_argument(task)),
+            // With nothing left to run, this only completes the task.
+            Step::Verify(task) | Step::Complete(task) => {
+                format!("goal verify {} --complete", task_argument(task))
+            }
+            Step::Pin(task, _) => {
+                format!("goal verify {} --complete -- <command>", task_argument(task))
+            }
             Step::Finish => "goal finish".to_owned(),
             Step::PinAndFinish => "goal finish -- <command>".to_owned(),
             _ => "status".to_owned(),
         })
     }
 
-    /// The command that runs the checks of the target's task, or the final checks.
+    /// Like [`PotaCommand::for_step`], for a worker or subagent. It runs its task's checks, and
+    /// leaves completing the task to whoever gave it the work.
+    pub fn for_worker(step: Step) -> Self {
+        match step {
+            Step::Verify(task) | Step::Complete(task) => {
+                Self(format!("goal verify {}", task_argument(task)))
+            }
+            Step::Pin(task, _) => Self::for_worker(Step::Verify(task)).with("-- <command>"),
+            _ => Self::for_step(step),
+        }
+    }
+
+    /// The command that runs the checks of the target's task and completes it, or that runs the
+    /// final checks.
     pub fn verify(target: &Target) -> Self {
         match &target.task {
             Some(task) => Self::for_step(Step::Verify(task)),

@@ -129,6 +129,12 @@ impl From<pota_config::PolicyError> for Error {
     }
 }
 
+impl From<pota_config::CheckMistake> for Error {
+    fn from(mistake: pota_config::CheckMistake) -> Self {
+        Self::failed(mistake.to_string())
+    }
+}
+
 impl From<pota_tree::Error> for Error {
     fn from(error: pota_tree::Error) -> Self {
         let failed = Self::failed(error.to_string());

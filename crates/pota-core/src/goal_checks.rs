@@ -1,47 +1,42 @@
 //! Runs a goal's checks, and records all of the runs in one write.
+//!
+//! The checks go through the same scheduler and result store as those of `pota check`, so a pass
+//! counts wherever it was earned.
+
+mod finished_run;
+mod jobs;
+mod scheduling;
 
 use std::collections::HashSet;
 use std::time::Duration;
 
-use camino::Utf8PathBuf;
-use pota_check::{CheckExit, CheckResult, OutputLog, RunOptions};
-use pota_config::CheckSpec;
-use pota_exec::CancelToken;
+use pota_check::{CheckExit, OutputLog};
 use pota_fs::Dir;
-use pota_goal::{Coverage, Facts, PlannedRun, Refusal, Run, RunOutcome, State, Timestamp};
+use pota_goal::{Coverage, Facts, Fingerprint, PlannedRun, Refusal, RunOutcome, State, Timestamp};
+
+pub(crate) use finished_run::FinishedRun;
+use jobs::JobList;
+pub(crate) use jobs::{check_spec, repository_specs, stored_settings};
+pub use pota_check::Observer;
+pub use scheduling::Execution;
+use scheduling::Scheduler;
 
 use crate::checkpoints::{self, CheckpointKind, CheckpointRef};
-use crate::error::Error;
+use crate::command::PotaCommand;
+use crate::error::{Error, ErrorCode};
 use crate::msg;
-use crate::scan::{TreeScan, digest_of};
+use crate::scan::{self, TreeScan, digest_of};
 use crate::workspace::{LOGS_FOLDER, Workspace};
 
 /// This many logs are kept besides those of the runs that decide a check's status.
 const SPARE_LOGS: usize = 100;
-
-/// Follows a check while it runs. `()` follows nothing.
-pub trait Observer {
-    fn started(&mut self, _check: &CheckSpec) {}
-    fn wrote(&mut self, _chunk: &[u8]) {}
-    fn ended(&mut self) {}
-}
-
-impl Observer for () {}
-
-/// How a front end wants checks to be run.
-pub struct Execution<'a> {
-    /// The time limit of each command.
-    pub timeout: Duration,
-    pub cancel: &'a CancelToken,
-    pub observer: &'a mut dyn Observer,
-}
 
 /// What the caller hopes that the checks will do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Expectation {
     /// The first check that earns no pass ends the batch.
     Pass,
-    /// The checks run in order to be seen failing, so a plain failure does not end the batch.
+    /// The checks run in order to be seen failing, so each really runs, and none ends the batch.
     Fail,
 }
 
@@ -52,20 +47,8 @@ pub(crate) struct Batch<'a> {
     pub(crate) expectation: Expectation,
     /// The reason given with `--amend`, which also lets a hollow check count.
     pub(crate) reason: Option<&'a str>,
-}
-
-/// One command that was run.
-#[derive(Debug)]
-pub(crate) struct FinishedRun {
-    pub(crate) run: Run,
-    pub(crate) result: CheckResult,
-    /// The end of the output, which is safe to show.
-    pub(crate) tail: String,
-    pub(crate) log: Utf8PathBuf,
-    /// The covered files that changed while the command ran.
-    pub(crate) changed_during_run: Vec<String>,
-    /// After a failure, the files that have changed since a check of this goal last passed.
-    pub(crate) changed_since_pass: Vec<String>,
+    /// The checks really run, even if a pass on the same inputs is stored.
+    pub(crate) force: bool,
 }
 
 pub(crate) struct FinishedBatch {
@@ -96,7 +79,7 @@ impl Batch<'_> {
         Ok(())
     }
 
-    /// Runs the commands in order. `scan` is the tree as it is now. The goal is not changed.
+    /// Runs the checks. `scan` is the tree as it is now. The goal is not changed.
     pub(crate) fn run(
         &self,
         workspace: &Workspace,
@@ -107,53 +90,89 @@ impl Batch<'_> {
         if coverages.iter().any(|coverage| !coverage.watch.is_empty()) {
             scan = workspace.scan_for(self.state, &coverages)?;
         }
-        let logs = workspace.state_dir()?.create_child(LOGS_FOLDER)?;
+        let expects_pass = self.expectation == Expectation::Pass;
+        let scheduler = Scheduler {
+            workspace,
+            state: self.state,
+            coverages: &coverages,
+            force: self.force || execution.force || !expects_pass,
+            stop_at_first_failure: expects_pass,
+        };
+        let has_failed = |finished: &FinishedRun| finished.run.outcome != RunOutcome::Passed;
         let mut runs = Vec::new();
-        let mut hollow_waivers = Vec::new();
-        for planned in &self.runs {
-            let watcher = workspace.watch_changes(&scan)?;
-            let mut finished = run_one(workspace, planned, &scan, &logs, execution)?;
-            finished.run.expected_to_fail = self.expectation == Expectation::Fail;
-            match workspace.scan_for(self.state, &coverages) {
-                Ok(after) => {
-                    finished.changed_during_run = after.changes_since(&scan, &planned.coverage);
-                    let changed_back = after.changed_back(watcher, &planned.coverage);
-                    finished.changed_during_run.extend(changed_back);
-                    scan = after;
-                }
-                Err(error) if finished.run.outcome == RunOutcome::Passed => return Err(error),
-                Err(error) => log::debug!("the check failed whatever the tree is like: {error}"),
+        for list in self.valid_job_lists(workspace, &scan)? {
+            let finished = scheduler.run(&list, &mut scan, execution)?;
+            for passed in finished.iter().filter(|finished| !has_failed(finished)) {
+                save_manifest(workspace, &scan, &passed.run.fingerprint);
             }
-            let waiver = self.hollow_waiver(&finished);
-            let may_be_hollow = waiver.is_some() || self.state.keeps_hollow(&planned.argv);
-            hollow_waivers.extend(waiver);
-            if finished.run.outcome == RunOutcome::Passed {
-                if finished.result.no_tests_line.is_some() && !may_be_hollow {
-                    finished.run.outcome = RunOutcome::NoTests;
-                } else if execution.cancel.is_cancelled() {
-                    finished.run.outcome = RunOutcome::Interrupted;
-                } else if !finished.changed_during_run.is_empty() {
-                    finished.run.outcome = RunOutcome::TreeChanged;
-                } else {
-                    save_manifest(workspace, &scan, &planned.coverage);
-                }
-            }
-            let ends_batch = match finished.run.outcome {
-                RunOutcome::Passed => false,
-                RunOutcome::Failed => self.expectation == Expectation::Pass,
-                _ => true,
-            };
-            if ends_batch {
-                finished.changed_since_pass = changes_since_pass(workspace, self.state, &scan);
-            }
-            runs.push(finished);
-            if ends_batch {
+            runs.extend(finished);
+            if execution.cancel.is_cancelled() || (expects_pass && runs.iter().any(has_failed)) {
                 break;
             }
         }
+        // If some checks did not run and none failed, the caller must not take that for a pass.
+        if runs.len() < self.runs.len() && !runs.iter().any(has_failed) {
+            if execution.cancel.is_cancelled() {
+                return Err(Error::new(ErrorCode::Interrupted, msg!(error_checks_interrupted)));
+            }
+            return Err(Error::failed(msg!(error_checks_not_run)).with_hint(msg!(hint_status)));
+        }
+        for finished in &mut runs {
+            finished.run.expected_to_fail = !expects_pass;
+            finished.borrow_output(self.state);
+        }
+        if let Some(failed) = runs.iter_mut().find(|finished| has_failed(finished)) {
+            failed.changed_since_pass = changes_since_pass(workspace, self.state, &scan);
+        }
+        let hollow_waivers = runs.iter().filter_map(|run| self.hollow_waiver(run)).collect();
         let batch = FinishedBatch { runs, scan, hollow_waivers };
         batch.take_green_checkpoint(workspace, self.state);
         Ok(batch)
+    }
+
+    /// The jobs for the runs. It is an error if a check's folder is missing or its `inputs` hold no
+    /// file, unless `--amend` lets that check run as a plain command.
+    fn valid_job_lists(
+        &self,
+        workspace: &Workspace,
+        scan: &TreeScan,
+    ) -> Result<Vec<JobList>, Error> {
+        let lists = self.job_lists(&self.runs)?;
+        let mut amended = Vec::new();
+        for list in &lists {
+            for (index, run) in list.runs.iter().filter(|(_, run)| !run.settings.is_empty()) {
+                let specs = list.with_prerequisites(*index);
+                let Err(mistake) =
+                    pota_check::validate_in_tree(&specs, workspace.root(), scan.manifest())
+                else {
+                    continue;
+                };
+                if !run.clone().drop_settings() {
+                    let command = PotaCommand::verify(&run.targets[0]);
+                    return Err(Error::from(mistake).with_hint(msg!(hint_check_mistake, command)));
+                }
+                amended.push(&run.targets);
+            }
+        }
+        if amended.is_empty() {
+            return Ok(lists);
+        }
+        let mut runs = self.runs.clone();
+        for run in runs.iter_mut().filter(|run| amended.contains(&&run.targets)) {
+            run.drop_settings();
+        }
+        self.job_lists(&runs)
+    }
+
+    fn job_lists(&self, runs: &[PlannedRun]) -> Result<Vec<JobList>, Error> {
+        // A reason for replacing a command is not a reason for letting the new one run no test.
+        let allows_hollow = |argv: &[String]| {
+            self.state.keeps_hollow(argv)
+                || (self.reason.is_some()
+                    && runs.iter().any(|run| run.argv == argv)
+                    && (pota_check::hollow(argv).is_some() || is_pinned(self.state, argv)))
+        };
+        Ok(jobs::job_lists(self.state, runs, &allows_hollow)?)
     }
 
     fn hollow_waiver(&self, finished: &FinishedRun) -> Option<HollowWaiver> {
@@ -161,7 +180,6 @@ impl Batch<'_> {
         let argv = &finished.run.order.argv;
         let why = match pota_check::hollow(argv) {
             Some(why) => why.to_string(),
-            // A reason for replacing a command is not a reason for letting the new one run no test.
             None if finished.result.no_tests_line.is_some() && is_pinned(self.state, argv) => {
                 msg!(hollow_no_tests).to_string()
             }
@@ -246,11 +264,18 @@ pub fn create_log(folder: &Dir, now: Timestamp) -> Result<OutputLog, pota_fs::Er
     OutputLog::create(folder, &now.to_string().replace([':', '-'], ""))
 }
 
-/// Keeps the list of files behind a fingerprint, so that a stale pass can name what changed.
-pub(crate) fn save_manifest(workspace: &Workspace, scan: &TreeScan, coverage: &Coverage) {
-    if let Err(error) = workspace.tree().save_manifest(scan.manifest(), scan.digest(coverage)) {
+/// Keeps the list of files behind a fingerprint of `scan`, so that a stale pass can name what changed.
+fn save_manifest(workspace: &Workspace, scan: &TreeScan, fingerprint: &Fingerprint) {
+    let Some(digest) = digest_of(fingerprint) else { return };
+    if let Err(error) = workspace.tree().save_manifest(scan.manifest(), digest) {
         log::debug!("when this pass goes stale, the changed files cannot be named: {error}");
     }
+}
+
+/// Keeps the list of files that a goal is completed on.
+pub(crate) fn save_final_manifest(workspace: &Workspace, state: &State, scan: &TreeScan) {
+    let fingerprint = scan.fingerprint_without(&Coverage::default(), &state.outputs());
+    save_manifest(workspace, scan, &fingerprint);
 }
 
 /// Removes old logs, manifests and temporary files.
@@ -275,47 +300,6 @@ pub(crate) fn clean_up(workspace: &Workspace, state: &State) {
     }
 }
 
-fn run_one(
-    workspace: &Workspace,
-    planned: &PlannedRun,
-    scan: &TreeScan,
-    logs: &Dir,
-    execution: &mut Execution,
-) -> Result<FinishedRun, Error> {
-    let spec = CheckSpec::new(planned.targets[0].kind.as_str(), planned.argv.clone());
-    let options = RunOptions {
-        root: workspace.root(),
-        environment: workspace.environment(),
-        timeout: execution.timeout,
-        cancel: execution.cancel,
-    };
-    let mut log = create_log(logs, workspace.now())?;
-    execution.observer.started(&spec);
-    let result = pota_check::run(&spec, options, &mut |chunk| {
-        log.push(chunk);
-        execution.observer.wrote(chunk);
-    });
-    execution.observer.ended();
-    let output = log.close();
-
-    let fingerprint = scan.fingerprint(&planned.coverage);
-    let mut run = Run::new(planned.clone(), outcome_of(&result.exit), fingerprint, workspace.now());
-    let log = logs.path().join(&output.name);
-    run.exit_code = result.exit.code();
-    run.duration = Some(result.duration);
-    run.log = Some(output.name);
-    run.output_digest = Some(output.digest);
-    run.summary = Some(output.summary);
-    Ok(FinishedRun {
-        run,
-        result,
-        tail: output.tail,
-        log,
-        changed_during_run: Vec::new(),
-        changed_since_pass: Vec::new(),
-    })
-}
-
 fn is_pinned(state: &State, argv: &[String]) -> bool {
     state.checks(&Facts::default()).iter().any(|check| check.argv == Some(argv))
 }
@@ -323,7 +307,8 @@ fn is_pinned(state: &State, argv: &[String]) -> bool {
 fn changes_since_pass(workspace: &Workspace, state: &State, scan: &TreeScan) -> Vec<String> {
     match checkpoints::find(workspace, CheckpointRef::Green) {
         Ok((green, old_tree)) if green.goal_id.as_ref() == Some(&state.goal().id) => {
-            scan.manifest().changes_since(&old_tree, &Default::default())
+            let files = scan::inputs_of(&Coverage::default(), &state.outputs());
+            files.changes(0, &old_tree, scan.manifest())
         }
         Ok(_) => Vec::new(),
         Err(error) => {

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use camino::Utf8PathBuf;
 use pota_goal::{
-    Check, CheckKind, CheckStatus, Coverage, Fingerprint, GoalId, GoalStatus, RunOutcome, State,
-    TaskId, TaskStatus, Timestamp, TreePath, Verdict, Waiver,
+    Check, CheckKind, CheckSettings, CheckStatus, Coverage, Fingerprint, GoalId, GoalStatus,
+    RunOutcome, State, TaskId, TaskStatus, Timestamp, TreePath, Verdict, Waiver,
 };
 use pota_tree::ManifestHistory;
 use serde::Serialize;
@@ -61,6 +61,9 @@ pub struct CheckReport<'a> {
     pub kind: &'a CheckKind,
     pub status: CheckStatus,
     pub argv: Option<&'a [String]>,
+    /// This is left out for a plain command.
+    #[serde(skip_serializing_if = "CheckSettings::is_empty")]
+    pub settings: &'a CheckSettings,
     pub outcome: Option<RunOutcome>,
     pub exit_code: Option<i32>,
     pub timestamp: Option<Timestamp>,
@@ -97,7 +100,9 @@ pub fn report<'a>(
         return StatusReport::default();
     }
     let history = scan.map(|scan| workspace.tree().manifest_history(scan.manifest()));
-    let mut changes = ChangedPaths { history, known: HashMap::new(), all: BTreeSet::new() };
+    let outputs = state.outputs();
+    let mut changes =
+        ChangedPaths { history, outputs, known: HashMap::new(), all: BTreeSet::new() };
     let mut next = state.next_step(&facts).map(PotaCommand::for_step);
     if verdict == Verdict::Stale {
         next = Some(PotaCommand::recheck());
@@ -108,7 +113,7 @@ pub fn report<'a>(
     let logs = workspace.store().path().join(LOGS_FOLDER);
     let mut checks: HashMap<_, Vec<_>> = HashMap::new();
     for check in state.checks(&facts) {
-        checks.entry(check.task).or_default().push(describe(check, &logs, &mut changes));
+        checks.entry(check.task).or_default().push(describe(state, check, &logs, &mut changes));
     }
     let tasks = state.tasks().iter().map(|task| TaskReport {
         id: &task.id,
@@ -168,6 +173,7 @@ impl CheckReport<'_> {
 /// Finds the files that have changed since a fingerprint, once for each fingerprint.
 struct ChangedPaths<'a> {
     history: Option<ManifestHistory<'a>>,
+    outputs: Vec<&'a [String]>,
     known: HashMap<(Fingerprint, Coverage), (Vec<String>, usize)>,
     all: BTreeSet<String>,
 }
@@ -180,6 +186,8 @@ impl ChangedPaths<'_> {
             let mut paths = Vec::new();
             if let (Some(history), Some(digest)) = (&mut self.history, digest_of(fingerprint)) {
                 paths = history.changes_since(digest, &selection(coverage)).unwrap_or_default();
+                let files = scan::inputs_of(coverage, &self.outputs);
+                paths.retain(|path| files.covers(path));
             }
             let first = (paths.iter().take(STALE_PATHS_SHOWN).cloned().collect(), paths.len());
             self.all.extend(paths);
@@ -190,6 +198,7 @@ impl ChangedPaths<'_> {
 }
 
 fn describe<'a>(
+    state: &'a State,
     check: Check<'a>,
     logs: &Utf8PathBuf,
     changes: &mut ChangedPaths,
@@ -199,7 +208,7 @@ fn describe<'a>(
         && let Some(receipt) = receipt
         && let Some(fingerprint) = &receipt.workspace_fingerprint
     {
-        changes.since(fingerprint, receipt.coverage())
+        changes.since(fingerprint, state.coverage_of(receipt))
     } else {
         (Vec::new(), 0)
     };
@@ -207,6 +216,7 @@ fn describe<'a>(
         kind: check.kind,
         status: check.standing,
         argv: check.argv,
+        settings: check.settings,
         outcome: receipt.map(|run| run.outcome),
         exit_code: receipt.and_then(|run| run.exit_code),
         timestamp: receipt.map(|run| run.timestamp),

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use pota_goal::{
-    AgentRun, ChangedFile, Check, CheckKind, CheckStatus, Effort, Facts, GoalId, GoalStatus,
-    Receipt, RunOutcome, Source, State, Task, TaskId, TaskStatus, Timestamp, Verdict, Waiver,
+    AgentRun, ChangedFile, Check, CheckKind, CheckSettings, CheckStatus, Effort, Facts, GoalId,
+    GoalStatus, Receipt, RunOutcome, Source, State, Task, TaskId, TaskStatus, Timestamp, Verdict,
+    Waiver,
 };
 use serde::Serialize;
 
@@ -31,7 +32,8 @@ pub struct Proof<'a> {
     pub ended_at: Option<Timestamp>,
     pub tasks: Vec<TaskProof<'a>>,
     pub checks: Vec<CheckProof<'a>>,
-    /// Every run, oldest first. A run that served several checks is listed once.
+    /// Every run, oldest first. A run that served several checks is listed once, and a result
+    /// that was taken from an earlier run is not listed.
     pub runs: Vec<RunProof<'a>>,
     /// This is `false` if the goal has no baseline, so that its files and findings are unknown.
     pub audited: bool,
@@ -62,6 +64,9 @@ pub struct CheckProof<'a> {
     pub task_id: Option<&'a TaskId>,
     pub kind: &'a CheckKind,
     pub argv: Option<&'a [String]>,
+    /// This is left out for a plain command.
+    #[serde(skip_serializing_if = "CheckSettings::is_empty")]
+    pub settings: &'a CheckSettings,
     pub status: CheckStatus,
     pub outcome: Option<RunOutcome>,
     /// The agent said that the check passed, and pota did not run it.
@@ -169,6 +174,7 @@ fn check_proofs<'a>(
             task_id: check.task,
             kind: check.kind,
             argv: check.argv,
+            settings: check.settings,
             status: check.standing,
             outcome: check.receipt.map(|run| run.outcome),
             declared: check.receipt.is_some_and(|run| run.source == Source::Declared),
@@ -192,7 +198,7 @@ fn passed_after_a_fix(check: &Check, failures: &[&Receipt]) -> bool {
 
 fn run_proofs(state: &State) -> Vec<RunProof<'_>> {
     let mut receipts: Vec<_> =
-        state.receipts().iter().filter(|run| run.source == Source::Tool).collect();
+        state.receipts().iter().filter(|run| run.source == Source::Tool && !run.cached).collect();
     receipts.dedup_by(|a, b| a.timestamp == b.timestamp && a.log == b.log && a.argv == b.argv);
     let runs = receipts.into_iter().map(|run| RunProof {
         task_id: run.task_id.as_ref(),

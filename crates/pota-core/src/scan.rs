@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use pota_check::Inputs;
 use pota_goal::{Coverage, Facts, Fingerprint, State};
-use pota_tree::{ChangeWatcher, Digest, Manifest, Selection};
+use pota_tree::{Digest, Manifest, Selection};
 
 use crate::models;
 
@@ -24,13 +25,16 @@ impl TreeScan {
         Fingerprint::new(self.digest(coverage).to_string())
     }
 
-    /// The covered files that changed after `watcher` was started, and had their old content again
-    /// at this scan. A check that ran meanwhile may have seen other code than either scan did.
-    pub fn changed_back(&self, watcher: ChangeWatcher, coverage: &Coverage) -> Vec<String> {
-        let selection = selection(coverage);
-        let mut paths = watcher.finish(&self.manifest);
-        paths.retain(|path| self.manifest.selects(path, &selection));
-        paths
+    /// The fingerprint that a goal knows `coverage` by. `outputs` are those of [`State::outputs`].
+    pub(crate) fn fingerprint_without(
+        &self,
+        coverage: &Coverage,
+        outputs: &[&[String]],
+    ) -> Fingerprint {
+        if coverage.inputs.is_empty() && outputs.is_empty() {
+            return self.fingerprint(coverage);
+        }
+        Fingerprint::new(inputs_of(coverage, outputs).fingerprint(0, &self.manifest).to_string())
     }
 
     pub(crate) fn manifest(&self) -> &Manifest {
@@ -47,10 +51,6 @@ impl TreeScan {
         let compute = || self.manifest.fingerprint(&selection(coverage));
         *digests.entry(coverage.clone()).or_insert_with(compute)
     }
-
-    pub(crate) fn changes_since(&self, earlier: &Self, coverage: &Coverage) -> Vec<String> {
-        self.manifest.changes_since(&earlier.manifest, &selection(coverage))
-    }
 }
 
 /// What the goal needs to know about the world. Without a scan, none of its passes is fresh.
@@ -62,12 +62,18 @@ pub fn facts(state: &State, scan: Option<&TreeScan>) -> Facts {
         }
     }
     if let Some(scan) = scan {
+        let outputs = state.outputs();
         for coverage in state.coverages() {
-            let fingerprint = scan.fingerprint(&coverage);
+            let fingerprint = scan.fingerprint_without(&coverage, &outputs);
             facts = facts.with(coverage, fingerprint);
         }
     }
     facts
+}
+
+/// The files of `coverage` that are not among the `outputs`, as the inputs of a single check.
+pub(crate) fn inputs_of(coverage: &Coverage, outputs: &[&[String]]) -> Inputs {
+    Inputs::of_patterns(&coverage.inputs, &selection(coverage)).without_outputs(outputs)
 }
 
 pub(crate) fn selection(coverage: &Coverage) -> Selection<'_> {

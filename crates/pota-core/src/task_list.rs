@@ -5,12 +5,14 @@ use std::fmt;
 use std::io::Read;
 
 use indexmap::IndexMap;
+use pota_config::{CheckDefinition, CheckMistake};
 use pota_goal::{CheckKind, TaskSpec};
 use pota_text::{name, names, quoted};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use crate::error::Error;
+use crate::goal_checks::stored_settings;
 use crate::message::Message;
 use crate::msg;
 use crate::outcome::Outcome;
@@ -91,7 +93,14 @@ fn with_position(error: &serde_json::Error, json: &str) -> Message {
 }
 
 struct List(Vec<TaskWire>);
-struct Argv(Vec<String>);
+
+/// A check of a task. A mistake in an array is left to the goal, which names the task.
+enum CheckWire {
+    Words(Vec<String>),
+    Table(CheckDefinition),
+}
+
+struct CheckVisitor;
 
 #[derive(Default)]
 struct TaskWire {
@@ -120,14 +129,26 @@ impl<'de> Deserialize<'de> for List {
     }
 }
 
-impl<'de> Deserialize<'de> for Argv {
+impl<'de> Deserialize<'de> for CheckWire {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer
-            .deserialize_seq(ListOf(
-                r#"a command as an array of words, like ["npm", "test"]"#,
-                Default::default(),
-            ))
-            .map(Self)
+        deserializer.deserialize_any(CheckVisitor)
+    }
+}
+
+impl<'de> Visitor<'de> for CheckVisitor {
+    type Value = CheckWire;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(r#"a command as an array of words, like ["npm", "test"], or an object like {"run": "npm test"}"#)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, words: A) -> Result<CheckWire, A::Error> {
+        Vec::deserialize(de::value::SeqAccessDeserializer::new(words)).map(CheckWire::Words)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<CheckWire, A::Error> {
+        let table = de::value::MapAccessDeserializer::new(table);
+        CheckDefinition::deserialize(table).map(CheckWire::Table)
     }
 }
 
@@ -170,12 +191,10 @@ impl<'de> Visitor<'de> for TaskWire {
                 "kind" => spec.kind = parse_word(&mut map)?,
                 "status" => spec.status = parse_word(&mut map)?.unwrap_or_default(),
                 "checks" => {
-                    let checks: Option<IndexMap<CheckKind, Argv>> = map.next_value()?;
-                    spec.checks = checks
-                        .into_iter()
-                        .flatten()
-                        .map(|(kind, Argv(argv))| (kind, argv))
-                        .collect();
+                    let checks: Option<IndexMap<CheckKind, CheckWire>> = map.next_value()?;
+                    for (kind, check) in checks.into_iter().flatten() {
+                        add_check(spec, kind, check).map_err(de::Error::custom)?;
+                    }
                 }
                 _ => {
                     map.next_value::<IgnoredAny>()?;
@@ -186,6 +205,18 @@ impl<'de> Visitor<'de> for TaskWire {
         }
         Ok(self)
     }
+}
+
+fn add_check(task: &mut TaskSpec, kind: CheckKind, check: CheckWire) -> Result<(), CheckMistake> {
+    match check {
+        CheckWire::Words(argv) => task.checks.push((kind, argv)),
+        CheckWire::Table(definition) => {
+            let spec = definition.into_spec(kind.as_str())?;
+            task.check_settings.insert(kind.clone(), stored_settings(&spec));
+            task.checks.push((kind, spec.argv));
+        }
+    }
+    Ok(())
 }
 
 /// Reads a value such as `heavy`, in any letter case.

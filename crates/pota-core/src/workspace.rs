@@ -7,7 +7,7 @@ use pota_check::ResultStore;
 use pota_exec::{CancelToken, Environment};
 use pota_fs::{Dir, StateFolder, Worktree};
 use pota_goal::{Coverage, GoalStatus, State, Store, StoreError, Timestamp};
-use pota_tree::{ChangeWatcher, Tree};
+use pota_tree::{Manifest, Tree};
 
 use crate::context::Context;
 use crate::error::{Error, ErrorCode};
@@ -127,11 +127,6 @@ impl Workspace {
         self.scan_for(state, &[]).map(Some)
     }
 
-    /// Starts to look for files that change and change back. See [`TreeScan::changed_back`].
-    pub fn watch_changes(&self, scan: &TreeScan) -> Result<ChangeWatcher, Error> {
-        Ok(ChangeWatcher::start(&self.tree, scan.manifest())?)
-    }
-
     /// Refuses if the workspace was found from a folder whose files git ignores, such as a project
     /// in a home folder that is a repository of dotfiles. No fingerprint would cover its code.
     pub fn ensure_covers_start_folder(&self, scan: &TreeScan) -> Result<(), Error> {
@@ -211,11 +206,16 @@ impl Workspace {
     }
 
     fn scan_watching(&self, coverages: &[Coverage]) -> Result<TreeScan, Error> {
+        Ok(TreeScan::new(self.read_tree(coverages)?))
+    }
+
+    /// Reads the tree, and the ignored files that the `coverages` watch.
+    pub(crate) fn read_tree(&self, coverages: &[Coverage]) -> Result<Manifest, pota_tree::Error> {
         let watched = coverages.iter().flat_map(|coverage| &coverage.watch);
         // Plans and notes count for no fingerprint, but a checkpoint keeps them.
         let watched: Vec<_> =
             watched.map(|path| path.as_str()).chain(pota_tree::NOTE_AND_PLAN_PATHS).collect();
-        Ok(TreeScan::new(self.tree.scan(&watched, self.deadline())?))
+        self.tree.scan(&watched, self.deadline())
     }
 }
 

@@ -45,16 +45,24 @@ fn one_task(check: &[&str]) -> Value {
 /// Runs the checks of the active task, and returns whether they passed.
 fn verify(workspace: &Workspace) -> bool {
     let cancel = CancelToken::default();
-    let execution =
-        Execution { timeout: Duration::from_secs(600), cancel: &cancel, observer: &mut () };
+    let execution = Execution {
+        timeout: Duration::from_secs(600),
+        force: false,
+        cancel: &cancel,
+        observer: &mut (),
+    };
     goal::verify(workspace, &Actor::Person, Subject::Task(None), &RunRequest::default(), execution)
         .is_ok()
 }
 
 fn finish(workspace: &Workspace) {
     let cancel = CancelToken::default();
-    let execution =
-        Execution { timeout: Duration::from_secs(600), cancel: &cancel, observer: &mut () };
+    let execution = Execution {
+        timeout: Duration::from_secs(600),
+        force: false,
+        cancel: &cancel,
+        observer: &mut (),
+    };
     drop(goal::finish(workspace, &Actor::Person, &RunRequest::default(), execution).unwrap());
 }
 

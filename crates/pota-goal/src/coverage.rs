@@ -12,6 +12,9 @@ pub struct Coverage {
     pub scope: Option<Vec<TreePath>>,
     /// Further files and folders that count, even if git ignores them.
     pub watch: BTreeSet<TreePath>,
+    /// If this is not empty, only the tree's files that one of these lists of patterns holds count.
+    /// Each list is the `inputs` of one check.
+    pub inputs: Vec<Vec<String>>,
 }
 
 impl Coverage {
@@ -19,6 +22,6 @@ impl Coverage {
         scope: Option<Vec<TreePath>>,
         watch: impl IntoIterator<Item = TreePath>,
     ) -> Self {
-        Self { scope, watch: watch.into_iter().collect() }
+        Self { scope, watch: watch.into_iter().collect(), inputs: Vec::new() }
     }
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::input::distinct;
 use crate::{
-    CheckKind, CheckStatus, Coverage, EvidencePolicy, Fingerprint, GoalStatus, ModelHost, Receipt,
-    Refusal, Source, State, Target, Task, TaskId,
+    CheckKind, CheckSettings, CheckStatus, Coverage, EvidencePolicy, Fingerprint, GoalStatus,
+    ModelHost, Receipt, Refusal, Source, State, Target, Task, TaskId,
 };
 
 /// What is true outside the goal, as the caller found it.
@@ -81,6 +81,8 @@ pub struct Check<'a> {
     pub kind: &'a CheckKind,
     /// The pinned command, or else the one that Pota Harness 1.0 last ran for it.
     pub argv: Option<&'a [String]>,
+    /// The settings that are pinned with the command.
+    pub settings: &'a CheckSettings,
     /// The newest run that counts as evidence.
     pub receipt: Option<&'a Receipt>,
     /// The status of the check.
@@ -93,11 +95,17 @@ pub(crate) type LatestReceipts<'a> = HashMap<(Option<&'a TaskId>, &'a CheckKind)
 impl State {
     /// The coverages whose fingerprints decide this goal's evidence. The whole tree is first.
     pub fn coverages(&self) -> Vec<Coverage> {
-        let passes = self
-            .checks(&Facts::default())
-            .into_iter()
-            .filter_map(|check| check.receipt.filter(|run| run.is_pass()));
-        distinct([Coverage::default()].into_iter().chain(passes.map(Receipt::coverage)))
+        let latest = self.latest_receipts();
+        let mut coverages = vec![Coverage::default()];
+        for task in self.tasks.iter().map(Some).chain([None]) {
+            for kind in self.required_kinds(task) {
+                let receipt = latest.get(&(task.map(|task| &task.id), kind));
+                if let Some(pass) = receipt.filter(|run| run.is_pass()) {
+                    coverages.push(self.coverage_in(task, pass));
+                }
+            }
+        }
+        distinct(coverages)
     }
 
     /// Every required check: those of each task in turn, then the final ones.
@@ -178,10 +186,11 @@ impl State {
         let receipt = latest.get(&(id, kind)).copied();
         let pinned = self.pinned_commands(task).get(kind);
         let is_fresh = |receipt: &Receipt| {
-            let now = facts.fingerprint(&receipt.coverage());
+            let now = facts.fingerprint(&self.coverage_in(task, receipt));
             now.is_some()
                 && now == receipt.workspace_fingerprint.as_ref()
                 && receipt.argv.as_ref() == pinned
+                && receipt.settings_digest == self.settings_digest(task, kind)
         };
         let standing = match receipt {
             None => CheckStatus::NotRun,
@@ -190,7 +199,7 @@ impl State {
             Some(_) => CheckStatus::Stale,
         };
         let argv = pinned.or(receipt.and_then(|receipt| receipt.argv.as_ref())).map(Vec::as_slice);
-        Check { task: id, kind, argv, receipt, standing }
+        Check { task: id, kind, argv, settings: self.settings_in(task, kind), receipt, standing }
     }
 
     /// Whether a check's pass counts for the goal. A pass on a task's write scope is enough to

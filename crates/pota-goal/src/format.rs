@@ -1,6 +1,10 @@
 //! The stored form of a goal, in every schema that was ever written.
 //!
 //! Schemas 1 to 3 are those of Pota Harness 1.0. Each later one only adds fields.
+//!
+//! Schema 5 adds the settings of checks. Release 2.0.0 would keep them as unknown fields, and then
+//! run the commands in the wrong folder, so it has to refuse such a goal. A goal without settings is
+//! still written as schema 4, which that release goes on reading.
 
 use std::collections::HashSet;
 
@@ -9,7 +13,10 @@ use serde::Deserialize;
 use crate::unknown_fields::UnknownFields;
 use crate::{Goal, Receipt, Scope, Source, State, Task, Waiver, graph};
 
-pub(crate) const SCHEMA: u64 = 4;
+/// The newest schema that can be read.
+pub(crate) const SCHEMA: u64 = 5;
+/// The schema of a goal whose checks are all plain commands. No older one is ever written.
+pub(crate) const PLAIN_SCHEMA: u64 = 4;
 
 /// Why stored bytes could not be read as a goal.
 #[derive(Debug, thiserror::Error)]
@@ -61,6 +68,13 @@ impl State {
         parse(bytes).map(|(state, _)| state)
     }
 
+    /// Chooses the oldest schema that can hold the goal.
+    pub(crate) fn update_schema_version(&mut self) {
+        let has_settings = !self.goal.check_settings.is_empty()
+            || self.tasks.iter().any(|task| !task.check_settings.is_empty());
+        self.schema_version = if has_settings { SCHEMA } else { PLAIN_SCHEMA };
+    }
+
     /// The stored form: indented, with a final newline.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
@@ -99,6 +113,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(State, u64), FormatError> {
         1..=SCHEMA => migrate(&mut state, schema),
         _ => return Err(FormatError::Newer { schema }),
     }
+    state.update_schema_version();
     validate(&state).map_err(FormatError::Corrupt)?;
     Ok((state, schema))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::unknown_fields::UnknownFields;
-use crate::{CheckKind, Fingerprint, GoalId, Timestamp};
+use crate::{CheckKind, CheckSettings, Fingerprint, GoalId, Timestamp};
 
 string_enum! {
     /// The status of a goal.
@@ -81,6 +81,9 @@ pub struct Goal {
     /// The command pinned for each final check.
     #[serde(default)]
     pub checks: BTreeMap<CheckKind, Vec<String>>,
+    /// The settings of the checks that were given as tables.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub check_settings: BTreeMap<CheckKind, CheckSettings>,
     /// Why it was paused or cancelled.
     pub reason: Option<String>,
     /// When [`Goal::status`] last changed.

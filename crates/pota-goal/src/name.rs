@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -87,9 +88,43 @@ impl CheckKind {
         Self(format!("repo:{name}"))
     }
 
+    /// The name of the final check of a goal that names none.
+    pub(crate) fn final_check() -> &'static Self {
+        static KIND: LazyLock<CheckKind> = LazyLock::new(|| CheckKind("finalReview".to_owned()));
+        &KIND
+    }
+
+    /// The names of the checks of a task that names none.
+    pub(crate) fn task_defaults() -> &'static [Self] {
+        static KINDS: LazyLock<[CheckKind; 2]> = LazyLock::new(|| {
+            ["moduleAcceptance", "surfaceIntegration"].map(|kind| CheckKind(kind.to_owned()))
+        });
+        &*KINDS
+    }
+
+    /// The name as a person reads it: `final check` in place of `finalReview`. Unlike the text that
+    /// `Display` gives, it is not escaped.
+    pub fn label(&self) -> &str {
+        if self == Self::final_check() { "final check" } else { &self.0 }
+    }
+
+    /// Like [`CheckKind::label`], but safe to show, and clipped to about `limit` bytes.
+    pub fn safe_label(&self, limit: usize) -> String {
+        if self == Self::final_check() {
+            self.label().to_owned()
+        } else {
+            pota_text::name(&self.0, limit)
+        }
+    }
+
+    /// The name that the check has in `pota.toml`, if it is from there.
+    pub fn repository_name(&self) -> Option<&str> {
+        self.0.strip_prefix("repo:")
+    }
+
     /// Whether it is a check from `pota.toml`.
     pub(crate) fn is_from_repository(&self) -> bool {
-        self.0.starts_with("repo:")
+        self.repository_name().is_some()
     }
 }
 

@@ -7,13 +7,9 @@ use crate::input::{distinct, is_blank, non_empty, non_empty_if_given};
 use crate::task::MAX_TASKS;
 use crate::unknown_fields::UnknownFields;
 use crate::{
-    CheckKind, EvidencePolicy, Goal, GoalId, GoalStatus, PlanProblem, Refusal, Route, State, Task,
-    TaskId, TaskKind, TaskStatus, Timestamp, TreePath, graph,
+    CheckKind, CheckSettings, EvidencePolicy, Goal, GoalId, GoalStatus, PlanProblem, Refusal,
+    Route, State, Task, TaskId, TaskKind, TaskStatus, Timestamp, TreePath, graph,
 };
-
-/// The name of the final check of a goal that names none.
-pub(crate) static FINAL_REVIEW: std::sync::LazyLock<CheckKind> =
-    std::sync::LazyLock::new(|| CheckKind("finalReview".to_owned()));
 
 /// A goal to start.
 #[derive(Clone, Debug)]
@@ -40,6 +36,8 @@ pub struct GoalSpec {
     /// Further final checks, each with its name. If the goal has no final check of its own, these
     /// are its only ones.
     pub repository_checks: Vec<(String, Vec<String>)>,
+    /// The settings of those of the repository's checks that are tables, by name.
+    pub repository_settings: BTreeMap<String, CheckSettings>,
     /// The text of the `pota.toml` that those checks came from.
     pub policy: Option<String>,
     /// The id of a snapshot of the tree as it is now.
@@ -60,6 +58,7 @@ impl GoalSpec {
             evidence_policy: EvidencePolicy::default(),
             owner: None,
             repository_checks: Vec::new(),
+            repository_settings: BTreeMap::new(),
             policy: None,
             baseline: None,
         }
@@ -76,11 +75,13 @@ pub struct TaskSpec {
     pub id: Option<TaskId>,
     /// Details that do not fit in the title.
     pub description: Option<String>,
-    /// Kinds to require besides those of `checks`. With neither, `moduleAcceptance` and
-    /// `surfaceIntegration` are required.
+    /// Kinds to require besides those of `checks`. With neither, the task uses the repository's
+    /// checks. If there are none, `moduleAcceptance` and `surfaceIntegration` are required.
     pub required_evidence: Option<Vec<CheckKind>>,
     /// Kinds to require, each with the command to pin.
     pub checks: Vec<(CheckKind, Vec<String>)>,
+    /// The settings of those of `checks` that are tables.
+    pub check_settings: BTreeMap<CheckKind, CheckSettings>,
     /// The tasks to complete first. With `None`, it depends on the task before it.
     pub depends_on: Option<Vec<TaskId>>,
     /// The paths that the task writes to. They are literal paths, not patterns.
@@ -123,16 +124,23 @@ impl State {
         if required_evidence.is_empty()
             && (spec.repository_checks.is_empty() || spec.final_check.is_some())
         {
-            required_evidence.push(FINAL_REVIEW.clone());
+            required_evidence.push(CheckKind::final_check().clone());
         }
         if spec.final_check.as_deref().is_some_and(is_blank) {
             return Err(Refusal::Empty { what: "the final check's command" });
         }
         let pin = |kind: &CheckKind| Some((kind.clone(), spec.final_check.clone()?));
         let mut checks: BTreeMap<_, _> = required_evidence.iter().filter_map(pin).collect();
+        let mut check_settings = BTreeMap::new();
         for (name, argv) in spec.repository_checks {
-            required_evidence.push(CheckKind::of_repository(&name));
-            checks.insert(CheckKind::of_repository(&name), argv);
+            let kind = CheckKind::of_repository(&name);
+            if let Some(settings) = spec.repository_settings.get(&name)
+                && !settings.is_empty()
+            {
+                check_settings.insert(kind.clone(), settings.clone());
+            }
+            required_evidence.push(kind.clone());
+            checks.insert(kind, argv);
         }
         let goal = Goal {
             id: spec.id,
@@ -141,6 +149,7 @@ impl State {
             status: GoalStatus::Active,
             completion_criteria: spec.criteria,
             checks,
+            check_settings,
             required_evidence: distinct(required_evidence),
             evidence_policy: spec.evidence_policy,
             worktree_id: None,
@@ -159,8 +168,8 @@ impl State {
         let mut state = Self {
             schema_version: SCHEMA,
             revision: 1,
+            tasks: append_tasks(&goal, Vec::new(), &spec.tasks, now)?,
             goal,
-            tasks: append_tasks(Vec::new(), &spec.tasks, now)?,
             receipts: Vec::new(),
             retired_receipts: Vec::new(),
             waivers: Vec::new(),
@@ -178,12 +187,14 @@ impl State {
             state.ensure_may_activate(task)?;
         }
         state.activate_next_or_block(None, now);
+        state.update_schema_version();
         Ok(state)
     }
 }
 
 /// Appends `specs` to `tasks`, as pending.
 pub(crate) fn append_tasks(
+    goal: &Goal,
     mut tasks: Vec<Task>,
     specs: &[TaskSpec],
     now: Timestamp,
@@ -200,13 +211,32 @@ pub(crate) fn append_tasks(
             return Err(refuse(index, PlanProblem::TooMany));
         }
         let id = spec.id.clone().unwrap_or_else(|| default_id(offset + index));
-        tasks.push(
-            build_task(spec, id, tasks.last(), now).map_err(|problem| refuse(index, problem))?,
-        );
+        let mut task =
+            build_task(spec, id, tasks.last(), now).map_err(|problem| refuse(index, problem))?;
+        if spec.required_evidence.is_none() && spec.checks.is_empty() {
+            use_repository_checks(&mut task, goal);
+        }
+        tasks.push(task);
     }
     graph::validate(&tasks)
         .map_err(|(index, problem)| refuse(index.saturating_sub(kept), problem))?;
     Ok(tasks)
+}
+
+/// Gives a task the checks of `pota.toml` in place of the default ones, if the goal has any.
+fn use_repository_checks(task: &mut Task, goal: &Goal) {
+    let mut kinds = Vec::new();
+    for kind in goal.required_evidence.iter().filter(|kind| kind.is_from_repository()) {
+        let Some(argv) = goal.checks.get(kind) else { continue };
+        kinds.push(kind.clone());
+        task.checks.insert(kind.clone(), argv.clone());
+        if let Some(settings) = goal.check_settings.get(kind) {
+            task.check_settings.insert(kind.clone(), settings.clone());
+        }
+    }
+    if !kinds.is_empty() {
+        task.required_evidence = kinds;
+    }
 }
 
 fn default_id(index: usize) -> TaskId {
@@ -231,9 +261,7 @@ fn build_task(
     now: Timestamp,
 ) -> Result<Task, PlanProblem> {
     let required_evidence = match (&spec.required_evidence, spec.checks.as_slice()) {
-        (None, []) => {
-            ["moduleAcceptance", "surfaceIntegration"].map(|kind| CheckKind(kind.to_owned())).into()
-        }
+        (None, []) => CheckKind::task_defaults().to_vec(),
         (kinds, checks) => {
             distinct(kinds.iter().flatten().chain(checks.iter().map(|(kind, _)| kind)).cloned())
         }
@@ -268,6 +296,9 @@ fn build_task(
         (None, Some(previous)) => vec![previous.id.clone()],
         (None, None) => Vec::new(),
     };
+    let checks = BTreeMap::from_iter(spec.checks.clone());
+    let mut check_settings = spec.check_settings.clone();
+    check_settings.retain(|kind, settings| checks.contains_key(kind) && !settings.is_empty());
     Ok(Task {
         id,
         title: spec.title.trim().to_owned(),
@@ -290,7 +321,8 @@ fn build_task(
         created_at: now,
         updated_at: now,
         description: text(&spec.description),
-        checks: BTreeMap::from_iter(spec.checks.clone()),
+        checks,
+        check_settings,
         dispatch_observed: false,
         unknown: UnknownFields::new(),
     })

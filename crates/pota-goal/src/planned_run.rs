@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use crate::input::{distinct, is_blank, non_empty_if_given};
-use crate::plan::FINAL_REVIEW;
 use crate::{
-    Check, CheckKind, CheckStatus, Coverage, Facts, GoalId, Refusal, State, Target, Task, TaskId,
-    TaskStatus, TreePath,
+    Check, CheckKind, CheckSettings, CheckStatus, Coverage, Facts, GoalId, Refusal, State, Target,
+    Task, TaskId, TaskStatus, TreePath,
 };
 
 /// What the agent asked to have run. The default runs the pinned commands that are due.
@@ -17,7 +16,8 @@ pub struct RunRequest {
     pub kinds: Vec<CheckKind>,
     /// The command to run. It is pinned for the checks that have no command yet.
     pub argv: Option<Vec<String>>,
-    /// Why `argv` may replace a pinned command. Using it is a waiver.
+    /// Why `argv` may replace a pinned command. Using it is a waiver. It is not needed for a
+    /// command that has never started; see [`State::may_correct`].
     pub amend: Option<String>,
     /// Paths that count even if git ignores them. If this is empty, the check keeps those of its
     /// last run.
@@ -45,6 +45,8 @@ impl RunRequest {
 pub struct PlannedRun {
     /// The program and its arguments, to be run without a shell.
     pub argv: Vec<String>,
+    /// Where and how to run it.
+    pub settings: CheckSettings,
     /// The files to fingerprint before and after.
     pub coverage: Coverage,
     /// The checks that the run is evidence for.
@@ -56,10 +58,24 @@ pub struct PlannedRun {
     pub(crate) target_states: Vec<TargetState>,
 }
 
+impl PlannedRun {
+    /// Makes this the run of a plain command on the whole tree, so that a check whose settings can
+    /// no longer be met has a way out. That is a waiver, so without a reason to amend this changes
+    /// nothing and returns `false`.
+    pub fn drop_settings(&mut self) -> bool {
+        if self.amend.is_some() {
+            self.settings = CheckSettings::default();
+            self.coverage.inputs.clear();
+        }
+        self.amend.is_some()
+    }
+}
+
 /// The parts of a goal that a run of one check depends on.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TargetState {
     pub(crate) pinned: Option<Vec<String>>,
+    pub(crate) settings_digest: Option<String>,
     pub(crate) task: Option<TaskState>,
 }
 
@@ -196,6 +212,7 @@ impl State {
         let pinned = self.pinned_commands(task).get(kind).cloned();
         TargetState {
             pinned,
+            settings_digest: self.settings_digest(task, kind),
             task: task.map(|task| TaskState {
                 status: task.status,
                 agent: task.assigned_agent_id.clone(),
@@ -244,6 +261,7 @@ impl State {
                 if let Some(pinned) = self.pinned_commands(task).get(kind)
                     && pinned != argv
                     && request.amend.is_none()
+                    && !self.has_never_started(task, kind)
                 {
                     let target = Target::new(check.task, kind);
                     return Err(Refusal::Pinned { target, pinned: pinned.clone() });
@@ -258,7 +276,8 @@ impl State {
     }
 
     /// Works out which checks a command is for, when the request names none. They are the checks
-    /// that are pinned to it, or else those that have no command yet, or else all of them.
+    /// that are pinned to it, or else those that have no command yet, or else those whose command has
+    /// never started, or else all of them.
     fn kinds_for_command<'a>(
         &'a self,
         task: Option<&'a Task>,
@@ -270,7 +289,10 @@ impl State {
         // Such a command never replaces one of the repository's checks.
         candidates.retain(|kind| !kind.is_from_repository() || pins.get(*kind) == Some(argv));
         if candidates.is_empty() {
-            candidates.push(&*FINAL_REVIEW);
+            match task {
+                Some(_) => candidates.extend(CheckKind::task_defaults()),
+                None => candidates.push(CheckKind::final_check()),
+            }
         }
         for pin in [Some(argv), None] {
             let matching: Vec<_> =
@@ -279,8 +301,12 @@ impl State {
                 return Ok(matching);
             }
         }
+        let is_correcting = candidates.iter().any(|kind| self.has_never_started(task, kind));
+        if is_correcting {
+            candidates.retain(|kind| self.has_never_started(task, kind));
+        }
         let commands = distinct(candidates.iter().map(|kind| pins.get(*kind)));
-        if is_amending && commands.len() > 1 {
+        if (is_amending || is_correcting) && commands.len() > 1 {
             return Err(Refusal::AmbiguousKind {
                 kinds: candidates.into_iter().cloned().collect(),
             });
@@ -288,7 +314,7 @@ impl State {
         Ok(candidates)
     }
 
-    /// Plans one run for each distinct command, which covers the files of all of its checks.
+    /// Plans one run for each distinct definition, which covers the files of all of its checks.
     fn merge_by_command(
         &self,
         checks: Vec<CheckToRun>,
@@ -297,11 +323,17 @@ impl State {
         let amend = non_empty_if_given("the reason to amend", request.amend.as_deref())?;
         let mut runs: Vec<PlannedRun> = Vec::new();
         let mut positions = HashMap::new();
-        for CheckToRun { task, kind, argv, coverage } in checks {
-            let index = *positions.entry(argv).or_insert(runs.len());
+        for CheckToRun { task, kind, argv, mut coverage } in checks {
+            let settings = self.settings_in(task, kind);
+            coverage.inputs = self.input_lists(task, kind);
+            // In each task, a name in `after` may mean another check.
+            let names_siblings = !settings.after.is_empty() && !kind.is_from_repository();
+            let owner = task.filter(|_| names_siblings).map(|task| &task.id);
+            let index = *positions.entry((argv, settings, owner)).or_insert(runs.len());
             if index == runs.len() {
                 runs.push(PlannedRun {
                     argv: argv.to_vec(),
+                    settings: settings.clone(),
                     coverage: coverage.clone(),
                     targets: Vec::new(),
                     goal: self.goal.id.clone(),

@@ -106,12 +106,19 @@ pub struct Receipt {
     /// Whether it was run in order to see it fail.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub expected_to_fail: bool,
+    /// Whether the result is that of an earlier run on the same inputs, so that nothing ran now.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cached: bool,
+    /// Stands for the settings that the check ran with. A plain command has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) settings_digest: Option<String>,
     #[serde(flatten)]
     pub(crate) unknown: UnknownFields,
 }
 
 impl Receipt {
-    /// The files that this run is evidence for.
+    /// The files that this run is evidence for, unless its check has `inputs`. See
+    /// [`State::coverage_of`](crate::State::coverage_of).
     pub fn coverage(&self) -> Coverage {
         let mut watch = Vec::new();
         for text in self.watch_paths.iter().flatten() {

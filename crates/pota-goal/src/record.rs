@@ -6,8 +6,8 @@ use std::time::Duration;
 use crate::input::non_empty;
 use crate::unknown_fields::UnknownFields;
 use crate::{
-    CheckKind, Fingerprint, PlannedRun, Receipt, Refusal, RunOutcome, Scope, Source, State, Target,
-    TaskId, Timestamp, Waiver, WaiverKind,
+    CheckKind, EvidencePolicy, Fingerprint, PlannedRun, Receipt, Refusal, RunOutcome, Scope,
+    Source, State, Target, Task, TaskId, Timestamp, Waiver, WaiverKind,
 };
 
 /// The result of a [`PlannedRun`].
@@ -34,6 +34,8 @@ pub struct Run {
     pub log: Option<String>,
     /// Whether it was run in order to see it fail.
     pub expected_to_fail: bool,
+    /// Whether the result is that of an earlier run on the same inputs.
+    pub cached: bool,
 }
 
 impl Run {
@@ -56,6 +58,7 @@ impl Run {
             summary: None,
             log: None,
             expected_to_fail: false,
+            cached: false,
         }
     }
 }
@@ -90,37 +93,60 @@ impl State {
     pub fn record(&mut self, runs: &[Run], now: Timestamp) -> Result<(), Refusal> {
         let positions: HashMap<_, _> =
             self.tasks.iter().enumerate().map(|(index, task)| (task.id.clone(), index)).collect();
-        self.change(now, |state| {
-            for run in runs {
-                let planned = &run.order;
-                if planned.goal != state.goal.id
-                    || planned.targets.len() != planned.target_states.len()
-                {
+        // Every run is judged before any is recorded, because recording one may pin a command.
+        let mut accepted = Vec::new();
+        self.ensure_open()?;
+        for run in runs {
+            let planned = &run.order;
+            if planned.goal != self.goal.id || planned.targets.len() != planned.target_states.len()
+            {
+                return Err(Refusal::Superseded);
+            }
+            for (target, before) in planned.targets.iter().zip(&planned.target_states) {
+                let index = match &target.task {
+                    Some(id) => Some(*positions.get(id).ok_or(Refusal::Superseded)?),
+                    None => None,
+                };
+                let task = index.map(|index| &self.tasks[index]);
+                let current = self.target_state(task, &target.kind);
+                let ran_pinned_command = current.pinned.as_ref() == Some(&planned.argv);
+                let was_repinned = (current.pinned != before.pinned && !ran_pinned_command)
+                    || current.settings_digest != before.settings_digest;
+                let has_task_changed = current.task != before.task;
+                if was_repinned || (run.outcome == RunOutcome::Passed && has_task_changed) {
                     return Err(Refusal::Superseded);
                 }
-                for (target, before) in planned.targets.iter().zip(&planned.target_states) {
-                    let index = match &target.task {
-                        Some(id) => Some(*positions.get(id).ok_or(Refusal::Superseded)?),
-                        None => None,
-                    };
-                    let task = index.map(|index| &state.tasks[index]);
-                    let current = state.target_state(task, &target.kind);
-                    let ran_pinned_command = current.pinned.as_ref() == Some(&planned.argv);
-                    let was_repinned = current.pinned != before.pinned && !ran_pinned_command;
-                    let has_task_changed = current.task != before.task;
-                    if was_repinned || (run.outcome == RunOutcome::Passed && has_task_changed) {
-                        return Err(Refusal::Superseded);
-                    }
-                    // A mistyped program must not become the pinned check.
-                    if run.outcome == RunOutcome::NotStarted && !ran_pinned_command {
-                        continue;
-                    }
-                    state.pin(index, target, planned, now)?;
-                    state.receipts.push(state.receipt_of(run, target));
+                // A mistyped program must not become the pinned check.
+                if run.outcome == RunOutcome::NotStarted && !ran_pinned_command {
+                    continue;
                 }
+                let is_correction =
+                    !ran_pinned_command && self.has_never_started(task, &target.kind);
+                accepted.push((run, index, target, is_correction));
+            }
+        }
+        self.change(now, |state| {
+            for (run, index, target, is_correction) in accepted {
+                state.pin(index, target, &run.order, is_correction, now)?;
+                let task = index.map(|index| &state.tasks[index]);
+                state.receipts.push(state.receipt_of(run, task, target));
             }
             Ok(())
         })
+    }
+
+    /// Whether a check is required, or will be once a command has run for it.
+    pub fn would_require(&self, task: Option<&Task>, kind: &CheckKind) -> bool {
+        let is_added = match task {
+            Some(task) => {
+                task.uses_repository_checks() && CheckKind::task_defaults().contains(kind)
+            }
+            None => {
+                kind == CheckKind::final_check()
+                    && self.goal.required_evidence.iter().all(CheckKind::is_from_repository)
+            }
+        };
+        is_added || self.required_kinds(task).contains(kind)
     }
 
     /// Adds a receipt for a pass that the agent reports and pota did not see.
@@ -133,7 +159,11 @@ impl State {
             self.started_task(id)?;
         }
         let target = Target::new(declaration.task.as_ref(), &declaration.kind);
+        let task = declaration.task.as_ref().map(|id| self.position(id)).transpose()?;
         self.change(now, |state| {
+            if task.is_some() && state.goal.evidence_policy == EvidencePolicy::Declared {
+                state.require_first_own_check(task, &target.kind);
+            }
             state.receipts.push(state.declared_receipt(
                 &target,
                 command,
@@ -143,40 +173,68 @@ impl State {
         })
     }
 
-    /// Pins the command that was run. Replacing another command needs a reason, and adds a waiver.
+    /// Pins the definition that was run. Replacing another needs a reason and adds a waiver, unless
+    /// it only corrects a command that has never started.
     fn pin(
         &mut self,
         task: Option<usize>,
         target: &Target,
         planned: &PlannedRun,
+        is_correction: bool,
         now: Timestamp,
     ) -> Result<(), Refusal> {
-        let pins = match task {
+        self.require_first_own_check(task, &target.kind);
+        let (pins, settings) = match task {
             Some(index) => {
-                self.tasks[index].updated_at = now;
-                &mut self.tasks[index].checks
+                let task = &mut self.tasks[index];
+                task.updated_at = now;
+                (&mut task.checks, &mut task.check_settings)
             }
-            None => &mut self.goal.checks,
+            None => (&mut self.goal.checks, &mut self.goal.check_settings),
         };
-        let replaced = pins.insert(target.kind.clone(), planned.argv.clone());
-        let Some(pinned) = replaced.filter(|pinned| *pinned != planned.argv) else { return Ok(()) };
+        let has_lost_settings =
+            planned.settings.is_empty() && settings.remove(&target.kind).is_some();
+        let Some(pinned) = pins.insert(target.kind.clone(), planned.argv.clone()) else {
+            return Ok(());
+        };
+        if !has_lost_settings && (pinned == planned.argv || is_correction) {
+            return Ok(());
+        }
         let Some(reason) = planned.amend.clone() else {
             return Err(Refusal::Pinned { target: target.clone(), pinned });
         };
+        let kind = target.kind.safe_label(200);
         let from = pota_text::command_line(&pinned);
         let to = pota_text::command_line(&planned.argv);
+        let mut detail = format!("{kind} changed from `{from}` to `{to}`");
+        if has_lost_settings {
+            detail += ", without its settings";
+        }
         self.waivers.push(Waiver {
             kind: WaiverKind::Amend,
             subject: None,
             task_id: target.task.clone(),
-            detail: format!("{} changed from `{from}` to `{to}`", target.kind),
+            detail,
             reason,
             at: now,
         });
         Ok(())
     }
 
-    fn receipt_of(&self, run: &Run, target: &Target) -> Receipt {
+    /// A command that is given where there were only the repository's checks has to pass from then
+    /// on. A task's takes their place, since the goal still requires them; the goal's joins them.
+    fn require_first_own_check(&mut self, index: Option<usize>, kind: &CheckKind) {
+        let task = index.map(|index| &self.tasks[index]);
+        if self.required_kinds(task).contains(kind) || !self.would_require(task, kind) {
+            return;
+        }
+        match index {
+            Some(index) => self.tasks[index].use_default_checks(),
+            None => self.goal.required_evidence.insert(0, kind.clone()),
+        }
+    }
+
+    fn receipt_of(&self, run: &Run, task: Option<&Task>, target: &Target) -> Receipt {
         let PlannedRun { argv, coverage, .. } = &run.order;
         let quoted: Vec<_> = argv
             .iter()
@@ -195,6 +253,8 @@ impl State {
             duration_ms: run.duration.map(|duration| duration.as_millis() as u64),
             log: run.log.clone(),
             expected_to_fail: run.expected_to_fail,
+            cached: run.cached,
+            settings_digest: self.settings_digest(task, &target.kind),
             ..self.declared_receipt(target, quoted.join(" "), run.ended_at)
         }
     }
@@ -225,6 +285,8 @@ impl State {
             duration_ms: None,
             log: None,
             expected_to_fail: false,
+            cached: false,
+            settings_digest: None,
             unknown: UnknownFields::new(),
         }
     }

@@ -26,7 +26,8 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.task {
-            Some(task) => write!(f, "{} of {task}", self.kind),
+            Some(task) => write!(f, "{} of {task}", self.kind.safe_label(200)),
+            None if self.kind == *CheckKind::final_check() => f.write_str("the final check"),
             None => write!(f, "{} of the goal", self.kind),
         }
     }
@@ -78,7 +79,7 @@ pub enum Refusal {
     #[error("{target} is pinned to `{}`", pota_text::clip(&command_line(pinned), 300))]
     #[non_exhaustive]
     Pinned { target: Target, pinned: Vec<String> },
-    #[error("it is not clear which check that command replaces: {}", names(kinds, 8, 64))]
+    #[error("it is not clear which check that command replaces: {}", labels(kinds))]
     #[non_exhaustive]
     AmbiguousKind { kinds: Vec<CheckKind> },
     #[error("{path} is outside the writeScope of task {task}, and another task is active")]
@@ -168,4 +169,8 @@ fn cycle(tasks: &[TaskId]) -> String {
         shown.push(first.to_string());
     }
     shown.join(" -> ")
+}
+
+fn labels(kinds: &[CheckKind]) -> String {
+    names(&kinds.iter().map(CheckKind::label).collect::<Vec<_>>(), 8, 64)
 }

@@ -2,16 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::check_settings::NO_SETTINGS;
 use crate::input::non_empty_if_given;
 use crate::{
-    Refusal, State, Target, Task, TaskSpec, TaskStatus, Timestamp, Waiver, WaiverKind, plan,
+    CheckKind, Refusal, State, Target, Task, TaskSpec, TaskStatus, Timestamp, Waiver, WaiverKind,
+    plan,
 };
 
 impl State {
     /// Replaces every task that is not completed.
     ///
     /// A task that keeps its id keeps the pins and receipts of the checks that it leaves unchanged.
-    /// Dropping a check whose last run failed needs a `reason`, and is a waiver.
+    /// Dropping or changing a check whose last run failed needs a `reason`, and is a waiver, unless
+    /// its command has never started.
     pub fn replan(
         &mut self,
         specs: &[TaskSpec],
@@ -22,7 +25,7 @@ impl State {
         let reason = non_empty_if_given("the reason", reason)?;
         let completed: Vec<_> = self.tasks_with(TaskStatus::Completed).cloned().collect();
         let first_new = completed.len();
-        let mut tasks = plan::append_tasks(completed, specs, now)?;
+        let mut tasks = plan::append_tasks(&self.goal, completed, specs, now)?;
 
         let old: HashMap<_, _> = self.open_tasks().map(|task| (&task.id, task)).collect();
         let mut kept = HashSet::new();
@@ -33,6 +36,9 @@ impl State {
             if let Some(old) =
                 old.get(&task.id).filter(|old| spec.id.is_some() || old.title == task.title)
             {
+                if spec.required_evidence.is_none() && spec.checks.is_empty() {
+                    keep_default_checks(task, old);
+                }
                 kept.extend(inherit_checks(task, old));
                 if task.write_scope != old.write_scope {
                     rescoped.insert(&old.id);
@@ -54,7 +60,7 @@ impl State {
                 else {
                     continue;
                 };
-                if is_dropped(&target) {
+                if is_dropped(&target) && !self.has_never_started(Some(task), kind) {
                     let argv = pota_text::command_line(failure.argv.as_deref().unwrap_or_default());
                     waivers.push(Waiver {
                         kind: WaiverKind::Replan,
@@ -85,18 +91,29 @@ impl State {
     }
 }
 
-/// Copies the pinned commands that `task` does not set itself from `old`, and returns the checks
-/// whose command stays the same.
+/// A task that was given a command of its own after it was planned does not go back to the
+/// repository's checks.
+fn keep_default_checks(task: &mut Task, old: &Task) {
+    if old.required_evidence == CheckKind::task_defaults() && !old.checks.is_empty() {
+        task.use_default_checks();
+    }
+}
+
+/// Copies the pinned definitions that `task` does not set itself from `old`, and returns the checks
+/// whose definition stays the same.
 fn inherit_checks(task: &mut Task, old: &Task) -> Vec<Target> {
     let mut unchanged = Vec::new();
     for kind in &task.required_evidence {
-        let is_same = match old.checks.get(kind) {
-            Some(pinned) => {
-                task.checks.entry(kind.clone()).or_insert_with(|| pinned.clone()) == pinned
+        if !task.checks.contains_key(kind)
+            && let Some(pinned) = old.checks.get(kind)
+        {
+            task.checks.insert(kind.clone(), pinned.clone());
+            if let Some(settings) = old.check_settings.get(kind) {
+                task.check_settings.insert(kind.clone(), settings.clone());
             }
-            None => !task.checks.contains_key(kind),
-        };
-        if is_same {
+        }
+        let settings = |task: &Task| task.check_settings.get(kind).unwrap_or(&NO_SETTINGS).pinned();
+        if task.checks.get(kind) == old.checks.get(kind) && settings(task) == settings(old) {
             unchanged.push(Target::new(Some(&task.id), kind));
         }
     }

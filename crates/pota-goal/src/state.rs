@@ -88,6 +88,7 @@ impl State {
         next.revision = next.revision.saturating_add(1);
         next.goal.updated_at = now;
         let value = work(&mut next)?;
+        next.update_schema_version();
         *self = next;
         Ok(value)
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::unknown_fields::UnknownFields;
-use crate::{CheckKind, TaskId, Timestamp, TreePath};
+use crate::{CheckKind, CheckSettings, TaskId, Timestamp, TreePath};
 
 /// The most tasks that a goal can have.
 pub(crate) const MAX_TASKS: usize = 10_000;
@@ -141,10 +141,27 @@ pub struct Task {
     /// The command pinned for each kind.
     #[serde(default)]
     pub checks: BTreeMap<CheckKind, Vec<String>>,
+    /// The settings of the checks that were given as tables.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub check_settings: BTreeMap<CheckKind, CheckSettings>,
     /// Whether a hook or `pota run` saw the model and effort being passed. If not, an agent
     /// reported them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub dispatch_observed: bool,
     #[serde(flatten)]
     pub(crate) unknown: UnknownFields,
+}
+
+impl Task {
+    /// Whether the task has no checks of its own, so that those of `pota.toml` stand in for them.
+    pub fn uses_repository_checks(&self) -> bool {
+        self.required_evidence.iter().all(CheckKind::is_from_repository)
+    }
+
+    /// Replaces the task's checks with the default ones, which have no command yet.
+    pub(crate) fn use_default_checks(&mut self) {
+        self.required_evidence = CheckKind::task_defaults().to_vec();
+        self.checks.retain(|kind, _| !kind.is_from_repository());
+        self.check_settings.retain(|kind, _| !kind.is_from_repository());
+    }
 }

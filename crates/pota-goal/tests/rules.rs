@@ -135,7 +135,7 @@ fn parallel_tasks_need_room_and_are_checked_on_the_whole_tree_at_the_end() {
     state.activate_task(&id("b"), now()).unwrap();
     prove(&mut state, "a", "1").unwrap();
     prove(&mut state, "b", "1").unwrap();
-    let refusal = "unit of a passed on part of the tree only; finalReview of the goal has not run";
+    let refusal = "unit of a passed on part of the tree only; the final check has not run";
     assert_refused(state.complete(&facts(&state, "1"), now()), refusal);
     let orders = state.orders_for_goal(&RunRequest::default(), &facts(&state, "1")).unwrap();
     assert!(orders.len() == 2 && orders.iter().all(|order| order.coverage == Coverage::default()));

@@ -51,7 +51,7 @@ fn assert_holds(whole: &Value, part: &Value) {
 
 #[test]
 fn every_schema_loads_whole_and_an_older_file_is_kept() {
-    for schema in 1..=4 {
+    for schema in 1..=5 {
         let (scratch, text) = (Scratch::folder(), fixture(&format!("state/v{schema}.json")));
         let store = open(&scratch);
         scratch.write(store.path().join("state.json"), &text);

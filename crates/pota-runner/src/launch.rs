@@ -37,7 +37,7 @@ impl LaunchSpec {
         {
             routing.effort = effort;
         }
-        let verify = PotaCommand::for_step(Step::Verify(&task.id));
+        let verify = PotaCommand::for_worker(Step::Verify(&task.id));
         let mut commands: Vec<_> = task.checks.values().map(|argv| command_line(argv)).collect();
         commands.push(verify.clone().with("--expect-fail").to_string());
         commands.push(verify.to_string());

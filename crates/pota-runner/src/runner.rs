@@ -58,7 +58,13 @@ impl<'a> Runner<'a> {
     }
 
     pub(crate) fn execution(&self, observer: &'a mut dyn Observer) -> Execution<'a> {
-        Execution { timeout: self.options.check_timeout, cancel: self.cancel, observer }
+        // A worker can write to the result store, so a run takes no pass from it.
+        Execution {
+            timeout: self.options.check_timeout,
+            force: true,
+            cancel: self.cancel,
+            observer,
+        }
     }
 
     /// Reads the goal again. It is an error if someone else has taken it over since `start`.

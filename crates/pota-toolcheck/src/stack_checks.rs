@@ -123,7 +123,7 @@ fn python(package: &PackageDir) -> Vec<(Role, Argv)> {
     // A manager is told the package's folder. Without one, the tool gets it as an argument.
     let run = |tool: &str| match manager {
         Some((_, run, flag)) => Argv::new(run).folder_option(flag, package).words(tool),
-        None => Argv::new("python3 -m").words(tool).folder(package),
+        None => python_of(package).words("-m").words(tool).folder(package),
     };
     let run_on_all_files = |tool: &str| {
         if manager.is_none() && !package.is_root() { run(tool) } else { run(tool).words(".") }
@@ -165,6 +165,20 @@ fn python(package: &PackageDir) -> Vec<(Role, Argv)> {
         checks.push((Role::Types, run_on_all_files(type_checker)));
     }
     checks
+}
+
+/// The interpreter of the package's virtual environment, or else of the root's, or else the system's.
+/// A project's tools are usually installed only in its environment.
+fn python_of(package: &PackageDir) -> Argv {
+    for folder in [package.folder, ""] {
+        for environment in [".venv", "venv"] {
+            let python = format!("{folder}{environment}/bin/python");
+            if package.project.exists(&python) {
+                return Argv(vec![python]);
+            }
+        }
+    }
+    Argv::new("python3")
 }
 
 fn maven(package: &PackageDir) -> Vec<(Role, Argv)> {

@@ -79,6 +79,15 @@ fn a_python_linter_is_proposed_only_if_ci_may_run_it() {
 }
 
 #[test]
+fn python_tools_run_in_the_projects_virtual_environment() {
+    let settings = ("api/pyproject.toml", "[tool.pytest]\n");
+    let shared = (".venv/bin/python", "");
+    check(&[settings, shared], ".venv/bin/python -m pytest api");
+    check(&[settings, shared, ("api/.venv/bin/python", "")], "api/.venv/bin/python -m pytest api");
+    check(&[settings, shared, ("api/uv.lock", "")], "uv run --directory api pytest");
+}
+
+#[test]
 fn python_tools_are_pointed_at_their_package() {
     let settings = ("api/pyproject.toml", "[tool.pytest]\n[tool.ruff]\n");
     check(&[settings], "python3 -m pytest api; python3 -m ruff check api");

@@ -19,7 +19,9 @@ A task is a title, or an object with these keys:
   title        what to do (required)
   id           [default: task-1, task-2, ...]
   description  what the title leaves out
-  checks       kind -> command, as {\"test\": [\"cargo\", \"test\"]}. Commands run with no shell
+  checks       kind -> command, as {\"test\": [\"cargo\", \"test\"]}. An array runs with no shell.
+               An object takes run, cwd, env, timeout, inputs, outputs, after and service,
+               as in pota.toml [default: the checks of pota.toml]
   dependsOn    ids of tasks to complete first [default: the task before; [] for none]
   writeScope   files and folders that it edits; needed to run beside another task
   requiredEvidence, route, kind, assignedAgentId";
@@ -51,7 +53,7 @@ pub(crate) enum GoalCommand {
     Task(TaskArgs),
     /// Run a task's checks, and record the results
     Verify(VerifyArgs),
-    /// Run the final check and every stale one; if all pass, complete the last task and the goal
+    /// Run each check that has no pass on the code as it is; if all pass, complete the last task and the goal
     Finish(RunArgs),
     /// Run again the checks that are stale or failed, of the open goal or the last finished one
     Recheck {
@@ -114,6 +116,15 @@ pub(crate) enum GoalCommand {
 }
 
 impl GoalCommand {
+    /// Whether the command runs checks, or names one to be run later.
+    pub(super) fn concerns_checks(&self) -> bool {
+        match self {
+            Self::Verify(_) | Self::Finish(_) | Self::Recheck { .. } => true,
+            Self::Start(start) => !start.argv.is_empty() || start.tasks.tasks.is_some(),
+            _ => false,
+        }
+    }
+
     /// The words that the command has no use for.
     pub(super) fn surplus_words(&self) -> &[String] {
         match self {
@@ -171,7 +182,7 @@ pub(crate) struct StartArgs {
     /// What a reviewer should look for, joined by `|`. Never checked
     #[arg(long, value_name = "LIST")]
     pub(super) criteria: Option<PipeList<String>>,
-    /// The kinds of the final checks, joined by `|` [default: finalReview]
+    /// The kinds of the final checks, joined by `|` [default: one final check]
     #[arg(long, alias = "requiredEvidence", value_name = "LIST")]
     pub(super) required_evidence: Option<PipeList<CheckKind>>,
     /// The session that hooks hold to the goal [default: the one that this command runs in]
@@ -237,6 +248,11 @@ pub(crate) struct VerifyArgs {
     /// Record that the checks fail before the change. It is an error if none does
     #[arg(long)]
     pub(super) expect_fail: bool,
+    /// If the checks pass, complete the task and start the next
+    #[arg(long, conflicts_with = "expect_fail")]
+    pub(super) complete: bool,
+    #[command(flatten)]
+    pub(super) waivers: WaiverArgs,
     #[command(flatten)]
     pub(super) run: RunOptions,
 }
@@ -382,6 +398,12 @@ impl<T: FromStr> FromStr for PipeList<T> {
             .map(str::parse)
             .collect::<Result<_, _>>()
             .map(Self)
+    }
+}
+
+impl WaiverArgs {
+    pub(super) fn is_given(&self) -> bool {
+        self.allow_inherited_effort.is_some() || self.allow_no_design_model.is_some()
     }
 }
 

@@ -37,6 +37,10 @@ pub(super) fn page(goal: &GoalReport, report: &StatusReport) -> String {
         lines.push(format!("  {owner}: {}", clip(&waiver.detail, 600)));
         lines.push(format!("    {}", render(&msg!(because, reason = clip(&waiver.reason, 600)))));
     }
+    if goal.owner_session_id.is_none() && !goal.status.has_ended() {
+        lines.push(String::new());
+        lines.push(paint(DOUBTFUL, render(&msg!(no_owner))));
+    }
     if let Some(next) = &report.next {
         lines.push(String::new());
         lines.push(render(&msg!(next, command = paint(STRONG, next))));
@@ -98,7 +102,11 @@ fn check_text(check: &CheckReport, column: usize) -> String {
         Some(argv) => clip(&command_line(argv), 200),
         None => paint(FAINT, render(&msg!(no_command))),
     };
-    let mut text = format!("    {status}  {}: {command}", check.kind);
+    let mut text = format!("    {status}  {}: {command}", check.kind.safe_label(200));
+    if let Some(cwd) = &check.settings.cwd {
+        let folder = msg!(check_in_folder, folder = pota_text::name(cwd, 120));
+        text += &format!(" {}", in_parentheses(&folder));
+    }
     if let Some(detail) = detail {
         text += &format!(" {}", in_parentheses(&detail));
     }

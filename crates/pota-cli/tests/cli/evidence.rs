@@ -159,7 +159,7 @@ fn a_failed_finish_completes_nothing() {
     ));
     scratch.fix();
     scratch.sh("pota goal verify");
-    scratch.run("pota goal finish").refused("finalReview");
+    scratch.run("pota goal finish").refused("the final check");
     let report = scratch.report();
     assert_eq!(report["tasks"][0]["status"], "active");
     assert_eq!(report["goal"]["checks"][0]["status"], "failed");

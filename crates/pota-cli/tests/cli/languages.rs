@@ -155,6 +155,6 @@ fn korean() {
     );
     assert_has(
         scratch.hook("claude/stop.first").text(),
-        &["끝나지 않았습니다", "`pota goal verify task-1`"],
+        &["끝나지 않았습니다", "`pota goal verify task-1 --complete`"],
     );
 }

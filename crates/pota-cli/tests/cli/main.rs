@@ -7,6 +7,7 @@ mod commands;
 mod debug_log;
 mod evidence;
 mod gate;
+mod goal_checks;
 mod guards;
 mod hooks;
 mod indexes;

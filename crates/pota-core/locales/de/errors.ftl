@@ -1,7 +1,7 @@
 # Model-translated from English.
 
 error-no-goal = dieser Worktree hat kein offenes Ziel
-hint-no-goal = eines starten mit `pota goal start --goal TEXT --tasks JSON -- <final check>`
+hint-no-goal = eines starten mit `pota goal start --goal TEXT "first task" "second task"`
 error-goal-exists = dieser Worktree hat schon ein Ziel, { $title } ({ $status })
 hint-goal-exists = `pota status` zeigt es. Abschließen, die Aufgaben mit `pota goal replan` ändern oder, wenn der Nutzer zustimmt, `pota goal cancel --reason TEXT` ausführen
 error-read-only = potas Zustand in `{ $path }` ist hier schreibgeschützt

@@ -14,6 +14,7 @@ verdict-waived = mit dem jetzigen Code abgeschlossen, mit { $count } { $count ->
 verdict-stale = es war abgeschlossen, aber der Code hat sich seither geändert
 final-checks = Abschluss
 changed-since = Seither geändert: { $paths }
+no-owner = Keine Sitzung ist an dieses Ziel gebunden. `pota goal claim` bindet die Sitzung, die es ausführt.
 waivers = Ausnahmen
 because = Grund: { $reason }
 next = Als Nächstes: { $command }

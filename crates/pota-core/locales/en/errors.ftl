@@ -1,5 +1,5 @@
 error-no-goal = this worktree has no open goal
-hint-no-goal = start one with `pota goal start --goal TEXT --tasks JSON -- <final check>`
+hint-no-goal = start one with `pota goal start --goal TEXT "first task" "second task"`
 error-goal-exists = this worktree already has a goal, { $title }, which is { $status }
 hint-goal-exists = `pota status` shows it. Finish it, change its tasks with `pota goal replan`, or, if the user agrees, run `pota goal cancel --reason TEXT`
 error-read-only = pota's state at `{ $path }` is read-only here

@@ -12,6 +12,7 @@ verdict-waived = finished on the code as it is now, with { $count } { $count ->
 verdict-stale = it was finished, but the code has changed since
 final-checks = final
 changed-since = Changed since: { $paths }
+no-owner = No session is held to this goal. `pota goal claim` holds the session that runs it.
 waivers = Waivers
 because = because { $reason }
 next = Next: { $command }

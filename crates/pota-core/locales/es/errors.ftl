@@ -1,7 +1,7 @@
 # Model-translated from English.
 
 error-no-goal = este árbol de trabajo no tiene ningún objetivo abierto
-hint-no-goal = inicia uno con `pota goal start --goal TEXT --tasks JSON -- <final check>`
+hint-no-goal = inicia uno con `pota goal start --goal TEXT "first task" "second task"`
 error-goal-exists = este árbol de trabajo ya tiene un objetivo, { $title } ({ $status })
 hint-goal-exists = `pota status` lo muestra. Termínalo, cambia sus tareas con `pota goal replan` o, si el usuario acepta, ejecuta `pota goal cancel --reason TEXT`
 error-read-only = el estado de pota en `{ $path }` es de solo lectura aquí

@@ -14,6 +14,7 @@ verdict-waived = terminado con el código actual, con { $count } { $count ->
 verdict-stale = se terminó, pero el código ha cambiado desde entonces
 final-checks = final
 changed-since = Cambios desde entonces: { $paths }
+no-owner = Ninguna sesión está ligada a este objetivo. `pota goal claim` liga la sesión que lo ejecuta.
 waivers = Dispensas
 because = motivo: { $reason }
 next = Siguiente: { $command }

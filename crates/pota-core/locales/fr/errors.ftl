@@ -1,7 +1,7 @@
 # Model-translated from English.
 
 error-no-goal = cet arbre de travail n'a aucun objectif ouvert
-hint-no-goal = lancez-en un avec `pota goal start --goal TEXT --tasks JSON -- <final check>`
+hint-no-goal = lancez-en un avec `pota goal start --goal TEXT "first task" "second task"`
 error-goal-exists = cet arbre de travail a déjà un objectif, { $title } ({ $status })
 hint-goal-exists = `pota status` l'affiche. Terminez-le, changez ses tâches avec `pota goal replan` ou, si l'utilisateur est d'accord, lancez `pota goal cancel --reason TEXT`
 error-read-only = l'état de pota dans `{ $path }` est ici en lecture seule

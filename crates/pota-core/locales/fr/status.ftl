@@ -14,6 +14,7 @@ verdict-waived = terminé sur le code actuel, avec { $count } { $count ->
 verdict-stale = il a été terminé, mais le code a changé depuis
 final-checks = final
 changed-since = Modifié depuis : { $paths }
+no-owner = Aucune session n'est tenue par cet objectif. `pota goal claim` y lie la session qui l'exécute.
 waivers = Dérogations
 because = motif : { $reason }
 next = Ensuite : { $command }

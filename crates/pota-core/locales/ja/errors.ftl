@@ -1,7 +1,7 @@
 # Model-translated from English.
 
 error-no-goal = このワークツリーに進行中のゴールはありません
-hint-no-goal = `pota goal start --goal TEXT --tasks JSON -- <final check>` で開始してください
+hint-no-goal = `pota goal start --goal TEXT "first task" "second task"` で開始してください
 error-goal-exists = このワークツリーにはすでにゴール { $title } があります（{ $status }）
 hint-goal-exists = `pota status` で確認できます。完了するか、`pota goal replan` でタスクを変えるか、ユーザーが同意すれば `pota goal cancel --reason TEXT` を実行してください
 error-read-only = ここでは pota の状態（`{ $path }`）が読み取り専用です

@@ -8,6 +8,7 @@ verdict-waived = 現在のコードで完了しました（免除 { $count } 件
 verdict-stale = 完了しましたが、その後コードが変更されています
 final-checks = 最終
 changed-since = その後の変更: { $paths }
+no-owner = このゴールを担当するセッションはありません。`pota goal claim` を実行したセッションが担当になります。
 waivers = 免除
 because = 理由: { $reason }
 next = 次: { $command }

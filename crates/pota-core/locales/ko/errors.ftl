@@ -1,7 +1,7 @@
 # Model-translated from English.
 
 error-no-goal = 이 워크트리에는 열린 목표가 없습니다
-hint-no-goal = `pota goal start --goal TEXT --tasks JSON -- <final check>`로 시작하세요
+hint-no-goal = `pota goal start --goal TEXT "first task" "second task"`로 시작하세요
 error-goal-exists = 이 워크트리에는 이미 목표가 있습니다: { $title } ({ $status })
 hint-goal-exists = `pota status`로 확인하세요. 마치거나, `pota goal replan`으로 작업을 바꾸거나, 사용자가 동의하면 `pota goal cancel --reason TEXT`를 실행하세요
 error-read-only = 여기서는 pota 상태(`{ $path }`)가 읽기 전용입니다

@@ -8,6 +8,7 @@ verdict-waived = 현재 코드에서 완료되었으며, 면제 { $count }건이
 verdict-stale = 완료되었지만 그 뒤로 코드가 바뀌었습니다
 final-checks = 최종
 changed-since = 이후 변경: { $paths }
+no-owner = 이 목표를 맡은 세션이 없습니다. `pota goal claim`을 실행한 세션이 맡게 됩니다.
 waivers = 면제
 because = 이유: { $reason }
 next = 다음: { $command }

@@ -1,7 +1,7 @@
 # Model-translated from English.
 
 error-no-goal = esta árvore de trabalho não tem objetivo aberto
-hint-no-goal = inicie um com `pota goal start --goal TEXT --tasks JSON -- <final check>`
+hint-no-goal = inicie um com `pota goal start --goal TEXT "first task" "second task"`
 error-goal-exists = esta árvore de trabalho já tem um objetivo, { $title } ({ $status })
 hint-goal-exists = `pota status` o mostra. Conclua-o, mude as tarefas com `pota goal replan` ou, se o usuário concordar, execute `pota goal cancel --reason TEXT`
 error-read-only = o estado do pota em `{ $path }` é somente leitura aqui

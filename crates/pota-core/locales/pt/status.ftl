@@ -14,6 +14,7 @@ verdict-waived = concluído no código atual, com { $count } { $count ->
 verdict-stale = foi concluído, mas o código mudou desde então
 final-checks = final
 changed-since = Alterado desde então: { $paths }
+no-owner = Nenhuma sessão está vinculada a este objetivo. `pota goal claim` vincula a sessão que o executa.
 waivers = Dispensas
 because = motivo: { $reason }
 next = A seguir: { $command }

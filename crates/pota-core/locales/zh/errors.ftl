@@ -1,7 +1,7 @@
 # Model-translated from English.
 
 error-no-goal = 此工作树没有进行中的目标
-hint-no-goal = 请用 `pota goal start --goal TEXT --tasks JSON -- <final check>` 开始一个
+hint-no-goal = 请用 `pota goal start --goal TEXT "first task" "second task"` 开始一个
 error-goal-exists = 此工作树已有目标 { $title }（{ $status }）
 hint-goal-exists = `pota status` 可查看。请完成它，或用 `pota goal replan` 修改任务；若用户同意，可运行 `pota goal cancel --reason TEXT`
 error-read-only = 此处 pota 的状态（`{ $path }`）为只读

@@ -8,6 +8,7 @@ verdict-waived = 已在当前代码上完成，含 { $count } 项豁免
 verdict-stale = 已完成，但之后代码有改动
 final-checks = 最终
 changed-since = 之后的改动：{ $paths }
+no-owner = 没有会话负责此目标。运行 `pota goal claim` 的会话将负责它。
 waivers = 豁免
 because = 原因：{ $reason }
 next = 下一步：{ $command }

@@ -7,7 +7,7 @@ use pota_fs::{Cause, Dir, Durability};
 
 use super::error::StoreError;
 use crate::State;
-use crate::format::{self, FormatError, SCHEMA};
+use crate::format::{self, FormatError, PLAIN_SCHEMA};
 
 /// Holds the open goal. After a crash it may hold a goal that ended and was not archived.
 pub(super) const STATE_FILE: &str = "state.json";
@@ -58,7 +58,7 @@ pub(super) fn read(dir: &Dir, name: &str) -> Result<Option<Loaded>, StoreError> 
                 state.revision,
                 state.goal.owner_session_id
             );
-            Ok(Some(Loaded { state, original: (schema < SCHEMA).then_some(bytes) }))
+            Ok(Some(Loaded { state, original: (schema < PLAIN_SCHEMA).then_some(bytes) }))
         }
         Err(FormatError::Newer { schema }) => Err(StoreError::Newer { path, schema }),
         Err(FormatError::Corrupt(problem)) => Err(StoreError::Corrupt { path, problem }),

@@ -1,9 +1,7 @@
 //! What all operations on a goal share: who may change it, which task is meant, and what the
 //! reader is told afterwards.
 
-use pota_goal::{
-    GoalStatus, MemoryPromotion, Refusal, State, Target, TaskId, TaskSpec, Timestamp, Updated,
-};
+use pota_goal::{GoalStatus, MemoryPromotion, Refusal, State, Target, TaskId, Timestamp, Updated};
 use pota_index::{IndexDir, IndexKind, PlanStatus};
 
 use crate::actor::Actor;
@@ -13,7 +11,7 @@ use crate::message::Message;
 use crate::outcome::Outcome;
 use crate::scan::TreeScan;
 use crate::workspace::Workspace;
-use crate::{goal_checks, goal_status, msg, ownership, wording};
+use crate::{goal_status, msg, ownership, wording};
 
 /// The goal after a change.
 #[derive(Debug)]
@@ -116,17 +114,6 @@ pub(super) fn describe<T>(
     Outcome::new(GoalUpdate { state, memory_reminder, plan_reminder })
         .with_warnings(warnings.iter().map(|warning| warning.to_string().into()))
         .with_next(next)
-}
-
-/// Refuses a plan with a hollow check, so that the agent learns of it now and not at the end.
-pub(super) fn refuse_hollow_plan(tasks: &[TaskSpec], final_check: &[String]) -> Result<(), Error> {
-    let commands = tasks.iter().flat_map(|task| &task.checks).map(|(_, argv)| argv.as_slice());
-    for argv in commands.chain([final_check]).filter(|argv| !argv.is_empty()) {
-        if let Some(why) = pota_check::hollow(argv) {
-            return Err(goal_checks::hollow_error(argv, why).with_hint(msg!(hint_hollow_planned)));
-        }
-    }
-    Ok(())
 }
 
 /// If `error` is a refusal for lack of a pass, this adds the changed files and the step that helps.

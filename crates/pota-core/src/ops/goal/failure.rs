@@ -16,11 +16,16 @@ use crate::wording::{duration, quoted_output};
 const LINES_OF_EXPECTED_FAILURE: usize = 20;
 
 pub(super) fn passed(runs: &[FinishedRun]) -> Message {
-    let took = duration(runs.iter().map(milliseconds).sum());
-    match runs {
-        [] => msg!(checks_all_fresh),
+    let ran: Vec<_> = runs.iter().filter(|finished| !finished.run.cached).collect();
+    let took = duration(ran.iter().copied().map(milliseconds).sum());
+    let summary = match ran.as_slice() {
+        [] => return msg!(checks_all_fresh),
         [only] => msg!(check_passed_in, command = command_of(only, 120), took),
-        _ => msg!(checks_passed_in, count = runs.len(), took),
+        _ => msg!(checks_passed_in, count = ran.len(), took),
+    };
+    match runs.len() - ran.len() {
+        0 => summary,
+        count => msg!(checks_also_cached, summary, count),
     }
 }
 
@@ -50,17 +55,27 @@ pub(super) fn failed_as_expected(finished: &FinishedRun) -> Message {
 
 fn headline(finished: &FinishedRun, cause: Message) -> Message {
     let target = finished.run.order.targets[0].to_string();
+    let cwd = finished.spec.settings.cwd.as_ref();
+    let folder = cwd.map(|cwd| msg!(check_in_folder, folder = pota_text::name(cwd, 120)));
+    let target = Message::join([target.into(), folder.into()], ", ");
     msg!(check_headline, command = command_of(finished, 200), target, cause)
 }
 
 fn cause_and_hint(finished: &FinishedRun, state: &State, retry: PotaCommand) -> (Message, Message) {
     let planned = &finished.run.order;
     let took = duration(milliseconds(finished));
+    if let Some(earlier) = &finished.failed_prerequisite
+        && finished.run.outcome != RunOutcome::Interrupted
+    {
+        let cause = msg!(check_prerequisite_failed, earlier = clip(earlier, 200));
+        return (cause, fix_hint(finished, state, retry));
+    }
     match (finished.run.outcome, &finished.result.exit) {
         (_, CheckExit::NotStarted(error)) => {
-            let has_spaces = planned.argv[0].contains(char::is_whitespace);
-            let hint = if has_spaces { msg!(hint_no_shell) } else { msg!(hint_install_program) };
-            (msg!(check_not_started, error = error.as_str()), hint)
+            (msg!(check_not_started, error = error.as_str()), start_hint(finished, state, retry))
+        }
+        (_, CheckExit::ServiceFailed(error)) => {
+            (msg!(check_service_failed, error = error.as_str()), fix_hint(finished, state, retry))
         }
         (RunOutcome::TreeChanged, _) => (
             msg!(check_changed_files, paths = names(&finished.changed_during_run, 8, 120)),
@@ -72,6 +87,9 @@ fn cause_and_hint(finished: &FinishedRun, state: &State, retry: PotaCommand) -> 
             (msg!(check_ran_no_test, line), msg!(hint_write_test, command))
         }
         (RunOutcome::Interrupted, _) => (msg!(check_interrupted), msg!(hint_run, command = retry)),
+        (RunOutcome::TimedOut, _) if finished.spec.settings.timeout.is_some() => {
+            (msg!(check_timed_out, took), msg!(hint_own_timeout, command = retry))
+        }
         (RunOutcome::TimedOut, _) => {
             (msg!(check_timed_out, took), msg!(hint_longer_timeout, command = retry))
         }
@@ -82,6 +100,55 @@ fn cause_and_hint(finished: &FinishedRun, state: &State, retry: PotaCommand) -> 
             (msg!(error_check_failed, code = exit.code(), took), fix_hint(finished, state, retry))
         }
     }
+}
+
+/// The way out for a command that could not start.
+fn start_hint(finished: &FinishedRun, state: &State, retry: PotaCommand) -> Message {
+    let planned = &finished.run.order;
+    let target = &planned.targets[0];
+    if planned.argv[0].contains(char::is_whitespace) {
+        return msg!(hint_no_shell);
+    }
+    let is_pinned = state.definition(target).is_some();
+    let is_free = !is_pinned || state.may_correct(target);
+    // `finish` and `recheck` take no command for a task's check.
+    let mut command = match (&target.task, retry == PotaCommand::recheck()) {
+        (None, false) if target.kind.repository_name().is_none() => retry,
+        _ => PotaCommand::verify(target),
+    };
+    if target.kind.repository_name().is_some() {
+        command = command.with(&format!("--kind={}", shell_quote(target.kind.as_str())));
+    }
+    if !is_free {
+        command = command.with("--amend REASON");
+    }
+    let hint = match &finished.program_in_project {
+        Some(program) => {
+            let corrected = command_line(&with_program(&planned.argv, program));
+            let command = command.with("--").with(&clip(&corrected, 400));
+            msg!(hint_project_program, program = shell_quote(program), command)
+        }
+        None => msg!(hint_install_program, command = command.with("-- <command>")),
+    };
+    if is_free { hint } else { msg!(hint_costs_a_waiver, hint) }
+}
+
+/// The command with `path` in place of the bare name of its program.
+fn with_program(argv: &[String], path: &str) -> Vec<String> {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let mut argv = argv.to_vec();
+    match argv.as_mut_slice() {
+        [program, ..] if program == name => *program = path.to_owned(),
+        [_shell, _option, script] => {
+            let mut words: Vec<_> = script.split(' ').collect();
+            if let Some(word) = words.iter_mut().find(|word| **word == name) {
+                *word = path;
+            }
+            *script = words.join(" ");
+        }
+        _ => {}
+    }
+    argv
 }
 
 /// What `pota run` tells the next attempt, and records as a task's blocker.
@@ -106,8 +173,9 @@ fn output(finished: &FinishedRun, max_lines: usize) -> Message {
     if lines.is_empty() {
         return Message::default();
     }
-    let log = msg!(check_full_output, path = shell_quote(finished.log.as_str()));
-    Message::join([lines.into(), log], "\n")
+    let log = finished.log.as_ref();
+    let log = log.map(|log| msg!(check_full_output, path = shell_quote(log.as_str())));
+    Message::join([lines.into(), log.into()], "\n")
 }
 
 /// After a task's second failure, the hint also names the ways to stop trying.

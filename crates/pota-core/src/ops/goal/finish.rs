@@ -1,6 +1,8 @@
 //! `pota goal finish`.
 
-use pota_goal::{Coverage, Refusal, RunRequest, State, Step, StoreError, Updated};
+use pota_goal::{
+    AuditResult, Coverage, Facts, Refusal, RunRequest, State, Step, StoreError, Updated,
+};
 
 use super::change::{self, GoalUpdate};
 use super::{failure, verify};
@@ -14,7 +16,7 @@ use crate::outcome::Outcome;
 use crate::scan::{self, TreeScan};
 use crate::workspace::Workspace;
 
-/// Runs the final checks and every stale one. If all pass, it completes the last task and the goal.
+/// Runs each check that has no pass on its inputs as they are. If all pass, it completes the last task and the goal.
 pub fn finish(
     workspace: &Workspace,
     actor: &Actor,
@@ -27,7 +29,8 @@ pub fn finish(
         let scan = workspace.scan_for(&state, &[])?;
         let runs = state.orders_to_finish(&prepared, &scan::facts(&state, Some(&scan)))?;
         let reason = request.amend.as_deref();
-        let batch = Batch { state: &state, runs, expectation: Expectation::Pass, reason };
+        let force = !request.kinds.is_empty();
+        let batch = Batch { state: &state, runs, expectation: Expectation::Pass, reason, force };
         let retry = PotaCommand::for_step(Step::Finish);
         let save = |change: Change| workspace.store().update(change);
         let (batch, updated) = run_and_finish(workspace, &batch, scan, &mut execution, retry, save)
@@ -56,21 +59,20 @@ pub(super) fn run_and_finish(
 ) -> Result<(FinishedBatch, Saved), Error> {
     let state = batch.state;
     batch.refuse_hollow_commands()?;
-    // The audit comes before the checks, which may take long. Its result still holds afterwards,
-    // because a check earns no pass if the tree changes while it runs.
-    let audit = goal_audit::audit_goal(workspace, state, &scan)?;
-    let audited_facts = |state: &State, scan: &TreeScan| {
-        let facts = scan::facts(state, Some(scan));
-        match &audit {
-            Some(audit) => facts.with_review(audit.clone()),
-            None => facts,
-        }
-    };
-    state.ensure_no_findings(None, &audited_facts(state, &scan))?;
+    // The audit comes before the checks, which may take long.
+    let mut audit = goal_audit::audit_goal(workspace, state, &scan)?;
+    state.ensure_no_findings(None, &with_audit(state, &scan, audit.as_ref()))?;
 
+    let audited_tree = scan.fingerprint(&Coverage::default());
     let batch = batch.run(workspace, scan, execution)?;
+    // A check keeps its pass if files change that are not among its inputs.
+    if batch.first_failure().is_none()
+        && batch.scan.fingerprint(&Coverage::default()) != audited_tree
+    {
+        audit = goal_audit::audit_goal(workspace, state, &batch.scan)?;
+    }
     match batch.first_failure() {
-        None => goal_checks::save_manifest(workspace, &batch.scan, &Coverage::default()),
+        None => goal_checks::save_final_manifest(workspace, state, &batch.scan),
         Some(failed) if !batch.has_news_for(state) => {
             return Err(failure::failed(failed, state, retry));
         }
@@ -81,7 +83,7 @@ pub(super) fn run_and_finish(
         if batch.first_failure().is_some() {
             return Ok(Ok(()));
         }
-        Ok(present.finish(&audited_facts(present, &batch.scan), workspace.now()))
+        Ok(present.finish(&with_audit(present, &batch.scan, audit.as_ref()), workspace.now()))
     })?;
     goal_checks::clean_up(workspace, &saved.state);
     if let Some(failed) = batch.first_failure() {
@@ -90,4 +92,12 @@ pub(super) fn run_and_finish(
     saved.value.clone()?;
     crate::change::conclude_goal(workspace, &batch.scan);
     Ok((batch, saved))
+}
+
+fn with_audit(state: &State, scan: &TreeScan, audit: Option<&AuditResult>) -> Facts {
+    let facts = scan::facts(state, Some(scan));
+    match audit {
+        Some(audit) => facts.with_review(audit.clone()),
+        None => facts,
+    }
 }

@@ -29,7 +29,13 @@ pub fn recheck(
         let scan = workspace.scan_for(&state, &[])?;
         let facts = scan::facts(&state, Some(&scan));
         let runs = state.orders_to_recheck(&RunRequest::default(), &facts)?;
-        let batch = Batch { state: &state, runs, expectation: Expectation::Pass, reason: None };
+        let batch = Batch {
+            state: &state,
+            runs,
+            expectation: Expectation::Pass,
+            reason: None,
+            force: false,
+        };
         let (batch, state) = if is_open {
             recheck_open_goal(workspace, &batch, scan, &mut execution)?
         } else {

@@ -3,6 +3,7 @@
 use pota_goal::TaskSpec;
 
 use super::change::{self, GoalUpdate};
+use super::plan_checks;
 use crate::actor::Actor;
 use crate::error::Error;
 use crate::outcome::Outcome;
@@ -16,7 +17,9 @@ pub fn replan(
     reason: Option<&str>,
 ) -> Result<Outcome<GoalUpdate>, Error> {
     change::not_for_workers(workspace, actor, || {
-        change::refuse_hollow_plan(tasks, &[])?;
-        change::apply(workspace, |state, now| state.replan(tasks, reason, now))
+        plan_checks::refuse_bad_commands(tasks, &[])?;
+        let warnings = plan_checks::validate_settings(workspace, &workspace.open_goal()?, tasks)?;
+        let outcome = change::apply(workspace, |state, now| state.replan(tasks, reason, now))?;
+        Ok(outcome.with_warnings(warnings))
     })
 }

@@ -4,11 +4,13 @@ use pota_config::Policy;
 use pota_goal::{CheckKind, EvidencePolicy, GoalSpec, Refusal, State, TaskSpec};
 
 use super::change::{self, GoalUpdate};
+use super::plan_checks;
 use crate::actor::Actor;
 use crate::change::applicable_policy_text;
 use crate::change::observe::{Trigger, observe_now};
 use crate::checkpoints::{self, CheckpointKind};
 use crate::error::Error;
+use crate::goal_checks::stored_settings;
 use crate::msg;
 use crate::outcome::Outcome;
 use crate::session_worktrees;
@@ -35,18 +37,22 @@ pub fn start(
 ) -> Result<Outcome<GoalUpdate>, Error> {
     change::without_taking_over(workspace, actor, || {
         let spec = goal_spec(workspace, actor, goal)?;
-        start_from_spec(workspace, spec.clone()).or_else(|error| {
+        // A plan that would be refused must not leave a checkpoint behind.
+        let planned = State::start(spec.clone(), workspace.now())?;
+        let warnings = plan_checks::validate_settings(workspace, &planned, &spec.tasks)?;
+        let outcome = start_from_spec(workspace, spec.clone()).or_else(|error| {
             let warning = workspace.set_aside_corrupt_state(error)?;
             match start_from_spec(workspace, spec) {
                 Ok(outcome) => Ok(outcome.with_warnings([warning])),
                 Err(error) => Err(error.with_warnings([warning])),
             }
-        })
+        })?;
+        Ok(outcome.with_warnings(warnings))
     })
 }
 
 fn goal_spec(workspace: &Workspace, actor: &Actor, goal: NewGoal) -> Result<GoalSpec, Error> {
-    change::refuse_hollow_plan(&goal.tasks, &goal.final_check)?;
+    plan_checks::refuse_bad_commands(&goal.tasks, &goal.final_check)?;
     let id = format!("goal-{}", uuid::Uuid::new_v4()).parse().expect("a UUID is a valid id");
     let mut spec = GoalSpec::new(id, goal.title, goal.tasks);
     spec.plan_id = goal.plan;
@@ -59,10 +65,19 @@ fn goal_spec(workspace: &Workspace, actor: &Actor, goal: NewGoal) -> Result<Goal
     let (record, _) = observe_now(workspace, Trigger::GoalStart(actor))?;
     spec.policy = applicable_policy_text(workspace, &record)?;
     let policy = Policy::parse(spec.policy.as_deref().unwrap_or_default())?;
-    spec.repository_checks =
-        policy.checks.into_iter().map(|check| (check.name, check.argv)).collect();
-    // A plan that would be refused must not leave a checkpoint behind.
-    State::start(spec.clone(), workspace.now())?;
+    // The goal pins these definitions, so a mistake in one would cost a waiver later.
+    if policy.checks.iter().any(|check| check.settings_json().is_some()) {
+        pota_check::validate_in_tree(
+            &policy.checks,
+            workspace.root(),
+            workspace.scan()?.manifest(),
+        )
+        .map_err(|mistake| policy.locate(mistake))?;
+    }
+    for check in policy.checks {
+        spec.repository_settings.insert(check.name.clone(), stored_settings(&check));
+        spec.repository_checks.push((check.name, check.argv));
+    }
     Ok(spec)
 }
 

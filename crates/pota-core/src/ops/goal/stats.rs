@@ -83,11 +83,12 @@ fn stale_checks(workspace: &Workspace, state: &State) -> Result<Vec<StaleCheck>,
     let runs = state.receipts().iter().filter(|receipt| receipt.source == Source::Tool);
     let mut passes: IndexMap<_, _> = runs.map(|run| ((&run.task_id, &run.kind), run)).collect();
     passes.retain(|_, run| run.outcome == RunOutcome::Passed);
-    let coverages: Vec<_> = passes.values().map(|run| run.coverage()).collect();
+    let coverages: Vec<_> = passes.values().map(|run| state.coverage_of(run)).collect();
     let scan = workspace.scan_for(state, &coverages)?;
     let mut stale = Vec::new();
-    for run in passes.into_values() {
-        if run.workspace_fingerprint != Some(scan.fingerprint(&run.coverage())) {
+    let outputs = state.outputs();
+    for (run, coverage) in passes.into_values().zip(&coverages) {
+        if run.workspace_fingerprint != Some(scan.fingerprint_without(coverage, &outputs)) {
             let task_id = run.task_id.clone();
             stale.push(StaleCheck { scope: run.scope, task_id, kind: run.kind.clone() });
         }

@@ -63,7 +63,7 @@ pub fn change_task(
     })
 }
 
-fn complete_task(
+pub(super) fn complete_task(
     workspace: &Workspace,
     id: &TaskId,
     waivers: &GateWaivers,

@@ -2,12 +2,13 @@
 
 use indexmap::IndexSet;
 use pota_goal::{
-    CheckKind, Fingerprint, Receipt, RunOutcome, RunRequest, Scope, State, Target, TaskId,
+    CheckKind, Fingerprint, GateWaivers, Receipt, Run, RunOutcome, RunRequest, Scope, State, Step,
+    Target, TaskId,
 };
 use serde::Serialize;
 
 use super::change::{self, Subject};
-use super::failure;
+use super::{failure, plan_checks, task};
 use crate::actor::Actor;
 use crate::command::PotaCommand;
 use crate::error::Error;
@@ -41,6 +42,7 @@ struct Recorded {
     task: Option<TaskId>,
     state: State,
     batch: FinishedBatch,
+    is_worker: bool,
 }
 
 /// Runs the checks of a task, or the final ones. It is an error unless all of them pass.
@@ -52,13 +54,40 @@ pub fn verify(
     execution: Execution,
 ) -> Result<Outcome<Vec<RunSummary>>, Error> {
     run_and_judge(workspace, actor, subject, request, Expectation::Pass, execution, |recorded| {
-        if let Some(failed) = recorded.batch.first_failure() {
-            let retry = PotaCommand::verify(&failed.run.order.targets[0]);
-            return Err(failure::failed(failed, &recorded.state, retry));
-        }
+        recorded.ensure_passed()?;
         let passed = failure::passed(&recorded.batch.runs);
         let next = Message::join([passed, next_after_pass(recorded)?], "; ");
         Ok(Outcome::new(newest_passes(recorded, request)?).with_next(next))
+    })
+}
+
+/// Like [`verify`]. If the checks pass, it also completes the task, which activates the next.
+pub fn verify_and_complete(
+    workspace: &Workspace,
+    actor: &Actor,
+    task: Option<TaskId>,
+    request: &RunRequest,
+    waivers: &GateWaivers,
+    execution: Execution,
+) -> Result<Outcome<Vec<RunSummary>>, Error> {
+    let subject = Subject::Task(task);
+    // A worker may well follow a hint that was written for the goal's owner.
+    if actor.is_worker() {
+        let outcome = verify(workspace, actor, subject, request, execution)?;
+        return Ok(outcome.with_warnings([msg!(worker_does_not_complete)]));
+    }
+    run_and_judge(workspace, actor, subject, request, Expectation::Pass, execution, |recorded| {
+        recorded.ensure_passed()?;
+        let id = recorded.task.as_ref().expect("the subject is a task");
+        let completed = task::complete_task(workspace, id, waivers)?;
+        let next = [
+            failure::passed(&recorded.batch.runs),
+            msg!(task_is_completed, task = id.to_string()),
+            completed.next.into(),
+        ];
+        Ok(Outcome::new(newest_passes(recorded, request)?)
+            .with_warnings(completed.warnings)
+            .with_next(Message::join(next, "; ")))
     })
 }
 
@@ -81,7 +110,7 @@ pub fn expect_failure(
                     warnings.push(msg!(check_passes_already, target = target.to_string()));
                 }
                 _ => {
-                    let retry = PotaCommand::verify(target);
+                    let retry = recorded.command_for(target);
                     return Err(failure::failed(finished, &recorded.state, retry));
                 }
             }
@@ -89,9 +118,11 @@ pub fn expect_failure(
         let Some(first) = failures.first() else {
             return Err(Error::failed(msg!(error_no_failure)).with_hint(msg!(hint_no_failure)));
         };
-        let command = PotaCommand::verify(&first.run.order.targets[0]);
-        let is_of_a_failure =
-            |receipt: &&Receipt| failures.iter().any(|failed| failed.run.log == receipt.log);
+        let command = recorded.command_for(&first.run.order.targets[0]);
+        let is_of_a_failure = |receipt: &&Receipt| {
+            let is_same = |run: &Run| run.log == receipt.log && run.ended_at == receipt.timestamp;
+            failures.iter().any(|failed| is_same(&failed.run))
+        };
         let receipts = recorded.state.receipts().iter().filter(is_of_a_failure);
         let expected = ExpectedFailures {
             runs: receipts.map(RunSummary::of).collect(),
@@ -106,6 +137,9 @@ pub fn expect_failure(
 /// is a command to change to. Otherwise that reason is for keeping a command that seems hollow.
 pub(super) fn prepare(workspace: &Workspace, request: &RunRequest) -> Result<RunRequest, Error> {
     workspace.store().ensure_writable()?;
+    if let Some(argv) = &request.argv {
+        plan_checks::refuse_shell_operator(argv)?;
+    }
     if let Some(path) = request.watch.iter().find(|path| !workspace.tree().contains(path.as_str()))
     {
         let message = msg!(error_watch_missing, path = path.to_string());
@@ -135,8 +169,8 @@ fn run_and_judge<T>(
         crate::ownership::take_over_if_successor(workspace, actor)?;
         let state = workspace.open_goal()?;
         let task = subject.resolve(&state)?;
-        let warnings = unrequired_kinds(required_kinds(&state, task.as_ref())?, request);
-        let recorded = run(workspace, state, task, request, expectation, &mut execution);
+        let warnings = unrequired_kinds(&state, task.as_ref(), request)?;
+        let recorded = run(workspace, actor, state, task, request, expectation, &mut execution);
         match recorded.and_then(|recorded| judge(&recorded)) {
             Ok(outcome) => Ok(outcome.with_warnings(warnings)),
             Err(error) => Err(error.with_warnings(warnings)),
@@ -146,6 +180,7 @@ fn run_and_judge<T>(
 
 fn run(
     workspace: &Workspace,
+    actor: &Actor,
     state: State,
     task: Option<TaskId>,
     request: &RunRequest,
@@ -159,11 +194,13 @@ fn run(
         Some(task) => state.orders_for_task(task, &prepared, &facts)?,
         None => state.orders_for_goal(&prepared, &facts)?,
     };
-    let batch = Batch { state: &state, runs, expectation, reason: request.amend.as_deref() };
+    let is_worker = actor.is_worker();
+    let force = is_worker || !request.kinds.is_empty();
+    let batch = Batch { state: &state, runs, expectation, reason: request.amend.as_deref(), force };
     batch.refuse_hollow_commands()?;
     let batch = batch.run(workspace, scan, execution)?;
     let state = batch.store(workspace, &state)?;
-    Ok(Recorded { task, state, batch })
+    Ok(Recorded { task, state, batch, is_worker })
 }
 
 fn required_kinds<'a>(state: &'a State, task: Option<&TaskId>) -> Result<&'a [CheckKind], Error> {
@@ -173,15 +210,23 @@ fn required_kinds<'a>(state: &'a State, task: Option<&TaskId>) -> Result<&'a [Ch
     })
 }
 
-fn unrequired_kinds(required: &[CheckKind], request: &RunRequest) -> Vec<Message> {
-    let warn = |kind: &CheckKind| {
-        let required = pota_text::names(required, 6, 64);
-        msg!(check_not_required, kind = kind.to_string(), required)
-    };
-    request.kinds.iter().filter(|kind| !required.contains(kind)).map(warn).collect()
+fn unrequired_kinds(
+    state: &State,
+    task: Option<&TaskId>,
+    request: &RunRequest,
+) -> Result<Vec<Message>, Error> {
+    let labels: Vec<_> = required_kinds(state, task)?.iter().map(CheckKind::label).collect();
+    let task = task.map(|id| state.task(id)).transpose()?;
+    let mut warnings = Vec::new();
+    for kind in request.kinds.iter().filter(|kind| !state.would_require(task, kind)) {
+        let required = pota_text::names(&labels, 6, 64);
+        warnings.push(msg!(check_not_required, kind = kind.safe_label(200), required));
+    }
+    Ok(warnings)
 }
 
-fn next_after_pass(Recorded { task, state, batch }: &Recorded) -> Result<Message, Error> {
+fn next_after_pass(recorded: &Recorded) -> Result<Message, Error> {
+    let Recorded { task, state, batch, .. } = recorded;
     let active = state.queue().active;
     // Beside other tasks, the goal's next step may be about another task than the caller's.
     if let Some(id) = task
@@ -196,7 +241,7 @@ fn next_after_pass(Recorded { task, state, batch }: &Recorded) -> Result<Message
 
 /// The passes of the kinds that were named, or else of those that ran, or else of all required ones.
 fn newest_passes(recorded: &Recorded, request: &RunRequest) -> Result<Vec<RunSummary>, Error> {
-    let Recorded { task, state, batch } = recorded;
+    let Recorded { task, state, batch, .. } = recorded;
     let mut kinds: IndexSet<_> = request.kinds.iter().collect();
     if kinds.is_empty() {
         let ran: Vec<&Target> =
@@ -211,6 +256,25 @@ fn newest_passes(recorded: &Recorded, request: &RunRequest) -> Result<Vec<RunSum
         state.receipts().iter().rfind(|receipt| receipt.task_id == *task && receipt.kind == *kind)
     };
     Ok(kinds.into_iter().filter_map(newest).map(RunSummary::of).collect())
+}
+
+impl Recorded {
+    fn ensure_passed(&self) -> Result<(), Error> {
+        let Some(failed) = self.batch.first_failure() else { return Ok(()) };
+        Err(failure::failed(failed, &self.state, self.command_for(&failed.run.order.targets[0])))
+    }
+
+    /// The command that runs the target again. A task that was given to an agent is completed by
+    /// whoever gave it.
+    fn command_for(&self, target: &Target) -> PotaCommand {
+        let is_assigned = |id| self.state.task(id).is_ok_and(|it| it.assigned_agent_id.is_some());
+        match &target.task {
+            Some(id) if self.is_worker || is_assigned(id) => {
+                PotaCommand::for_worker(Step::Verify(id))
+            }
+            _ => PotaCommand::verify(target),
+        }
+    }
 }
 
 impl RunSummary {

@@ -86,7 +86,7 @@ fn task_of<'a>(state: &'a State, call: &Dispatch) -> Option<&'a Task> {
     let active: Vec<_> = state.tasks_with(TaskStatus::Active).collect();
     let is_named = |task: &&Task| {
         let brief = PotaCommand::new("goal brief").with(&task_argument(&task.id));
-        let verify = PotaCommand::for_step(Step::Verify(&task.id));
+        let verify = PotaCommand::for_worker(Step::Verify(&task.id));
         mentions(&call.prompt, &brief) || mentions(&call.prompt, &verify)
     };
     let named: Vec<_> = active.iter().copied().filter(is_named).collect();

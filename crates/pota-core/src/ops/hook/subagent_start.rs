@@ -80,7 +80,7 @@ fn task_line(task: &Task, how_to_check: Message, limit: usize) -> Message {
 
 fn verify(state: &State, task: &Task, limit: usize) -> Message {
     let step = state.next_step_for(task, &Facts::default());
-    msg!(hook_subagent_check, command = wording::command(Some(step), limit))
+    msg!(hook_subagent_check, command = wording::subagent_command(step, limit))
 }
 
 fn run_checks_directly(_: &State, task: &Task, limit: usize) -> Message {

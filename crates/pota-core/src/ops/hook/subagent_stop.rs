@@ -48,7 +48,7 @@ pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
             hook_subagent_block,
             task = wording::task(task, limit),
             problems = problems(limit),
-            command = wording::command(Some(step), limit)
+            command = wording::subagent_command(step, limit)
         )
     });
     Ok(HookEffect::Block(reason).into())

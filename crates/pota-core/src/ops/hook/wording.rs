@@ -17,11 +17,20 @@ const OTHER_GOAL_BUDGET: usize = 300;
 /// The command for a step. A command cannot be clipped, so one that is too long or would break out
 /// of its backticks gives way to `pota status`, which shows it.
 pub(super) fn command(step: Option<Step>, limit: usize) -> PotaCommand {
+    shown_or_status(step.map(PotaCommand::for_step), limit)
+}
+
+/// Like [`command`], for a subagent, which leaves completing its task to its parent.
+pub(super) fn subagent_command(step: Step, limit: usize) -> PotaCommand {
+    shown_or_status(Some(PotaCommand::for_worker(step)), limit)
+}
+
+fn shown_or_status(command: Option<PotaCommand>, limit: usize) -> PotaCommand {
     let can_be_shown = |command: &PotaCommand| {
         let text = command.to_string();
         text.len() <= 48 + limit && !text.contains('`')
     };
-    step.map(PotaCommand::for_step).filter(can_be_shown).unwrap_or_else(PotaCommand::status)
+    command.filter(can_be_shown).unwrap_or_else(PotaCommand::status)
 }
 
 /// A task's id and title.
@@ -105,7 +114,7 @@ pub(super) fn check_problems(
             },
             _ => continue,
         };
-        problems.push(Message::join([name(check.kind.as_str(), limit).into(), problem], " "));
+        problems.push(Message::join([check.kind.safe_label(limit).into(), problem], " "));
     }
     if problems.is_empty() {
         return None;

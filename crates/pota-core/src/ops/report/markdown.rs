@@ -70,7 +70,7 @@ fn tasks(proof: &Proof) -> String {
 fn checks(proof: &Proof) -> String {
     let rows = proof.checks.iter().map(|check| {
         [
-            escaped(&format!("{}: {}", cells::check_owner(check.task_id), check.kind.as_str())),
+            escaped(&format!("{}: {}", cells::check_owner(check.task_id), check.kind.label())),
             check.argv.map(command).unwrap_or_default(),
             cells::check_result(check),
             check.duration_ms.map(duration).unwrap_or_default(),
@@ -112,7 +112,7 @@ fn outputs(proof: &Proof) -> String {
     let mut text = String::new();
     for check in &proof.checks {
         let Some(output) = &check.output else { continue };
-        text += &format!("\n{}\n\n", msg!(report_output_of, kind = escaped(check.kind.as_str())));
+        text += &format!("\n{}\n\n", msg!(report_output_of, kind = escaped(check.kind.label())));
         // The output could close a fenced code block, but not an indented one.
         for line in output.lines() {
             text += &format!("    {line}\n");
