@@ -22,7 +22,7 @@ impl Disk for FakeDisk {
     }
 }
 
-fn judge(command: &str, asked: &[&str], allowed: &[&str]) -> Option<Rule> {
+fn with_parsed<T>(command: &str, inspect: impl FnOnce(&ParsedCommand) -> T) -> T {
     let root = "/home/dev/shop".into();
     let temporary = ["/tmp".into()];
     let context = GuardContext {
@@ -33,10 +33,16 @@ fn judge(command: &str, asked: &[&str], allowed: &[&str]) -> Option<Rule> {
         temporary: &temporary,
         disk: &FakeDisk,
     };
+    inspect(&ParsedCommand::of(command, &context))
+}
+
+fn judge(command: &str, asked: &[&str], allowed: &[&str]) -> Option<Rule> {
     let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>();
-    let parsed = ParsedCommand::of(command, &context);
-    parsed.activities().for_each(drop);
-    parsed.matching_rule(&owned(asked), &owned(allowed)).map(|concern| concern.rule)
+    with_parsed(command, |parsed| {
+        parsed.activities().for_each(drop);
+        parsed.writable_places();
+        parsed.matching_rule(&owned(asked), &owned(allowed)).map(|found| found.rule)
+    })
 }
 
 fn cases() -> Vec<(String, String)> {
@@ -169,5 +175,54 @@ proptest! {
     fn text_that_is_only_printed_is_never_asked_about(command in prop::sample::select(cases()), noise in "[ -&(-~한]{0,8}") {
         prop_assert_eq!(judge(&format!("echo '{}{noise}'", command.1.replace('\'', "")), &[], &[]), None);
         judge(&format!("{noise}{}{noise}", command.1), &[], &[]);
+    }
+}
+
+fn writable_places(command: &str) -> Vec<Utf8PathBuf> {
+    with_parsed(command, |parsed| parsed.writable_places())
+}
+
+#[test]
+fn a_command_only_reads_if_every_program_in_it_is_known_to() {
+    for command in [
+        "cat src/cart.rs | head -3",
+        "cd src && rg total 2>/dev/null; git log --oneline -5 2>&1",
+        "sed -n '1,20p' src/cart.rs",
+        "find . -name '*.rs' | sort | uniq",
+        "bash -lc 'ls -la && git -C src status'",
+        "pota status",
+    ] {
+        assert!(writable_places(command).is_empty(), "{command}");
+    }
+    for command in [
+        "echo a > b",
+        "> b",
+        "cat <<EOF >> b\na\nEOF",
+        "{ echo a; } > b",
+        "for f in a; do echo $f; done > b",
+        "echo a | tee b",
+        "sed -i.bak s/a/b/ c",
+        "sed -Ei s/a/b/ c",
+        "sed --in-place s/a/b/ c",
+        "sort -o a a",
+        "find . -name a -delete",
+        "ls | xargs rm",
+        "echo $(./generate)",
+        "$EDITOR a",
+        "git checkout a",
+        "git diff --output=a",
+        "python3 -c pass",
+        "bash script.sh",
+        "echo 'touch a' | sh",
+    ] {
+        assert!(!writable_places(command).is_empty(), "{command}");
+    }
+}
+
+#[test]
+fn a_command_that_writes_names_the_other_folders_that_it_reaches() {
+    for command in ["cd ../api && make", "git -C ../api pull", "rm ../api/a", "echo a > ../api/a"] {
+        let places = writable_places(command);
+        assert!(places.iter().any(|place| place.starts_with("/home/dev/api")), "{command}");
     }
 }
