@@ -81,6 +81,8 @@ fn only_reads(step: &Step, context: &GuardContext) -> bool {
                 |word: &&str| WRITING_FIND_ACTIONS.iter().any(|it| word.starts_with(it));
             !arguments.iter().any(is_writing)
         }
+        // The programs in the shell's script are steps of their own.
+        "sh" | "bash" | "zsh" | "dash" => has_option(&arguments[..arguments.len().min(1)], "c", ""),
         "sort" | "tree" => !has_option(&arguments, "o", "output"),
         "uniq" => operands(&arguments, &[]).len() < 2,
         "pota" => matches!(operands(&arguments, &["--root"]).first(), Some(&("status" | "guide"))),

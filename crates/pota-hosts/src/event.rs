@@ -139,6 +139,8 @@ pub enum Tool {
     },
     /// Starts a subagent.
     Dispatch(Dispatch),
+    /// A tool that pota does not know and that may change files, such as one of an MCP server.
+    MayWrite,
     Other,
 }
 

@@ -57,7 +57,8 @@ impl Project {
             let mut text = String::from("import pytest\n");
             for (number, owner) in TEST_OWNERS.iter().enumerate() {
                 text += &"\n".repeat(8);
-                text += &format!("def test_{owner}_{file}():\n    assert total({file}) == {number}\n");
+                text +=
+                    &format!("def test_{owner}_{file}():\n    assert total({file}) == {number}\n");
             }
             scratch.write(format!("tests/test_{file}.py"), text);
         }

@@ -22,7 +22,9 @@ enum AgentStep {
     Breaks,
     Fixes,
     Commits,
-    Pulls { is_rebase: bool },
+    Pulls {
+        is_rebase: bool,
+    },
     Pushes,
     CancelsAGoal,
     Checks,

@@ -56,8 +56,37 @@ pub(super) fn decode(name: &str, input: Option<&RawValue>, response: Option<&Raw
         }
         "grep" => Tool::Search { path: input().file_path.0.into() },
         name if starts_subagent(name) => Tool::Dispatch(dispatch(input(), response)),
+        name if may_write(name) => Tool::MayWrite,
         _ => Tool::Other,
     }
+}
+
+/// Judges an unknown tool by the words of its name. A host's own tools mostly manage the session, so
+/// one of them has to say that it writes. An MCP server's tool has to say that it does not.
+fn may_write(tool: &str) -> bool {
+    const WRITING: [&str; 14] = [
+        "write",
+        "edit",
+        "replace",
+        "insert",
+        "delete",
+        "move",
+        "rename",
+        "patch",
+        "exec",
+        "execute",
+        "run",
+        "shell",
+        "powershell",
+        "monitor",
+    ];
+    const READING: [&str; 12] = [
+        "get", "list", "read", "search", "find", "query", "fetch", "view", "show", "resolve",
+        "describe", "status",
+    ];
+    let own_name = tool.rsplit("__").next().unwrap_or(tool);
+    let has_word = |words: &[&str]| own_name.split(['_', '-']).any(|word| words.contains(&word));
+    has_word(&WRITING) || (tool.starts_with("mcp__") && !has_word(&READING))
 }
 
 fn starts_subagent(tool: &str) -> bool {
@@ -97,4 +126,24 @@ fn paths_in_patch(patch: &str) -> Vec<Utf8PathBuf> {
         .filter(|(verb, _)| verb.ends_with("File") || *verb == "Move to")
         .map(|(_, path)| path.trim().into())
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unknown_tool_may_write_unless_its_name_says_otherwise() {
+        for name in [
+            "mcp__files__write_file",
+            "mcp__ide__find_and_replace",
+            "mcp__a__format",
+            "files_edit_file",
+        ] {
+            assert_eq!(decode(name, None, None), Tool::MayWrite, "{name}");
+        }
+        for name in ["mcp__shell__list-files", "TodoWrite", "update_plan", "WebFetch"] {
+            assert_eq!(decode(name, None, None), Tool::Other, "{name}");
+        }
+    }
 }

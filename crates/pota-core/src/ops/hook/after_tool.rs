@@ -21,7 +21,7 @@ const SOURCE_EXTENSIONS: [&str; 24] = [
 ];
 
 pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
-    if matches!(hook.event.tool, Some(Tool::Shell { .. } | Tool::Edit { .. })) {
+    if matches!(hook.event.tool, Some(Tool::Shell { .. } | Tool::Edit { .. } | Tool::MayWrite)) {
         turn::log(hook, TurnEvent::ToolEnded);
     }
     match &hook.event.tool {

@@ -23,6 +23,10 @@ pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
             reminders::give(hook, reminders::large_file(hook, path))
         }
         Some(Tool::Search { path }) => reminders::give(hook, reminders::broad_search(path)),
+        Some(Tool::MayWrite) => {
+            let place = std::slice::from_ref(&hook.guard().cwd);
+            Ok(HookReply::default().with_notice(turn::before_command(hook, place, false)))
+        }
         Some(Tool::Dispatch(call)) => {
             dispatch::record_call(hook, call)?;
             Ok(HookReply::default())
