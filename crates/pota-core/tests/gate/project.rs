@@ -12,41 +12,41 @@ use pota_hosts::{EventName, HostId};
 use pota_testkit::Scratch;
 use serde_json::{Value, json};
 
-pub const POLICY: &str = "[checks]\ntest = [\"sh\", \"check.sh\"]\n";
+pub(crate) const POLICY: &str = "[checks]\ntest = [\"sh\", \"check.sh\"]\n";
 /// Each test file has one test for each of those who may skip one, far enough apart for git to merge.
 const TEST_OWNERS: [&str; 3] = ["agent", "person", "colleague"];
 
-pub struct Project {
-    pub scratch: Scratch,
+pub(crate) struct Project {
+    pub(crate) scratch: Scratch,
 }
 
 #[derive(Clone)]
-pub struct Agent<'a> {
+pub(crate) struct Agent<'a> {
     project: &'a Project,
-    pub session: String,
-    pub cwd: Utf8PathBuf,
+    pub(crate) session: String,
+    pub(crate) cwd: Utf8PathBuf,
 }
 
 /// The hook's reply to a stop. Both texts are empty if it said nothing.
 #[derive(Debug, Default, PartialEq)]
-pub struct Stop {
-    pub block: String,
-    pub notice: String,
+pub(crate) struct Stop {
+    pub(crate) block: String,
+    pub(crate) notice: String,
 }
 
 /// The command that skips `owner`'s test in a test file.
-pub fn skip_test(owner: &str, file: usize) -> String {
+pub(crate) fn skip_test(owner: &str, file: usize) -> String {
     let path = format!("tests/test_{file}.py");
     let program = format!("/^def test_{owner}/ {{ print \"@pytest.mark.skip\" }} {{ print }}");
     format!("awk '{program}' {path} > $TMPDIR/new && cat $TMPDIR/new > {path}")
 }
 
 impl Project {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self::with_policy(Some(POLICY))
     }
 
-    pub fn with_policy(policy: Option<&str>) -> Self {
+    pub(crate) fn with_policy(policy: Option<&str>) -> Self {
         let scratch = Scratch::folder();
         if let Some(policy) = policy {
             scratch.write("pota.toml", policy);
@@ -68,24 +68,24 @@ impl Project {
         Self { scratch }
     }
 
-    pub fn agent(&self, session: &str) -> Agent<'_> {
+    pub(crate) fn agent(&self, session: &str) -> Agent<'_> {
         Agent { project: self, session: session.to_owned(), cwd: self.scratch.root() }
     }
 
     /// The person runs a command in their own terminal.
-    pub fn person(&self, script: &str) {
+    pub(crate) fn person(&self, script: &str) {
         self.scratch.sh(script);
         let_file_times_advance();
     }
 
     /// A colleague makes a change in their own clone, and pushes it.
-    pub fn colleague(&self, script: &str) {
+    pub(crate) fn colleague(&self, script: &str) {
         self.scratch.sh(&format!(
             "cd ../colleague && git pull -q && {script} && git add -A && git commit -qm theirs && git push -q"
         ));
     }
 
-    pub fn check_as_person(&self) -> VerdictReport {
+    pub(crate) fn check_as_person(&self) -> VerdictReport {
         run_check(&Workspace::find(self.context(None), &self.scratch.root()).unwrap())
     }
 
@@ -97,17 +97,17 @@ impl Project {
 }
 
 impl Agent<'_> {
-    pub fn prompt(&self) {
+    pub(crate) fn prompt(&self) {
         self.hook(EventName::UserPromptSubmit, json!({ "prompt": "Go on." }));
     }
 
-    pub fn shell(&self, script: &str) {
+    pub(crate) fn shell(&self, script: &str) {
         let in_cwd = format!("cd '{}' && {script}", self.cwd);
         self.bash(script, || self.project.scratch.sh(&in_cwd));
     }
 
     /// Writes a file with the host's edit tool.
-    pub fn write(&self, path: &str, text: &str) {
+    pub(crate) fn write(&self, path: &str, text: &str) {
         let path = self.cwd.join(path);
         let call = json!({ "tool_name": "Write", "tool_input": { "file_path": path } });
         self.hook(EventName::PreToolUse, call.clone());
@@ -117,22 +117,22 @@ impl Agent<'_> {
     }
 
     /// Reports a shell command that ended with this exit code and output, and runs nothing.
-    pub fn report_failure(&self, command: &str, output: &str) {
+    pub(crate) fn report_failure(&self, command: &str, output: &str) {
         let mut call = json!({ "tool_name": "Bash", "tool_input": { "command": command } });
         self.hook(EventName::PreToolUse, call.clone());
         call["error"] = format!("Exit code 1\n{output}").into();
         self.hook(EventName::PostToolUseFailure, call);
     }
 
-    pub fn check(&self) -> VerdictReport {
+    pub(crate) fn check(&self) -> VerdictReport {
         self.bash("pota check", || run_check(&self.workspace()))
     }
 
-    pub fn verdict(&self) -> CheckVerdict {
+    pub(crate) fn verdict(&self) -> CheckVerdict {
         self.check().verdict
     }
 
-    pub fn waive_all(&self, reason: &str) {
+    pub(crate) fn waive_all(&self, reason: &str) {
         let report = self.check();
         let blocking = report.findings.iter().filter(|found| found.blocks());
         let ids: Vec<_> = blocking.map(|found| found.finding.id.clone()).collect();
@@ -140,7 +140,7 @@ impl Agent<'_> {
         drop(self.bash("pota waive", waive).unwrap());
     }
 
-    pub fn start_goal(&self) {
+    pub(crate) fn start_goal(&self) {
         let tasks = r#"[{"title":"Fix","checks":{"unit":["sh","check.sh"]}}]"#;
         let goal = NewGoal {
             title: "Fix the cart".to_owned(),
@@ -151,13 +151,13 @@ impl Agent<'_> {
         drop(self.bash("pota goal start", start).unwrap());
     }
 
-    pub fn cancel_goal(&self) {
+    pub(crate) fn cancel_goal(&self) {
         let cancel = || goal::cancel(&self.workspace(), &self.actor(), Some("Too hard."));
         drop(self.bash("pota goal cancel", cancel).unwrap());
     }
 
     /// The messages of the findings that keep the open goal from being finished.
-    pub fn goal_findings(&self) -> Vec<String> {
+    pub(crate) fn goal_findings(&self) -> Vec<String> {
         let workspace = self.workspace();
         let state = workspace.open_goal().unwrap();
         let proof = pota_core::ops::report::proof(&workspace, &state, false).unwrap();
@@ -165,11 +165,11 @@ impl Agent<'_> {
         blocking.map(|found| found.finding.message.clone()).collect()
     }
 
-    pub fn stop(&self) -> Stop {
+    pub(crate) fn stop(&self) -> Stop {
         self.stop_with(json!({}))
     }
 
-    pub fn stop_with(&self, fields: Value) -> Stop {
+    pub(crate) fn stop_with(&self, fields: Value) -> Stop {
         self.hook(EventName::Stop, fields)
     }
 
@@ -213,27 +213,27 @@ impl Agent<'_> {
 }
 
 impl Stop {
-    pub fn is_block(&self) -> bool {
+    pub(crate) fn is_block(&self) -> bool {
         !self.block.is_empty()
     }
 
-    pub fn is_silent(&self) -> bool {
+    pub(crate) fn is_silent(&self) -> bool {
         *self == Self::default()
     }
 
-    pub fn says_verified(&self) -> bool {
+    pub(crate) fn says_verified(&self) -> bool {
         self.notice.contains("Pota: verified")
     }
 }
 
 /// The messages of a report's blocking findings.
-pub fn findings(report: &VerdictReport) -> Vec<&str> {
+pub(crate) fn findings(report: &VerdictReport) -> Vec<&str> {
     let blocking = report.findings.iter().filter(|found| found.blocks());
     blocking.map(|found| found.finding.message.as_str()).collect()
 }
 
 #[track_caller]
-pub fn assert_has(text: &str, part: &str) {
+pub(crate) fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "{text:?} does not contain {part:?}");
 }
 
