@@ -178,7 +178,7 @@ fn syntax_error(text: &str, error: &toml::de::Error) -> PolicyError {
     let mut next_characters = text[offset.min(text.len())..].chars().take(2);
     let problem = match next_characters.find(|c| matches!(c, '\u{a0}' | '“' | '”' | '\r')) {
         Some(c) => format!("{} (there is a U+{:04X} here)", error.message(), u32::from(c)),
-        None => error.message().to_owned(),
+        None => error.message().replace("expected usize", "expected a whole number"),
     };
     error_at(text, offset, &problem)
 }

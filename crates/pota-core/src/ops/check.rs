@@ -5,6 +5,7 @@ mod background;
 mod failure;
 mod report;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use pota_check::{Inputs, Job, RunOptions, Schedule, ScheduleReport, Tracking};
@@ -148,9 +149,9 @@ fn run_and_judge(
     let ScheduleReport { checks, manifest, store_error } = schedule.run(observer);
 
     let mut warnings = Vec::new();
-    let has_run = checks.iter().any(|check| !check.cached);
     let is_interrupted = request.cancel.is_cancelled();
-    if let Some(after) = manifest.filter(|_| has_run && !is_interrupted) {
+    let newer = manifest.filter(|manifest| !Arc::ptr_eq(manifest, &scan.shared_manifest()));
+    if let Some(after) = newer && !is_interrupted {
         warnings = unmatched_pattern_warnings(&review.policy.checks, &scan);
         // What was written meanwhile belongs to the change, so it is audited too.
         if !after.changes_since(scan.manifest(), &Default::default()).is_empty() {
