@@ -34,7 +34,7 @@ impl PatternList {
         let name_start = name_start(path);
         let last_match = self.patterns.iter().rfind(|pattern| {
             matches(pattern, path, name_start, false)
-                || matches_folder(pattern, &path[..name_start])
+                || any_folder(&path[..name_start], |folder, at| matches(pattern, folder, at, true))
         });
         last_match.map_or(self.holds_other_files, |pattern| !pattern.is_negative())
     }
@@ -97,14 +97,28 @@ impl<'a> TreeMatcher<'a> {
             }
         };
         self.index_folders();
+        // A plain name and `*.suffix` are tried on every file of the tree, so they take a short cut.
+        let is_plain_name = !is_anchored && pattern.first_wildcard_pos.is_none();
+        let is_suffix = !is_anchored && pattern.mode.contains(Mode::ENDS_WITH);
+        let is_match = |path: &[u8], name_start: usize, is_folder: bool| {
+            if is_plain_name {
+                path[name_start..] == *text
+            } else if is_suffix {
+                path[name_start..].ends_with(&text[1..])
+            } else {
+                matches(pattern, path, name_start, is_folder)
+            }
+        };
+        let can_match_files = !pattern.mode.contains(Mode::MUST_BE_DIR);
         let first = self.folders.partition_point(|run| run.end <= candidates.start);
         for run in self.folders[first..].iter().take_while(|run| run.start < candidates.end) {
             let name_start = self.name_starts[run.start];
-            if matches_folder(pattern, &self.paths[run.start][..name_start]) {
+            if any_folder(&self.paths[run.start][..name_start], |path, at| is_match(path, at, true))
+            {
                 files.insert_range(run.clone());
-            } else if !pattern.mode.contains(Mode::MUST_BE_DIR) {
+            } else if can_match_files {
                 for position in run.clone() {
-                    if matches(pattern, self.paths[position], name_start, false) {
+                    if is_match(self.paths[position], name_start, false) {
                         files.insert(position);
                     }
                 }
@@ -144,12 +158,13 @@ fn name_start(path: &[u8]) -> usize {
     path.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)
 }
 
-/// Whether the pattern matches `folder`, which is empty or ends with a slash, or one above it.
-fn matches_folder(pattern: &Pattern, folder: &[u8]) -> bool {
+/// Whether `folder`, which is empty or ends with a slash, or one above it is a match. `is_match` is
+/// given a folder's path and the start of its name.
+fn any_folder(folder: &[u8], is_match: impl Fn(&[u8], usize) -> bool) -> bool {
     let mut name_start = 0;
     for (end, &byte) in folder.iter().enumerate() {
         if byte == b'/' {
-            if matches(pattern, &folder[..end], name_start, true) {
+            if is_match(&folder[..end], name_start) {
                 return true;
             }
             name_start = end + 1;

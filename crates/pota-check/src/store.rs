@@ -15,6 +15,9 @@ use serde::{Deserialize, Serialize};
 use crate::job::{self, Job};
 
 const FOLDER: &str = "checks";
+/// A failure names its log, and the path of a worktree's state has two long hashes. So the logs are
+/// kept apart, but still below `projects`, which is all that a sandbox may write.
+const LOGS_FOLDER: &str = "projects/logs";
 const SCHEMA_VERSION: u32 = 1;
 const FILE_LIMIT: u64 = 1 << 20;
 /// A definition keeps the results for this many states of its inputs.
@@ -28,6 +31,8 @@ pub struct ResultStore {
     home: Utf8PathBuf,
     /// The store's folder, relative to `home`.
     folder: Utf8PathBuf,
+    /// The folder of the logs, relative to `home`.
+    logs: Utf8PathBuf,
 }
 
 /// Stands for all of a check's definition that can change its result. Its name is no part of that.
@@ -75,7 +80,7 @@ pub struct StoredResult {
     /// The end of the output. Only the newest result keeps it, and only if it is no pass.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub tail: String,
-    /// The name of the log in the store's folder. Only the newest result has one.
+    /// The name of the check's log. Only the newest result has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
     /// The check ran in the background, and nobody has been shown its failure yet.
@@ -103,7 +108,9 @@ pub enum StoredOutcome {
 impl ResultStore {
     /// The store in a worktree's state, which is at `state_path` below pota's home.
     pub fn new(home: &Utf8Path, state_path: &Utf8Path) -> Self {
-        Self { home: home.to_owned(), folder: state_path.join(FOLDER) }
+        let worktree = blake3::hash(state_path.as_str().as_bytes()).to_hex();
+        let logs = Utf8Path::new(LOGS_FOLDER).join(&worktree[..8]);
+        Self { home: home.to_owned(), folder: state_path.join(FOLDER), logs }
     }
 
     /// Opens the store's folder for writing, and creates it if it is missing.
@@ -117,7 +124,11 @@ impl ResultStore {
     }
 
     pub(crate) fn log_path(&self, name: &str) -> Utf8PathBuf {
-        self.home.join(&self.folder).join(name)
+        self.home.join(&self.logs).join(name)
+    }
+
+    pub(crate) fn create_log_folder(&self) -> Result<Dir, pota_fs::Error> {
+        Dir::create(&self.home, &self.logs)
     }
 
     /// The history of each definition.
@@ -130,8 +141,10 @@ impl ResultStore {
 
     /// Removes the oldest logs, and the oldest definitions that are not `in_use`.
     pub(crate) fn prune(&self, in_use: &[DefinitionId]) -> Result<(), pota_fs::Error> {
+        if let Some(logs) = Dir::open(&self.home, &self.logs)? {
+            logs.prune(in_use.len() + SPARE_LOGS, |_| false)?;
+        }
         let folder = self.create_folder()?;
-        folder.prune(in_use.len() + SPARE_LOGS, |name| !name.ends_with(".log"))?;
         let names = folder.names()?;
         let stems = names.iter().filter_map(|name| name.strip_suffix(".lock"));
         let mut spare: Vec<_> = stems.map(|stem| DefinitionId(stem.to_owned())).collect();
@@ -295,14 +308,16 @@ mod tests {
         let scratch = Scratch::folder();
         let store = ResultStore::new(&scratch.root(), "state".into());
         let folder = store.create_folder().unwrap();
+        let logs = store.create_log_folder().unwrap();
         let ids: Vec<_> = (0..300).map(|number| DefinitionId(number.to_string())).collect();
         for id in &ids {
             fixture().write(&folder, id).unwrap();
             folder.create_file(&id.lock_name()).unwrap();
-            folder.create_file(&format!("{}.log", id.0)).unwrap();
+            logs.create_file(&format!("{}.log", id.0)).unwrap();
         }
         store.prune(&ids[..1]).unwrap();
-        assert_eq!(folder.names().unwrap().len(), 2 * (SPARE_DEFINITIONS + 1) + SPARE_LOGS + 1);
+        assert_eq!(folder.names().unwrap().len(), 2 * (SPARE_DEFINITIONS + 1));
+        assert_eq!(logs.names().unwrap().len(), SPARE_LOGS + 1);
         assert_eq!(History::read(&folder, &ids[0]), fixture());
     }
 }

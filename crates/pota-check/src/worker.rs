@@ -4,7 +4,7 @@ use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use pota_fs::{Cause, Dir};
+use pota_fs::{Cause, Dir, ok_or_log};
 use pota_tree::{ChangeWatcher, Clock, Manifest, Tree};
 
 use crate::inputs::Inputs;
@@ -134,7 +134,7 @@ impl<'a> Worker<'a> {
         locked.unwrap_or_else(|error| {
             self.note_store_error(error);
             let before = self.latest_manifest().expect("the tree is tracked");
-            (self.run_on(&before, index, tracking, None, events), Some(before))
+            (self.run_on(&before, index, tracking, events), Some(before))
         })
     }
 
@@ -175,7 +175,7 @@ impl<'a> Worker<'a> {
             history.has_unfinished_run = true;
             self.write(&history, folder, index);
         }
-        let report = self.run_on(&before, index, tracking, Some(folder), events);
+        let report = self.run_on(&before, index, tracking, events);
         if let Some(mut stored) = report.to_stored(job, (tracking.clock)()) {
             stored.is_unreported = tracking.is_background && !report.has_passed();
             if self.logs.is_none() && report.log.is_some() {
@@ -193,11 +193,15 @@ impl<'a> Worker<'a> {
         before: &Manifest,
         index: usize,
         tracking: &Tracking,
-        folder: Option<&Dir>,
         events: &SyncSender<Event>,
     ) -> CheckReport {
         let watcher = ChangeWatcher::start(tracking.tree, before);
-        let mut report = self.run_command(index, folder, events);
+        let mut store_logs = None;
+        if self.logs.is_none() {
+            store_logs =
+                ok_or_log(tracking.store.create_log_folder(), "the check runs without a log");
+        }
+        let mut report = self.run_command(index, store_logs.as_ref(), events);
         report.fingerprint = Some(tracking.inputs.fingerprint(index, before));
         if report.outcome == CheckOutcome::Interrupted {
             return report;
@@ -227,11 +231,11 @@ impl<'a> Worker<'a> {
     fn run_command(
         &self,
         index: usize,
-        store_folder: Option<&Dir>,
+        store_logs: Option<&Dir>,
         events: &SyncSender<Event>,
     ) -> CheckReport {
         let job = &self.jobs[index];
-        let created = match (self.logs, store_folder) {
+        let created = match (self.logs, store_logs) {
             (Some(folder), _) => {
                 let now = self.tracking.map_or_else(SystemTime::now, |tracking| (tracking.clock)());
                 OutputLog::create_at(folder, now)
@@ -256,7 +260,7 @@ impl<'a> Worker<'a> {
             report.outcome = CheckOutcome::Interrupted;
         }
         if !output.name.is_empty() {
-            report.log = self.logs.or(store_folder).map(|folder| folder.path().join(&output.name));
+            report.log = self.logs.or(store_logs).map(|folder| folder.path().join(&output.name));
         }
         report.result = Some(result);
         report.output = Some(output);

@@ -84,7 +84,7 @@ fn a_failure_shows_its_tests_a_bounded_tail_and_a_short_path_to_the_log() {
     );
     assert!(failed.stdout.len() < 3000, "{failed}");
     let log = failed.stdout.lines().find_map(|line| line.strip_prefix("Log: ")).unwrap();
-    assert!(log.ends_with("/checks/test.log"), "{log}");
+    assert!(log.ends_with("/test.log") && log.len() < 50, "{log}");
     assert_eq!(scratch.sh(&format!("head -1 {log}")).stdout, "1\n");
 }
 
@@ -189,7 +189,7 @@ fn status_shows_the_checks_without_running_them() {
 fn a_command_that_is_ended_names_the_way_to_finish_then_and_next_time() {
     for signal in ["TERM", "KILL"] {
         let scratch = with_policy(SLOW);
-        let log = scratch.state_dir().join("checks/slow.log");
+        let log = "~/.pota/projects/logs/*/slow.log";
         let ended = scratch.run(&format!(
             "pota check & until [ -s {log} ]; do sleep 0.02; done; kill -{signal} $!; wait $!"
         ));

@@ -151,7 +151,9 @@ fn run_and_judge(
     let mut warnings = Vec::new();
     let is_interrupted = request.cancel.is_cancelled();
     let newer = manifest.filter(|manifest| !Arc::ptr_eq(manifest, &scan.shared_manifest()));
-    if let Some(after) = newer && !is_interrupted {
+    if let Some(after) = newer
+        && !is_interrupted
+    {
         warnings = unmatched_pattern_warnings(&review.policy.checks, &scan);
         // What was written meanwhile belongs to the change, so it is audited too.
         if !after.changes_since(scan.manifest(), &Default::default()).is_empty() {
