@@ -208,7 +208,7 @@ fn codex_names_the_parent_of_a_fork_in_its_transcript() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("rollout.jsonl");
     let fork = event_with_transcript("codex/session-start-fork", &path);
-    assert_eq!(host("codex").check_fork(&fork, "a"), ForkCheck::Unknown);
+    assert_eq!(host("codex").check_fork(&fork, "a"), ForkCheck::NotYet);
     write_rollout(&path, json!({"id": "main", "forked_from_id": "a"}), &[]);
     assert_eq!(host("codex").check_fork(&fork, "a"), ForkCheck::Yes);
     assert_eq!(host("codex").check_fork(&fork, "b"), ForkCheck::No);

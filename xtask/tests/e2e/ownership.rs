@@ -93,7 +93,10 @@ fn an_isolated_subagent_is_briefed_and_a_wake_up_is_awaited() {
 fn claude_code_owns_its_goal_when_it_is_started_from_a_codex_shell() {
     let home = TestHome::of(&[Client::Claude, Client::Codex]);
     home.model.script_for("Fix the cart", [shell(START), say("Done."), say("Later.")]);
-    let inner = format!("{CLAUDE} -- 'Fix the cart' </dev/null");
+    // Codex's login shell resets the `PATH`, and Codex may hold back a variable that names a key.
+    let programs = home.scratch.base().join("bin");
+    let variables = format!("PATH={programs}:$PATH ANTHROPIC_API_KEY=scripted");
+    let inner = format!("{variables} {CLAUDE} -- 'Fix the cart' </dev/null");
     let call = json!({"cmd": inner, "yield_time_ms": 30000});
     home.model.script([Action::Call("exec_command", call), say("Claude has it.")]);
     // The inner client has to reach the scripted model, which Codex's sandbox would forbid.

@@ -71,6 +71,9 @@ pub(super) fn is_planning(transcript: &Utf8Path) -> bool {
 }
 
 pub(super) fn check_fork(transcript: &Utf8Path, parent: &str) -> ForkCheck {
+    if !transcript.exists() && transcript.parent().is_some_and(Utf8Path::exists) {
+        return ForkCheck::NotYet;
+    }
     match ok_or_log(read_session(transcript), "the fork's parent is unknown") {
         Some(SessionWire { forked_from_id: Some(id), .. }) if id == parent => ForkCheck::Yes,
         Some(SessionWire { forked_from_id: Some(_), .. }) => ForkCheck::No,
