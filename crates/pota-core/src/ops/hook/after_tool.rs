@@ -134,7 +134,10 @@ fn remind_to_verify(hook: &HookContext, state: &State) -> Result<HookReply, Erro
     }
     let step = state.next_step_for(task, &Facts::default());
     Ok(HookReply::context(budget::fit(hook.locale, REMINDER_BUDGET, |limit| {
-        let command = wording::command(Some(step), limit);
+        let command = match agent {
+            Some(_) => wording::subagent_command(step, limit),
+            None => wording::command(Some(step), limit),
+        };
         msg!(hook_verify_after_edit, task = name(task.id.as_str(), limit), command)
     })))
 }
