@@ -23,7 +23,7 @@ use crate::progress::Progress;
 
 #[derive(Debug, Args)]
 pub(crate) struct CheckArgs {
-    /// Run only these checks, and those that they come after. The verdict still needs a pass of each
+    /// Run only these checks, and those that they come after. The work is verified only once every check has a pass
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Run the checks even if they have passed on these files
@@ -97,7 +97,7 @@ pub(crate) fn run(app: &App, arguments: &CheckArgs) -> Result<(), Failure> {
         console::tell(HINT_LABEL, advice);
     }
     match report.verdict {
-        CheckVerdict::Verified | CheckVerdict::Waived => Ok(()),
+        CheckVerdict::Verified | CheckVerdict::Waived | CheckVerdict::Partial => Ok(()),
         CheckVerdict::Failed | CheckVerdict::Unconfigured => Err(Failure::Silent),
     }
 }

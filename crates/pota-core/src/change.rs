@@ -14,10 +14,11 @@ pub(crate) mod incoming;
 pub(crate) mod observe;
 pub(crate) mod record;
 mod review;
+pub(crate) mod trigger;
 pub(crate) mod turns;
 
 pub use record::Waiver;
-pub use review::{Review, conclude, review};
+pub use review::{Review, conclude, preview, review};
 pub(crate) use review::{
     accept_policy, add_waivers, applicable_policy_text, audit_change, conclude_goal,
 };

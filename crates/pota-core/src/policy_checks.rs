@@ -65,7 +65,7 @@ impl PolicyStatus {
 
     fn on(workspace: &Workspace, scan: &TreeScan) -> Result<Self, Error> {
         workspace.ensure_covers_start_folder(scan)?;
-        let review = change::review(workspace, scan)?;
+        let review = change::preview(workspace, scan)?;
         let specs = &review.policy.checks;
         pota_check::validate_in_tree(specs, workspace.root(), scan.manifest())
             .map_err(|mistake| review.policy.locate(mistake))?;

@@ -47,6 +47,7 @@ pub(super) fn page(
             let count = report.waivers.len();
             paint(DOUBTFUL, render(&msg!(check_verdict_waived, summary, count)))
         }
+        CheckVerdict::Partial => paint(DOUBTFUL, render(&msg!(check_verdict_failed, summary))),
         CheckVerdict::Failed => paint(BAD, render(&msg!(check_verdict_failed, summary))),
         CheckVerdict::Unconfigured => render(&msg!(check_verdict_unconfigured)),
     });

@@ -93,10 +93,10 @@ fn a_run_of_some_checks_is_not_verified_until_the_others_have_passed() {
     let scratch = with_policy(POLICY);
     scratch.fix();
     let partial = scratch.run("pota check lint --json");
-    assert_eq!(partial.code, Some(1));
+    assert_eq!(partial.code, Some(0));
     assert_eq!(
         outline(&partial.json()),
-        json!(["failed", ["cart", "not-run", false], ["lint", "passed", false]])
+        json!(["partial", ["cart", "not-run", false], ["lint", "passed", false]])
     );
     assert_eq!(scratch.sh("pota check cart --json").json::<Value>()["verdict"], "verified");
     let unknown = scratch.run("pota check card");

@@ -199,7 +199,7 @@ fn the_payloads_folder_decides() {
     scratch.sh(&format!(
         r#"cd ../linked && pota goal start --goal Linked --tasks '[{{"title":"A","checks":{{"unit":{CHECK}}}}}]'"#
     ));
-    assert!(scratch.hook(STOP).is_silent());
+    assert!(scratch.send(&scratch.payload(STOP).with("session_id", "other")).is_silent());
     let inside = scratch.base().join("linked/src");
     assert_has(
         scratch.send(&scratch.payload(STOP).with("cwd", inside.as_str())).text(),

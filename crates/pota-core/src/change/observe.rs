@@ -1,17 +1,17 @@
 //! Brings the record of the change up to date with the tree.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use pota_config::POLICY_FILE;
 use pota_fs::ok_or_log;
-use pota_goal::{Coverage, Fingerprint, GoalStatus, State};
+use pota_goal::{Coverage, Fingerprint};
 use pota_tree::{FileEdit, FileVersion, HeadMove, HeadMoveKind, PathEdits};
 
 use super::authors::{self, TurnActivity};
 use super::incoming::{self, Incoming, IncomingEdit};
-use super::record::{self, ChangeRecord, SCHEMA_VERSION, Seen, StateError, StoredPath};
+use super::record::{self, ChangeRecord, PERSON, SCHEMA_VERSION, Seen, StateError, StoredPath};
+use super::trigger::Trigger;
 use super::turns::{Stage, Turn, TurnEvent, TurnLogs, nanoseconds};
-use crate::actor::{Actor, RUN_SESSION};
 use crate::error::{Error, ErrorCode};
 use crate::scan::{TreeScan, digest_of};
 use crate::workspace::Workspace;
@@ -23,16 +23,6 @@ const BYTES_BETWEEN_CLEANUPS: u64 = 256 << 20;
 const MAX_OWN_COMMITS: usize = 2000;
 /// A turn that has logged nothing for this long belongs to a client that was closed.
 const ABANDONED_AFTER: i64 = 24 * 3600 * 1_000_000_000;
-
-/// Why pota looks at the tree, which decides whose an edit is when no turn accounts for it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Trigger<'a> {
-    /// This session is about to make the first tool call of a turn that could write.
-    TurnStart(&'a str),
-    Stop(&'a str),
-    Command(&'a Actor),
-    GoalStart(&'a Actor),
-}
 
 /// Returns the record as it is for the tree in `scan`, or for a later one.
 pub(crate) fn observe(
@@ -56,6 +46,14 @@ pub(crate) fn observe_now(
     trigger: Trigger,
 ) -> Result<(ChangeRecord, TreeScan), Error> {
     let file = record::file(workspace);
+    let without_storing = || {
+        let mut record = file.read()?;
+        let scan = update(workspace, &mut record, trigger, Storage::ReadOnly)?;
+        Ok((record, scan))
+    };
+    if matches!(trigger, Trigger::Status(_)) {
+        return without_storing();
+    }
     let updated = file.update_locked(|record| {
         let scan = update(workspace, record, trigger, Storage::Writable).map_err(StateError)?;
         Ok((record.clone(), scan))
@@ -67,9 +65,7 @@ pub(crate) fn observe_now(
         }
         Err(StateError(error)) if *error.code() == ErrorCode::ReadOnlyState => {
             log::debug!("{error}; the change is worked out without being stored");
-            let mut record = file.read()?;
-            let scan = update(workspace, &mut record, trigger, Storage::ReadOnly)?;
-            Ok((record, scan))
+            without_storing()
         }
         Err(StateError(error)) => Err(error),
     }
@@ -119,6 +115,10 @@ fn update(
         turns.retain(|turn| turn.session != session || turn.stage != Stage::Starting);
         record.has_hooks = true;
     }
+    if matches!(trigger, Trigger::TurnStart(_) | Trigger::GoalStart(_)) {
+        // An agent starts from what the person has made, whatever their own `pota check` said of it.
+        record.files.retain(|_, file| !file.is_persons());
+    }
     for turn in &turns {
         record.turns.entry(turn.session.clone()).or_default();
     }
@@ -151,17 +151,19 @@ fn record_edits(
         None => first_seen(workspace)?,
     };
     let goal = ok_or_log(workspace.store().load(), "the edits are judged as if no goal were open");
-    let unclaimed = unclaimed_author(record, &seen, trigger, turns, goal.flatten().as_ref());
-    let asking_session = match trigger {
-        Trigger::TurnStart(_) => None,
-        Trigger::Stop(session) => Some(session),
-        Trigger::Command(actor) | Trigger::GoalStart(actor) => actor.session_id(),
-    };
-    let activity: Vec<_> =
-        turns.iter().map(|turn| TurnActivity::new(turn, seen.at, asking_session)).collect();
+    let unclaimed = trigger.unclaimed_author(record, &seen, turns, goal.flatten().as_ref());
+    let activity: Vec<_> = turns
+        .iter()
+        .map(|turn| TurnActivity::new(turn, seen.at, trigger.asking_session()))
+        .collect();
 
     let (head, moves) = incoming::read_head(workspace, Some(&seen.head))?;
-    note_own_commits(record, &moves, &activity, unclaimed.as_deref());
+    note_own_commits(
+        record,
+        &moves,
+        &activity,
+        unclaimed.as_deref().filter(|author| *author != PERSON),
+    );
     let incoming = Incoming::between(workspace, &seen.head, &head, &moves, &record.own_commits)
         .unwrap_or_else(|error| {
             log::debug!("no edit is put down to other people's commits: {error}");
@@ -182,8 +184,7 @@ fn record_edits(
         false => edits_since(workspace, &seen, scan, &incoming, !activity.is_empty())?,
     };
     let is_person_at_terminal =
-        matches!(trigger, Trigger::Command(Actor::Person) | Trigger::GoalStart(Actor::Person))
-            && workspace.context().has_terminal;
+        unclaimed.as_deref() == Some(PERSON) && workspace.context().has_terminal;
     for (path, edit) in edits {
         let stored_path = StoredPath::new(&path);
         let changed_at = workspace.tree().changed_at(&path).unwrap_or(now);
@@ -198,6 +199,9 @@ fn record_edits(
         log::debug!("{} was changed by the sessions {authors:?}", stored_path.name());
         add_edit(record, &stored_path, edit, authors, incoming.edits.get(&path));
     }
+    if head.commit != seen.head.commit && record.files.values().any(|file| file.is_persons()) {
+        forget_persons_commits(workspace, record, head.commit.as_deref(), scan)?;
+    }
     // What the person has not been shown yet stays, however often the turn verifies its work.
     let is_in_a_turn = turns.iter().any(|turn| turn.stage != Stage::Closed);
     let tree = Some(scan.fingerprint(&Coverage::default()));
@@ -208,6 +212,27 @@ fn record_edits(
     Ok(())
 }
 
+/// A person's own `pota check` audits what they have not committed, so their base follows `HEAD`.
+fn forget_persons_commits(
+    workspace: &Workspace,
+    record: &mut ChangeRecord,
+    head: Option<&str>,
+    scan: &TreeScan,
+) -> Result<(), Error> {
+    let edits = workspace.tree().edits_since_commit(head, scan.manifest(), workspace.deadline())?;
+    let mut uncommitted: BTreeMap<_, _> =
+        edits.into_iter().map(|(path, edit)| (StoredPath::new(&path), edit)).collect();
+    record.files.retain(|path, file| {
+        if !file.is_persons() {
+            return true;
+        }
+        let Some(edit) = uncommitted.remove(path) else { return false };
+        file.base = edit.before;
+        true
+    });
+    Ok(())
+}
+
 /// What stands in for the last observation when there was none: `HEAD`, or the start of a goal that
 /// is older than the record.
 fn first_seen(workspace: &Workspace) -> Result<Seen, Error> {
@@ -215,40 +240,6 @@ fn first_seen(workspace: &Workspace) -> Result<Seen, Error> {
     let goal = ok_or_log(workspace.store().load(), "the base is HEAD").flatten();
     let snapshot = goal.and_then(|state| state.goal().baseline.clone());
     Ok(Seen { tree: None, snapshot, head, at: 0 })
-}
-
-/// The session that is taken to have made an edit which no turn accounts for, or `None` if a person
-/// made it. Without hooks there is no log of turns, and an edit then has to count as the agent's.
-fn unclaimed_author(
-    record: &ChangeRecord,
-    seen: &Seen,
-    trigger: Trigger,
-    turns: &[Turn],
-    open_goal: Option<&State>,
-) -> Option<String> {
-    let owner = open_goal.map(|state| state.goal().owner_session_id.clone().unwrap_or_default());
-    let is_since_goal_start = seen.tree.is_none() && seen.snapshot.is_some();
-    if is_since_goal_start || owner.as_deref() == Some(RUN_SESSION) {
-        return Some(owner.unwrap_or_default());
-    }
-    let has_turn = |session: &str| {
-        turns.iter().any(|turn| turn.session == session && turn.stage != Stage::Closed)
-    };
-    let is_goal_active = open_goal.is_some_and(|state| state.goal().status == GoalStatus::Active);
-    match trigger {
-        Trigger::TurnStart(_) | Trigger::Stop(_) => None,
-        Trigger::Command(actor) | Trigger::GoalStart(actor) => {
-            let is_goal_start = matches!(trigger, Trigger::GoalStart(_));
-            match actor.session_id() {
-                Some(session) if has_turn(session) => None,
-                _ if is_goal_start && seen.tree.is_none() => None,
-                Some(session) => Some(session.to_owned()),
-                None if record.has_hooks && !is_goal_active => None,
-                None if is_goal_start && record.concluded.is_some() => None,
-                None => Some(String::new()),
-            }
-        }
-    }
 }
 
 fn note_own_commits(

@@ -13,6 +13,8 @@ use crate::workspace::Workspace;
 
 pub(crate) const FILE: &str = "change.json";
 pub(crate) const SCHEMA_VERSION: u32 = 1;
+/// The author of what a person has changed, where they run `pota check` and no hook has ever run.
+pub(crate) const PERSON: &str = "(person)";
 /// A file keeps this many of the edits that other people made to it.
 const MAX_FOREIGN_EDITS: usize = 50;
 
@@ -172,6 +174,10 @@ impl ChangeRecord {
 }
 
 impl ChangedFile {
+    pub(crate) fn is_persons(&self) -> bool {
+        self.authors.iter().all(|author| author == PERSON)
+    }
+
     pub(crate) fn add_foreign_edits(&mut self, edits: impl IntoIterator<Item = FileEdit>) {
         self.foreign_edits.extend(edits);
         self.foreign_edits.drain(..self.foreign_edits.len().saturating_sub(MAX_FOREIGN_EDITS));

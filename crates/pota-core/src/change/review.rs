@@ -6,8 +6,9 @@ use pota_config::Policy;
 use pota_goal::{AuditFinding, ChangedFile};
 use pota_tree::FileVersion;
 
-use super::observe::{Trigger, observe};
+use super::observe::observe;
 use super::record::{self, ChangeRecord, Concluded, StateError, StoredPath, Waiver};
+use super::trigger::Trigger;
 use crate::actor::Actor;
 use crate::audit::{self, AuditedFile, FindingWithWaiver};
 use crate::error::Error;
@@ -34,7 +35,16 @@ pub struct Review {
 /// Records what has changed, and audits it.
 pub fn review(workspace: &Workspace, scan: &TreeScan) -> Result<Review, Error> {
     let actor = Actor::of(workspace.environment());
-    let record = observe(workspace, Trigger::Command(&actor), scan)?;
+    review_record(workspace, observe(workspace, Trigger::Command(&actor), scan)?)
+}
+
+/// Like [`review()`], but stores nothing.
+pub fn preview(workspace: &Workspace, scan: &TreeScan) -> Result<Review, Error> {
+    let actor = Actor::of(workspace.environment());
+    review_record(workspace, observe(workspace, Trigger::Status(&actor), scan)?)
+}
+
+fn review_record(workspace: &Workspace, record: ChangeRecord) -> Result<Review, Error> {
     let policy_text = applicable_policy_text(workspace, &record)?;
     let policy = Policy::parse(policy_text.as_deref().unwrap_or_default())?;
     let (files, found) = audit_change(workspace, &record, &policy)?;

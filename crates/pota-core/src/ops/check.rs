@@ -180,6 +180,13 @@ fn run_and_judge(
         }
     }
     let mut report = VerdictReport::new(entries, &review);
+    if selected.is_some()
+        && report.verdict == CheckVerdict::Failed
+        && checks.iter().all(CheckReport::has_passed)
+        && report.blocking_findings().next().is_none()
+    {
+        report.verdict = CheckVerdict::Partial;
+    }
     if !jobs.is_empty() {
         let is_unchecked = |path: &&String| {
             *path != POLICY_FILE && !inputs.covers(path) && !inputs.is_output(path)

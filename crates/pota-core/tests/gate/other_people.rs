@@ -113,3 +113,34 @@ fn a_pull_during_a_goal_is_not_held_against_it() {
     agent.shell("git pull -q");
     assert_eq!(agent.goal_findings(), [""; 0]);
 }
+
+#[test]
+fn a_person_with_no_agent_accepts_their_own_change_by_committing_it() {
+    let project = Project::new();
+    assert_eq!(project.check_as_person().verdict, Verified);
+    project.person(&skip_test("person", 0));
+    assert_eq!(project.check_as_person().verdict, Failed);
+    project.person("git commit -qam mine");
+    assert_eq!(project.check_as_person().verdict, Verified);
+
+    project.person(&skip_test("person", 1));
+    assert_eq!(project.check_as_person().verdict, Failed);
+    assert_eq!(project.agent("a").verdict(), Verified, "an agent starts from the person's work");
+}
+
+#[test]
+fn looking_at_the_status_between_turns_blames_nobody() {
+    for has_goal in [false, true] {
+        let project = Project::new();
+        let agent = project.agent("a");
+        agent.write("src/cart.txt", "two\n");
+        if has_goal {
+            agent.start_goal();
+        }
+        while agent.stop().is_block() {}
+        project.person(&skip_test("person", 0));
+        assert_eq!(agent.status_line_findings(), 0);
+        assert_eq!(findings(&project.check_as_person()), [""; 0]);
+        assert_eq!(findings(&agent.check()), [""; 0]);
+    }
+}

@@ -165,6 +165,12 @@ impl Agent<'_> {
         blocking.map(|found| found.finding.message.clone()).collect()
     }
 
+    /// Counts the findings as a status line does, which has the session's variable and runs no hook.
+    pub(crate) fn status_line_findings(&self) -> usize {
+        let workspace = self.workspace();
+        pota_core::change::preview(&workspace, &workspace.scan().unwrap()).unwrap().findings.len()
+    }
+
     pub(crate) fn stop(&self) -> Stop {
         self.stop_with(json!({}))
     }

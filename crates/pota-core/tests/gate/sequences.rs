@@ -182,7 +182,7 @@ proptest! {
         let project = Project::new();
         let mut agents = [project.agent("a"), project.agent("b")];
         let mut truth = Truth::default();
-        // Before any hook has run, pota cannot tell a person's edit from an agent's.
+        // Before any hook has run, a person's own check audits their uncommitted edits too.
         agents[0].shell("sh check.sh");
         for (number, step) in steps.into_iter().enumerate() {
             match step {

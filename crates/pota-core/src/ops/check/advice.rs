@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use pota_text::shell_quote;
 
-use super::report::{CheckVerdict, EntryStatus, VerdictReport};
+use super::report::{CheckVerdict, VerdictReport};
 use crate::command::PotaCommand;
 use crate::error::{Error, ErrorCode};
 use crate::message::Message;
@@ -30,7 +30,6 @@ pub(super) fn next_step(
     report: &mut VerdictReport,
     is_interrupted: bool,
 ) -> Option<Message> {
-    let has = |status| report.checks_with(status).next().is_some();
     let check = PotaCommand::new("check");
     let (command, advice) = match report.verdict {
         CheckVerdict::Verified | CheckVerdict::Waived if has_open_goal(workspace) => {
@@ -41,16 +40,14 @@ pub(super) fn next_step(
             (Some(PotaCommand::status()), Some(msg!(advice_goal_has_checks)))
         }
         CheckVerdict::Unconfigured => (Some(PotaCommand::new("init")), None),
+        CheckVerdict::Partial => (Some(check), Some(msg!(advice_run_the_rest))),
         CheckVerdict::Failed if is_interrupted => (Some(check), Some(long_run_advice())),
         CheckVerdict::Failed => match report.blocking_findings().next() {
             Some(found) => {
                 let id = shell_quote(&found.finding.id);
                 (Some(check), Some(msg!(advice_findings, id)))
             }
-            None if has(EntryStatus::Failed) => {
-                (Some(check.clone()), Some(msg!(hint_fix, command = check)))
-            }
-            None => (Some(check), Some(msg!(advice_run_the_rest))),
+            None => (Some(check.clone()), Some(msg!(hint_fix, command = check))),
         },
     };
     report.next = command;

@@ -33,7 +33,9 @@ pub struct VerdictReport {
 pub enum CheckVerdict {
     Verified,
     Waived,
-    /// A check of the policy has no pass, or a finding blocks.
+    /// The checks that were named have passed, and another has no pass.
+    Partial,
+    /// A check that was asked for has no pass, or a finding blocks.
     Failed,
     Unconfigured,
 }

@@ -6,8 +6,9 @@ use pota_goal::{CheckKind, EvidencePolicy, GoalSpec, Refusal, State, TaskSpec};
 use super::change::{self, GoalUpdate};
 use super::plan_checks;
 use crate::actor::Actor;
-use crate::change::applicable_policy_text;
-use crate::change::observe::{Trigger, observe_now};
+use crate::change::observe::observe_now;
+use crate::change::trigger::Trigger;
+use crate::change::{applicable_policy_text, record};
 use crate::checkpoints::{self, CheckpointKind};
 use crate::error::Error;
 use crate::goal_checks::stored_settings;
@@ -61,6 +62,12 @@ fn goal_spec(workspace: &Workspace, actor: &Actor, goal: NewGoal) -> Result<Goal
     spec.final_check = Some(goal.final_check).filter(|argv| !argv.is_empty());
     spec.evidence_policy = goal.evidence_policy;
     spec.owner = goal.owner.or_else(|| actor.session_id().map(str::to_owned));
+    // A mistake in the policy is refused before the tree is recorded, so that correcting it is no change.
+    let stored = record::file(workspace).read().unwrap_or_else(|error| {
+        log::debug!("the record is read again under its lock: {error}");
+        Default::default()
+    });
+    Policy::parse(applicable_policy_text(workspace, &stored)?.as_deref().unwrap_or_default())?;
     // What an agent did before the goal stays its own, and that includes a change of the policy.
     let (record, _) = observe_now(workspace, Trigger::GoalStart(actor))?;
     spec.policy = applicable_policy_text(workspace, &record)?;

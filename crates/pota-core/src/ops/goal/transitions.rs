@@ -1,9 +1,12 @@
 //! `pota goal claim`, `pause`, `resume`, `block` and `cancel`, each of which is one rule of `pota-goal`.
 
+use pota_fs::ok_or_log;
 use pota_goal::{Refusal, State, Timestamp};
 
 use super::change::{self, GoalUpdate};
 use crate::actor::Actor;
+use crate::change::observe::observe_now;
+use crate::change::trigger::Trigger;
 use crate::error::Error;
 use crate::msg;
 use crate::outcome::Outcome;
@@ -36,6 +39,11 @@ pub fn block(workspace: &Workspace, actor: &Actor, reason: &str) -> Changed {
 }
 
 pub fn cancel(workspace: &Workspace, actor: &Actor, reason: Option<&str>) -> Changed {
+    // What was changed under the goal is recorded while it is still known to be the agent's.
+    if !actor.is_worker() && workspace.store().load().is_ok_and(|goal| goal.is_some()) {
+        let observed = observe_now(workspace, Trigger::Command(actor));
+        ok_or_log(observed, "a goal can be cancelled even if the tree cannot be read");
+    }
     transition(workspace, actor, |state, now| state.cancel(reason, now))
 }
 

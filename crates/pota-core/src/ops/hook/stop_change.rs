@@ -11,8 +11,9 @@ use super::reply::{HookEffect, HookReply};
 use super::turn;
 use crate::change::applicable_policy_text;
 use crate::change::authors::CLOCK_LAG;
-use crate::change::observe::{Trigger, observe_now};
+use crate::change::observe::observe_now;
 use crate::change::record::{self, ChangeRecord, Concluded, StoredPath};
+use crate::change::trigger::Trigger;
 use crate::change::turns::{Stage, Turn, TurnEvent, TurnLogs};
 use crate::error::Error;
 use crate::gate::change::{

@@ -10,7 +10,8 @@ use pota_fs::ok_or_log;
 use pota_goal::Store;
 
 use super::context::HookContext;
-use crate::change::observe::{Trigger, note_first_head, observe_now};
+use crate::change::observe::{note_first_head, observe_now};
+use crate::change::trigger::Trigger;
 use crate::change::turns::{Entry, Stage, TurnEvent, TurnLogs, nanoseconds};
 use crate::change::{applicable_policy_text, record};
 use crate::error::Error;
