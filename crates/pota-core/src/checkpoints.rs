@@ -2,7 +2,7 @@
 
 use pota_fs::{Durability, JsonFile};
 use pota_goal::{Fingerprint, GoalId, Timestamp};
-use pota_tree::{Manifest, Snapshot};
+use pota_tree::{FileVersion, Manifest, Snapshot};
 use serde::{Deserialize, Serialize};
 
 use crate::change::record;
@@ -225,7 +225,9 @@ fn drop_snapshots(
     let last_seen = record.seen.as_ref().and_then(|seen| seen.snapshot.as_ref());
     let snapshots = list.checkpoints.iter().map(|checkpoint| &checkpoint.snapshot);
     let kept: Vec<_> = snapshots.chain(baseline).chain(last_seen).filter_map(digest_of).collect();
-    list.copied_bytes = workspace.tree().drop_snapshots(&kept, &record.needed_versions())?;
+    let contents: Vec<_> =
+        record.needed_versions().into_iter().filter_map(FileVersion::digest).collect();
+    list.copied_bytes = workspace.tree().drop_snapshots(&kept, &contents)?;
     Ok(())
 }
 

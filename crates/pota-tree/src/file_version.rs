@@ -61,7 +61,8 @@ impl FileVersion {
         }
     }
 
-    pub(crate) fn digest(&self) -> Option<[u8; 32]> {
+    /// The hash under which a snapshot keeps this content.
+    pub fn digest(&self) -> Option<[u8; 32]> {
         blake3::Hash::from_hex(self.digest.as_ref()?).ok().map(Into::into)
     }
 

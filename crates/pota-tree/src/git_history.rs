@@ -9,6 +9,9 @@ use pota_text::{LetterCase, is_within};
 use crate::file_version::{FileEdit, FileVersion, PathEdits};
 use crate::{Error, Tree};
 
+/// A path with its version in some commit, which is `None` if the commit has no such file.
+type PathVersion = (Box<[u8]>, Option<FileVersion>);
+
 const SUBMODULE_MODE: &str = "160000";
 /// Paths are relative to the tree's root, and a rename is a removal and an addition.
 const RAW_DIFF: [&str; 5] = ["--raw", "-z", "--no-renames", "--no-abbrev", "--relative"];
@@ -195,7 +198,7 @@ impl Tree {
         &self,
         commit: &str,
         deadline: Instant,
-    ) -> Result<Vec<(Box<[u8]>, Option<FileVersion>)>, Error> {
+    ) -> Result<Vec<PathVersion>, Error> {
         let git = self.git(deadline);
         let arguments = [&["diff-index", "--ignore-submodules"], &RAW_DIFF[..], &[commit, "--"]];
         let tracked = parse_raw_diff(&git.run(&arguments.concat(), None)?).files;

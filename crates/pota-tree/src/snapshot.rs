@@ -12,7 +12,6 @@ use camino::Utf8Path;
 use pota_fs::{Dir, Durability, FileKind, Worktree, ok_or_log};
 
 use crate::entry::{Content, Entry, NOTE_AND_PLAN_PATHS};
-use crate::file_version::FileVersion;
 use crate::git::{Git, has_blob_id};
 use crate::git_blobs::{GitBlobs, day_of};
 use crate::{Difference, Digest, Error, Manifest, Selection, Tree, manifest_history, parallel};
@@ -194,14 +193,14 @@ impl Tree {
         self.read_content(path, self.stat(path)?.kind)
     }
 
-    /// Removes every snapshot that is not in `kept`, and the content that only those needed. It
-    /// returns the size of the copies that are left.
-    pub fn drop_snapshots(&self, kept: &[Digest], versions: &[&FileVersion]) -> Result<u64, Error> {
+    /// Removes every snapshot that is not in `kept`, and the content that only those needed, unless
+    /// its hash is in `contents`. It returns the size of the copies that are left.
+    pub fn drop_snapshots(&self, kept: &[Digest], contents: &[[u8; 32]]) -> Result<u64, Error> {
         let Some(dir) = self.snapshots_dir() else { return Ok(0) };
         let needed: HashSet<_> = manifest_history::keep_only(&dir, kept)?
             .iter()
             .filter_map(|entry| Some(entry.content?.digest))
-            .chain(versions.iter().filter_map(|version| version.digest()))
+            .chain(contents.iter().copied())
             .collect();
         let objects = dir.create_child(OBJECTS)?;
         objects.prune(0, |name| {

@@ -32,9 +32,10 @@ pub struct Status<'a> {
 /// What `pota status --json` prints.
 #[derive(Debug, Serialize)]
 pub struct StatusWithChecks<'a> {
+    /// This comes first, so that a script which takes the last `verdict` still gets the goal's.
+    pub check: PolicyStatus,
     #[serde(flatten)]
     pub goal: &'a StatusReport<'a>,
-    pub check: PolicyStatus,
 }
 
 /// An open goal in brief. It is made without reading a tree, so it has no verdict.
