@@ -18,7 +18,7 @@ pub(crate) mod trigger;
 pub(crate) mod turns;
 
 pub use record::Waiver;
-pub use review::{Review, conclude, preview, review};
+pub use review::{Review, conclude, preview, record_audit, review};
 pub(crate) use review::{
     accept_policy, add_waivers, applicable_policy_text, audit_change, conclude_goal,
 };

@@ -64,6 +64,15 @@ impl<'a> ParsedCommand<'a> {
         }
     }
 
+    /// Whether the command could leave a process running after it has ended.
+    pub fn may_leave_process(&self) -> bool {
+        let is_lasting = |step: &Step| {
+            step.is_in_background
+                || matches!(step.program(), "tmux" | "screen" | "at" | "pm2" | "docker" | "setsid")
+        };
+        self.steps.as_ref().map_or(true, |steps| steps.iter().any(is_lasting))
+    }
+
     /// The words of each program that the command would start.
     pub fn programs(&self) -> impl Iterator<Item = &[String]> {
         self.steps.iter().flatten().map(|step| step.words.as_slice())

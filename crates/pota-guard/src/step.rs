@@ -19,6 +19,8 @@ pub(crate) struct Step {
     pub(crate) previous_stage: Vec<String>,
     /// Whether its output goes to another program.
     pub(crate) is_piped: bool,
+    /// Whether the shell goes on without waiting for it.
+    pub(crate) is_in_background: bool,
 }
 
 impl Step {

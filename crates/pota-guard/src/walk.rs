@@ -80,8 +80,14 @@ impl Walker<'_> {
             Node::Command(command) => self.visit_command(command),
             Node::List(items) => items.iter().try_for_each(|(_, item)| self.visit(item)),
             Node::Compound(parts) => parts.iter().try_for_each(|part| self.visit(part)),
-            Node::Subshell(inner) | Node::Background(inner) => {
-                self.in_subshell(|walker| walker.visit(inner))
+            Node::Subshell(inner) => self.in_subshell(|walker| walker.visit(inner)),
+            Node::Background(inner) => {
+                let first = self.steps.len();
+                self.in_subshell(|walker| walker.visit(inner))?;
+                for step in &mut self.steps[first..] {
+                    step.is_in_background = true;
+                }
+                Ok(())
             }
             Node::Pipeline(stages) => {
                 for stage in stages {

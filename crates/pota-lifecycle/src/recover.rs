@@ -53,7 +53,7 @@ impl InstallRoot<'_> {
             Some(journal) => self.undo(journal)?,
             None => Vec::new(),
         };
-        Ok(Some(Recovered { recovery, failures: failures }))
+        Ok(Some(Recovered { recovery, failures }))
     }
 
     /// Removes what a committed transaction no longer needs.

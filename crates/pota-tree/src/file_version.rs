@@ -61,6 +61,10 @@ impl FileVersion {
         }
     }
 
+    pub fn is_in_git(&self) -> bool {
+        self.blob.is_some()
+    }
+
     /// The hash under which a snapshot keeps this content.
     pub fn digest(&self) -> Option<[u8; 32]> {
         blake3::Hash::from_hex(self.digest.as_ref()?).ok().map(Into::into)

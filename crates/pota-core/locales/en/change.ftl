@@ -4,3 +4,4 @@ error-change-record-newer = a newer pota has recorded the changes in this worktr
 error-waiver-reason = a waiver needs a reason, of at most { $limit } bytes, which the user will see
 hint-check-lists-findings = `pota check` lists the findings with their ids
 change-waived = the waiver is recorded, and the user will see it. Next: `pota check`
+advice-others-finding = another session changed { $path }. Do not undo or waive its change unless the user asks; tell them that the work is not verified because of it

@@ -1,14 +1,15 @@
 ## What the agent is told at a stop with no goal
 
 gate-block = Pota: your change is not verified ({ $problems }). Run `pota check`. If you need to ask the user something, say so and stop again.
-gate-block-failed = Pota: your change is not verified ({ $problems }). Fix that, and run `pota check`. If you cannot, or need to ask the user something, say so and stop again.
+gate-block-failed = Pota: your change is not verified ({ $problems }). If your change caused that, fix it and run `pota check`. If it did not, or you need to ask the user something, say so and stop again.
 gate-check-fails = { $check } fails
 gate-tests-fail = { $check } fails in { $tests }
 gate-more-fail = more that fail: { $count }
 gate-not-run = not run on the code as it is now: { $checks }
-gate-audit-due = the checks pass, but the audit has a finding or has not seen the change
+gate-audit-due = the checks pass, but the audit has not accepted the change
+gate-finding = the audit found { $finding }
 gate-unknown = the files could not be read in time
-gate-elsewhere = This is about the worktree { $root }, so run any command there.
+gate-elsewhere = (In the worktree { $root }; run pota there.)
 
 ## What the person is told
 
@@ -30,3 +31,6 @@ gate-cannot-log = Pota cannot note this tool call, so the gate may miss what it 
 gate-first-time = Pota holds agents in this repository to the checks in pota.toml. To switch that off, set `mode = "off"` under `[gate]` there, or set POTA_DISABLE=1 for yourself.
 gate-last-test-failed = Pota: the agent's last test command failed: { $command }.
 gate-no-checks = Pota has no checks for this repository, so nothing verifies an agent's work. `pota init` proposes some. This is said only once.
+gate-unrelated-failure = Pota: not verified ({ $problems }). No failing check reads a file that the agent changed, so it is not held for that.
+gate-no-check-reads = Pota: not verified, because no check in pota.toml has these changed files among its `inputs`: { $paths }.
+gate-edits-between-calls = Pota: files changed while none of the agent's tools ran, so that counts as your change, and it is not verified.

@@ -3,90 +3,111 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
-use super::turns::{Stage, Turn, TurnEvent};
+use super::turns::{CallId, Stage, Turn, TurnEvent};
 
+const SECOND: i64 = 1_000_000_000;
 /// A file's time comes from a clock that lags the hooks' by up to one tick of the kernel.
-pub(crate) const CLOCK_LAG: i64 = 10_000_000;
+pub(crate) const CLOCK_LAG: i64 = SECOND / 100;
 /// A tool call whose end was never reported is taken to have ended after this long.
-const LONGEST_TOOL_CALL: i64 = 3600 * 1_000_000_000;
+const LONGEST_TOOL_CALL: i64 = 3600 * SECOND;
 
 /// What one turn's log says about the time since the tree was last observed.
 pub(crate) struct TurnActivity<'a> {
     pub(crate) session: &'a str,
-    /// When the turn can have changed files.
+    /// When the turn can have changed a file whose own time says nothing.
     span: RangeInclusive<i64>,
-    commands: Vec<RangeInclusive<i64>>,
+    /// A file whose time is before this was moved or unpacked, which keeps its time.
+    last_observed: i64,
+    finished_calls: Vec<RangeInclusive<i64>>,
+    /// The calls that still run, were interrupted, or may have left a process running.
+    unfinished_calls: Vec<RangeInclusive<i64>>,
     edited_paths: HashSet<&'a str>,
     /// Whether this turn is the one that is asking, by a command or at its stop.
     is_asking: bool,
 }
 
+/// What the disk says about an edit.
+pub(crate) struct EditTrace<'a> {
+    pub(crate) path: &'a str,
+    /// For a file that is gone, this is the time of its folder, which anything may have changed.
+    pub(crate) changed_at: i64,
+    pub(crate) is_gone: bool,
+}
+
 impl<'a> TurnActivity<'a> {
     pub(crate) fn new(turn: &'a Turn, last_observed: i64, asking_session: Option<&str>) -> Self {
-        let mut commands = Vec::new();
+        let has_base = turn.has(&TurnEvent::BaseTaken);
+        let is_asking = turn.stage != Stage::Closed && asking_session == Some(&turn.session);
         let mut edited_paths = HashSet::new();
-        let mut command_started = None;
-        let mut end = turn.started_at();
+        let mut running: Vec<(Option<CallId>, i64)> = Vec::new();
+        let mut finished_calls = Vec::new();
+        let mut closed_at = i64::MAX;
         for entry in &turn.entries {
             match &entry.event {
                 TurnEvent::Edit(paths) => {
-                    if entry.at >= last_observed || !turn.has(&TurnEvent::BaseTaken) {
+                    if entry.at >= last_observed || !has_base {
                         edited_paths.extend(paths.iter().map(String::as_str));
                     }
-                    end = entry.at + LONGEST_TOOL_CALL;
+                    running.push((Some(CallId::EDIT), entry.at - CLOCK_LAG));
                 }
-                TurnEvent::Command => {
-                    command_started.get_or_insert(entry.at - CLOCK_LAG);
-                    end = entry.at + LONGEST_TOOL_CALL;
-                }
-                TurnEvent::ToolEnded | TurnEvent::Prompt => {
-                    if let Some(started) = command_started.take() {
-                        commands.push(started..=entry.at);
+                TurnEvent::Command(id) => running.push((*id, entry.at - CLOCK_LAG)),
+                TurnEvent::ToolEnded(id) => {
+                    // Of two equal calls the earlier stays open, so that no time goes uncovered.
+                    if let Some(index) = running.iter().rposition(|(other, _)| *other == Some(*id))
+                    {
+                        finished_calls.push(running.remove(index).1..=entry.at);
                     }
-                    end =
-                        if entry.event == TurnEvent::Prompt { end.min(entry.at) } else { entry.at };
                 }
-                TurnEvent::Start(_)
-                | TurnEvent::BaseTaken
-                | TurnEvent::BaseMissed
-                | TurnEvent::Check
-                | TurnEvent::StateReadOnly
-                | TurnEvent::Blocked(_) => {}
+                TurnEvent::Prompt => closed_at = entry.at,
+                _ => {}
             }
         }
-        let is_asking = turn.stage != Stage::Closed && asking_session == Some(&turn.session);
-        if is_asking {
-            end = i64::MAX;
+        let mut unfinished_calls = Vec::new();
+        for (_, start) in running {
+            let end = if is_asking { i64::MAX } else { closed_at.min(start + LONGEST_TOOL_CALL) };
+            unfinished_calls.push(start..=end);
         }
-        if let Some(started) = command_started {
-            commands.push(started..=end);
+        let ends = finished_calls.iter().chain(&unfinished_calls).map(|call| *call.end());
+        let end = if is_asking { i64::MAX } else { ends.max().unwrap_or(turn.started_at()) };
+        // After the base was taken, an edit is new whatever its time.
+        let start = if has_base { i64::MIN } else { turn.started_at() - CLOCK_LAG };
+        Self {
+            session: &turn.session,
+            span: start..=end,
+            last_observed: last_observed.max(turn.started_at()),
+            finished_calls,
+            unfinished_calls,
+            edited_paths,
+            is_asking,
         }
-        // After the base was taken, an edit is new whatever its time: moving a folder leaves the
-        // times of its files as they were.
-        let start =
-            if turn.has(&TurnEvent::BaseTaken) { i64::MIN } else { turn.started_at() - CLOCK_LAG };
-        Self { session: &turn.session, span: start..=end, commands, edited_paths, is_asking }
     }
 
     /// Whether the turn can have made a commit in this second.
     pub(crate) fn can_have_committed_at(&self, seconds: i64) -> bool {
-        let second = seconds * 1_000_000_000..=(seconds + 1) * 1_000_000_000;
-        self.commands
-            .iter()
-            .any(|command| command.start() <= second.end() && second.start() <= command.end())
+        let mut calls = self.finished_calls.iter().chain(&self.unfinished_calls);
+        calls.any(|call| *call.start() <= (seconds + 1) * SECOND && seconds * SECOND <= *call.end())
+    }
+
+    /// Whether the edit can be this turn's although no tool call was running at its time.
+    fn may_have_made(&self, edit: &EditTrace) -> bool {
+        // A time of whole seconds comes from a file system that is too coarse to go by.
+        let is_time_useless =
+            edit.is_gone || edit.changed_at < self.last_observed || edit.changed_at % SECOND == 0;
+        is_time_useless && self.span.contains(&edit.changed_at)
     }
 }
 
-/// The sessions that changed `path`, which was last written at `changed_at`. The result is empty if
-/// no turn accounts for the edit.
-pub(crate) fn of_edit(turns: &[TurnActivity], path: &str, changed_at: i64) -> BTreeSet<String> {
-    let is_in_span = |turn: &TurnActivity| turn.span.contains(&changed_at);
+/// The sessions that made an edit. The result is empty if no turn accounts for it.
+pub(crate) fn of_edit(turns: &[TurnActivity], edit: &EditTrace) -> BTreeSet<String> {
+    let covers =
+        |calls: &[RangeInclusive<i64>]| calls.iter().any(|it| it.contains(&edit.changed_at));
     // From the strongest evidence to the weakest. The first that any turn meets decides.
-    let tests: [&dyn Fn(&TurnActivity) -> bool; 4] = [
-        &|turn| turn.edited_paths.contains(path),
-        &|turn| turn.commands.iter().any(|command| command.contains(&changed_at)),
-        &|turn| turn.is_asking && is_in_span(turn),
-        &is_in_span,
+    let tests: [&dyn Fn(&TurnActivity) -> bool; 5] = [
+        &|turn| turn.edited_paths.contains(edit.path),
+        &|turn| covers(&turn.finished_calls),
+        &|turn| covers(&turn.unfinished_calls),
+        &|turn| turn.is_asking && turn.may_have_made(edit),
+        &|turn| turn.may_have_made(edit),
     ];
     for test in tests {
         let sessions: BTreeSet<_> =
@@ -103,44 +124,42 @@ mod tests {
     use super::super::turns::Entry;
     use super::*;
 
-    const SECOND: i64 = 1_000_000_000;
-
     fn turn(session: &str, stage: Stage, events: &[(i64, TurnEvent)]) -> Turn {
-        let start =
-            [(events[0].0, TurnEvent::Start(session.into())), (events[0].0, TurnEvent::BaseTaken)];
+        let first = events[0].0;
+        let start = [(first, TurnEvent::Start(session.into())), (first, TurnEvent::BaseTaken)];
         let entry = |(seconds, event): &(i64, TurnEvent)| Entry {
             at: seconds * SECOND,
             event: event.clone(),
         };
-        Turn {
-            session: session.into(),
-            stage,
-            entries: start.iter().chain(events).map(entry).collect(),
-        }
+        let entries = start.iter().chain(events).map(entry).collect();
+        Turn { session: session.into(), stage, entries }
     }
 
     #[test]
     fn an_edit_belongs_to_the_session_with_the_strongest_claim_to_it() {
-        use TurnEvent::{Command, Edit, Prompt, ToolEnded};
+        let start = |command| TurnEvent::Command(Some(CallId::of_command(command)));
+        let end = |command| TurnEvent::ToolEnded(CallId::of_command(command));
+        let edit = TurnEvent::Edit(vec!["named".into()]);
         let turns = [
-            turn("asking", Stage::Open, &[(10, Command), (12, ToolEnded)]),
+            turn("asking", Stage::Open, &[(10, start("make")), (11, end("ls")), (14, end("make"))]),
+            turn("other", Stage::Open, &[(30, edit), (31, TurnEvent::ToolEnded(CallId::EDIT))]),
             turn(
-                "other",
-                Stage::Open,
-                &[(20, Command), (22, ToolEnded), (30, Edit(vec!["b".into()])), (31, ToolEnded)],
+                "server",
+                Stage::Closed,
+                &[(40, TurnEvent::Command(None)), (50, TurnEvent::Prompt)],
             ),
-            turn("interrupted", Stage::Closed, &[(40, Command), (42, ToolEnded), (90, Prompt)]),
         ];
-        let authors = |asking, path, seconds| {
-            let activity: Vec<_> =
-                turns.iter().map(|turn| TurnActivity::new(turn, 0, asking)).collect();
-            Vec::from_iter(of_edit(&activity, path, seconds * SECOND)).join(" ")
+        let activity: Vec<_> =
+            turns.iter().map(|turn| TurnActivity::new(turn, 0, Some("asking"))).collect();
+        let authors = |path, seconds, is_gone| {
+            let edit = EditTrace { path, changed_at: seconds * SECOND + 1, is_gone };
+            Vec::from_iter(of_edit(&activity, &edit)).join(" ")
         };
-        assert_eq!(authors(Some("asking"), "a", 11), "asking");
-        assert_eq!(authors(Some("asking"), "a", 21), "other");
-        assert_eq!(authors(Some("asking"), "b", 11), "other");
-        assert_eq!(authors(Some("asking"), "a", 41), "interrupted");
-        assert_eq!(authors(Some("asking"), "a", 60), "asking");
-        assert_eq!(authors(None, "a", 60), "", "nobody's tool was running, so it is the person's");
+        assert_eq!(authors("a", 12, false), "asking");
+        assert_eq!(authors("named", 12, false), "other");
+        assert_eq!(authors("a", 45, false), "server");
+        assert_eq!(authors("moved", 1, false), "asking");
+        assert_eq!(authors("a", 60, true), "asking");
+        assert_eq!(authors("a", 60, false), "", "nobody's tool was running, so it is the person's");
     }
 }

@@ -7,7 +7,7 @@ use pota_fs::ok_or_log;
 use pota_goal::{Coverage, Fingerprint};
 use pota_tree::{FileEdit, FileVersion, HeadMove, HeadMoveKind, PathEdits};
 
-use super::authors::{self, TurnActivity};
+use super::authors::{self, EditTrace, TurnActivity};
 use super::incoming::{self, Incoming, IncomingEdit};
 use super::record::{self, ChangeRecord, PERSON, SCHEMA_VERSION, Seen, StateError, StoredPath};
 use super::trigger::Trigger;
@@ -183,13 +183,21 @@ fn record_edits(
         true => PathEdits::new(),
         false => edits_since(workspace, &seen, scan, &incoming, !activity.is_empty())?,
     };
-    let is_person_at_terminal =
-        unclaimed.as_deref() == Some(PERSON) && workspace.context().has_terminal;
+    let is_person = unclaimed.as_deref() == Some(PERSON);
     for (path, edit) in edits {
         let stored_path = StoredPath::new(&path);
         let changed_at = workspace.tree().changed_at(&path).unwrap_or(now);
-        let mut authors = authors::of_edit(&activity, &stored_path.name(), changed_at);
-        let is_own_policy = is_person_at_terminal && *path == *POLICY_FILE.as_bytes();
+        let trace =
+            EditTrace { path: &stored_path.name(), changed_at, is_gone: edit.after.is_none() };
+        let mut authors = authors::of_edit(&activity, &trace);
+        if authors.is_empty() && !incoming.edits.contains_key(&path) {
+            note_edit_between_calls(record, turns, changed_at);
+        }
+        // Someone with no terminal may be an agent that has no session, so a committed policy holds.
+        let is_committed = edit.before.as_ref().is_some_and(FileVersion::is_in_git);
+        let is_own_policy = is_person
+            && *path == *POLICY_FILE.as_bytes()
+            && (workspace.context().has_terminal || !is_committed);
         if authors.is_empty() && !is_own_policy {
             authors.extend(unclaimed.clone());
         }
@@ -210,6 +218,14 @@ fn record_edits(
     }
     record.seen = Some(Seen { tree, snapshot, head, at: now });
     Ok(())
+}
+
+fn note_edit_between_calls(record: &mut ChangeRecord, turns: &[Turn], changed_at: i64) {
+    for turn in turns.iter().filter(|turn| turn.started_at() <= changed_at) {
+        if let Some(changes) = record.turns.get_mut(&turn.session) {
+            changes.has_edits_between_calls = true;
+        }
+    }
 }
 
 /// A person's own `pota check` audits what they have not committed, so their base follows `HEAD`.

@@ -73,8 +73,10 @@ pub(crate) struct ChangedFile {
     pub(crate) authors: BTreeSet<String>,
     /// What other people did to it meanwhile. The findings of these edits are not the agent's.
     pub(crate) foreign_edits: Vec<FileEdit>,
-    /// Whether every check has passed with this version, and the audit found nothing against it.
+    /// Whether `pota check` has audited this version, and found nothing that blocks.
     pub(crate) is_checked: bool,
+    /// The first finding that blocked when this version was audited.
+    pub(crate) finding: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -82,6 +84,8 @@ pub(crate) struct ChangedFile {
 pub(crate) struct TurnChanges {
     /// The files that the turn has changed, as they were before it. Verifying them does not clear this.
     pub(crate) files: BTreeMap<StoredPath, Option<FileVersion>>,
+    /// Whether a file was written while no tool call ran, which is taken for the person's doing.
+    pub(crate) has_edits_between_calls: bool,
 }
 
 /// A finding that was accepted. Its keys are those of a goal's waiver.
@@ -129,6 +133,7 @@ impl ChangeRecord {
         }
         file.current.clone_from(&edit.after);
         file.is_checked = false;
+        file.finding = None;
         file.add_foreign_edits([edit]);
     }
 
@@ -144,10 +149,12 @@ impl ChangeRecord {
             authors: BTreeSet::new(),
             foreign_edits: Vec::new(),
             is_checked: false,
+            finding: None,
         });
         file.current.clone_from(&edit.after);
         file.authors.extend(authors.iter().cloned());
         file.is_checked = false;
+        file.finding = None;
         if FileVersion::are_same(&file.base, &file.current) && file.foreign_edits.is_empty() {
             self.files.remove(path);
         }

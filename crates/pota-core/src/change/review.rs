@@ -27,6 +27,8 @@ pub struct Review {
     pub findings: Vec<FindingWithWaiver>,
     /// If there are any, the work can be `waived` but not `verified`.
     pub waivers: Vec<Waiver>,
+    /// The files that only other sessions have changed, if the reviewer is an agent.
+    pub others_paths: HashSet<String>,
     /// The versions that were audited, so that a later edit is not concluded with them.
     versions: BTreeMap<StoredPath, Option<FileVersion>>,
     is_concluded: bool,
@@ -68,7 +70,13 @@ fn review_record(workspace: &Workspace, record: ChangeRecord) -> Result<Review, 
         let waiver = waivers.iter().find(|waiver| waiver.subject == finding.id);
         FindingWithWaiver { waiver: waiver.map(|waiver| waiver.reason.clone()), finding }
     };
+    let mut others_paths = HashSet::new();
+    if let Some(session) = Actor::of(workspace.environment()).session_id() {
+        let others = record.files.iter().filter(|(_, file)| !file.authors.contains(session));
+        others_paths.extend(others.map(|(path, _)| path.name()));
+    }
     Ok(Review {
+        others_paths,
         policy,
         policy_text,
         files,
@@ -85,20 +93,36 @@ pub fn conclude(workspace: &Workspace, review: &Review) -> Result<(), Error> {
     if review.is_concluded {
         return Ok(());
     }
-    let blocking = review.findings.iter().filter(|finding| finding.blocks());
-    let blocked_paths: HashSet<_> = blocking.map(|found| found.finding.path.as_str()).collect();
-    let moves_base = blocked_paths.is_empty() && workspace.store().load()?.is_none();
+    let is_blocked = review.findings.iter().any(FindingWithWaiver::blocks);
+    let moves_base = !is_blocked && workspace.store().load()?.is_none();
     let concluded = record::file(workspace).update_locked(|record| {
-        for (path, file) in &mut record.files {
-            file.is_checked = review.versions.get(path) == Some(&file.current)
-                && !blocked_paths.contains(path.name().as_str());
-        }
+        mark_audited(record, review);
         if moves_base {
             move_base(workspace, record, review).map_err(StateError)?;
         }
         Ok(())
     });
     concluded.map_err(|StateError(error)| error)
+}
+
+/// Records what the audit found in a change whose checks have not all passed. The hook runs no
+/// audit, so this is how it knows.
+pub fn record_audit(workspace: &Workspace, review: &Review) -> Result<(), Error> {
+    let recorded = record::file(workspace).update(|record| mark_audited(record, review));
+    recorded.map_err(Error::writing_state)
+}
+
+fn mark_audited(record: &mut ChangeRecord, review: &Review) {
+    let mut blocking = BTreeMap::new();
+    for found in review.findings.iter().filter(|found| found.blocks()) {
+        blocking.entry(found.finding.path.as_str()).or_insert(&found.finding);
+    }
+    for (path, file) in &mut record.files {
+        if review.versions.get(path) == Some(&file.current) {
+            file.finding = blocking.get(path.name().as_str()).map(ToString::to_string);
+            file.is_checked = file.finding.is_none();
+        }
+    }
 }
 
 /// Moves the base now that a goal has been finished on the tree in `scan`.
@@ -113,6 +137,9 @@ pub(crate) fn add_waivers(workspace: &Workspace, waivers: &[Waiver]) -> Result<(
     let added = record::file(workspace).update_locked(|record| {
         record.waivers.retain(|old| waivers.iter().all(|new| new.subject != old.subject));
         record.waivers.extend_from_slice(waivers);
+        for file in record.files.values_mut() {
+            file.finding.take_if(|finding| waivers.iter().any(|waiver| waiver.detail == *finding));
+        }
         Ok(())
     });
     added.map_err(|StateError(error)| error)
@@ -243,7 +270,7 @@ fn move_base(
     review: &Review,
 ) -> Result<(), Error> {
     log::debug!("the change is verified, so the base moves forward");
-    record.files.retain(|_, file| !file.is_checked);
+    record.files.retain(|path, file| review.versions.get(path) != Some(&file.current));
     record.waivers.clear();
     record.accepted_policy = None;
     let findings =

@@ -42,9 +42,9 @@ pub(crate) enum TurnEvent {
     BaseMissed,
     /// An edit tool is about to change these paths of the tree.
     Edit(Vec<String>),
-    /// A command that could write is about to run.
-    Command,
-    ToolEnded,
+    /// A command that could write is about to run. It has no id if it may leave a process running.
+    Command(Option<CallId>),
+    ToolEnded(CallId),
     Prompt,
     /// The command that was logged last runs pota's checks.
     Check,
@@ -52,6 +52,20 @@ pub(crate) enum TurnEvent {
     StateReadOnly,
     /// The agent was sent back. The text is a digest of how things stood.
     Blocked(String),
+}
+
+/// Pairs the end of a tool call with its start, since calls can run side by side.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct CallId(u32);
+
+impl CallId {
+    pub(crate) const EDIT: Self = Self(0);
+    pub(crate) const OTHER_TOOL: Self = Self(1);
+
+    pub(crate) fn of_command(command: &str) -> Self {
+        let hash = blake3::hash(command.as_bytes());
+        Self(u32::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes")))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

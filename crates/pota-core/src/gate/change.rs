@@ -43,12 +43,24 @@ pub struct TurnFacts {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ChangeFacts {
     pub has_turn_changed_files: bool,
-    /// Whether this session has changed a file that `pota check` has not accepted since.
+    /// Whether this session has changed a file since the base last moved.
+    pub has_own_files: bool,
+    /// Whether one of those has not been audited, or has a finding that blocks.
     pub has_own_unchecked_files: bool,
+    /// Whether another session has changed a file that lacks the audit or a passing check.
     pub has_others_unchecked_files: bool,
-    pub have_checks_passed: bool,
+    pub checks: ChecksState,
     /// A digest of the tree and of the checks' statuses, which differs once the work has moved on.
     pub digest: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ChecksState {
+    Passed,
+    /// Every check has run, and those that fail read no file that this session has changed.
+    UnrelatedFail,
+    #[default]
+    Open,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,6 +81,7 @@ pub enum ReleaseReason {
     PolicyUnusable,
     /// What is unchecked in the tree is another session's work.
     OtherSession,
+    UnrelatedFailure,
     Waiting,
     StateReadOnly,
     NotifyMode,
@@ -91,11 +104,14 @@ pub fn decide_change(input: &ChangeInput) -> ChangeAction {
         PolicyFacts::Unusable => return NotVerified(ReleaseReason::PolicyUnusable),
     };
     if let Some(tree) = tree.as_ref().filter(|tree| !tree.has_own_unchecked_files) {
-        if tree.has_others_unchecked_files {
+        let is_own_work_done = !tree.has_own_files || tree.checks != ChecksState::Open;
+        if tree.has_others_unchecked_files && is_own_work_done {
             return NotVerified(ReleaseReason::OtherSession);
         }
-        if tree.have_checks_passed {
-            return Verified;
+        match tree.checks {
+            ChecksState::Passed => return Verified,
+            ChecksState::UnrelatedFail => return NotVerified(ReleaseReason::UnrelatedFailure),
+            ChecksState::Open => {}
         }
     }
     if input.is_waiting {
@@ -140,6 +156,8 @@ mod tests {
         BrokenPolicy,
         NothingChanged,
         OwnFilesChecked,
+        OwnFilesVerified,
+        UnrelatedFail,
         OthersUnchecked,
         ChecksPassed,
         Waiting,
@@ -160,6 +178,7 @@ mod tests {
         };
         let mut tree = ChangeFacts {
             has_turn_changed_files: true,
+            has_own_files: true,
             has_own_unchecked_files: true,
             digest: "now".to_owned(),
             ..ChangeFacts::default()
@@ -176,7 +195,12 @@ mod tests {
                 Given::NothingChanged => tree.has_turn_changed_files = false,
                 Given::OwnFilesChecked => tree.has_own_unchecked_files = false,
                 Given::OthersUnchecked => tree.has_others_unchecked_files = true,
-                Given::ChecksPassed => tree.have_checks_passed = true,
+                Given::OwnFilesVerified => {
+                    tree.has_own_files = false;
+                    tree.has_own_unchecked_files = false;
+                }
+                Given::ChecksPassed => tree.checks = ChecksState::Passed,
+                Given::UnrelatedFail => tree.checks = ChecksState::UnrelatedFail,
                 Given::Waiting => input.is_waiting = true,
                 Given::ReadOnly => input.turn.is_state_read_only = true,
                 Given::Unreadable => is_readable = false,
@@ -208,7 +232,11 @@ mod tests {
             (&[OwnFilesChecked], block()),
             (&[ChecksPassed], block()),
             (&[OthersUnchecked], block()),
-            (&[OwnFilesChecked, OthersUnchecked], NotVerified(Reason::OtherSession)),
+            (&[OwnFilesChecked, OthersUnchecked], block()),
+            (&[OwnFilesVerified], block()),
+            (&[OwnFilesVerified, OthersUnchecked], NotVerified(Reason::OtherSession)),
+            (&[UnrelatedFail], block()),
+            (&[OwnFilesChecked, UnrelatedFail], NotVerified(Reason::UnrelatedFailure)),
             (&[OwnFilesChecked, OthersUnchecked, ChecksPassed], NotVerified(Reason::OtherSession)),
             (&[Waiting], NotVerified(Reason::Waiting)),
             (&[ReadOnly], NotVerified(Reason::StateReadOnly)),

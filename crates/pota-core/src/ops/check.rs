@@ -196,14 +196,18 @@ fn run_and_judge(
     }
 
     let mut unstored = store_error.map(Error::writing_state);
-    if report.has_passed_every_check() && unstored.is_none() {
-        match change::conclude(workspace, &review) {
+    if unstored.is_none() {
+        let recorded = match report.has_passed_every_check() {
+            true => change::conclude(workspace, &review),
+            false => change::record_audit(workspace, &review),
+        };
+        match recorded {
             Err(error) if *error.code() == ErrorCode::ReadOnlyState => unstored = Some(error),
             concluded => concluded?,
         }
     }
     report.storage_problem = unstored.map(|error| advice::storage_problem(workspace, &error));
-    let next = advice::next_step(workspace, &mut report, is_interrupted);
+    let next = advice::next_step(workspace, &mut report, &review, is_interrupted);
     Ok(Outcome { value: report, warnings, next })
 }
 

@@ -10,6 +10,7 @@
 mod after_tool;
 mod before_tool;
 mod budget;
+mod change_facts;
 mod change_text;
 mod context;
 mod dispatch;

@@ -2,7 +2,7 @@
 
 use pota_core::ops::check::CheckVerdict::{Failed, Verified};
 
-use crate::project::{Project, assert_has, findings, skip_test};
+use crate::project::{POLICY, Project, assert_has, findings, skip_test};
 
 #[test]
 fn the_persons_edits_and_commits_between_turns_are_part_of_the_base() {
@@ -143,4 +143,41 @@ fn looking_at_the_status_between_turns_blames_nobody() {
         assert_eq!(findings(&project.check_as_person()), [""; 0]);
         assert_eq!(findings(&agent.check()), [""; 0]);
     }
+}
+
+#[test]
+fn an_edit_between_tool_calls_is_the_persons_unless_a_process_may_be_running() {
+    for (command, is_agents) in [("sh check.sh", false), ("(sh check.sh &) > /dev/null", true)] {
+        let project = Project::new();
+        let agent = project.agent("a");
+        agent.shell(command);
+        project.person(&skip_test("person", 0));
+        let stop = agent.stop();
+        assert_eq!(stop.is_block(), is_agents, "{command}");
+        assert_eq!(stop.notice.contains("counts as your change"), !is_agents, "{command}");
+    }
+}
+
+#[test]
+fn a_failing_check_that_reads_none_of_the_agents_files_does_not_hold_it() {
+    let policy = "[checks.cart]\nrun = \"sh check.sh\"\ninputs = [\"src/\"]\n\
+                  [checks.docs]\nrun = \"test -s README.md\"\ninputs = [\"README.md\"]\n";
+    let project = Project::with_policy(Some(policy));
+    project.person("echo broken > src/cart.txt");
+    let agent = project.agent("a");
+    agent.write("README.md", "Changed.\n");
+    assert_eq!(agent.verdict(), Failed);
+    let stop = agent.stop();
+    assert!(!stop.is_block());
+    assert_has(&stop.notice, "not verified (cart fails)");
+}
+
+#[test]
+fn a_person_can_edit_a_policy_that_is_not_committed_yet() {
+    let project = Project::with_policy(None);
+    project.scratch.write("pota.toml", POLICY);
+    assert_eq!(project.check_as_person().verdict, Verified);
+    project.person("echo 'docs = [\"test\", \"-s\", \"README.md\"]' >> pota.toml");
+    let report = project.check_as_person();
+    assert_eq!((report.verdict, report.checks.len()), (Verified, 2));
 }

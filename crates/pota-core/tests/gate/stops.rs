@@ -146,7 +146,7 @@ fn a_waiver_is_shown_to_the_person_and_never_ends_as_plain_verified() {
     let agent = project.agent("a");
     agent.shell(&skip_test("agent", 0));
     assert_eq!(agent.verdict(), Failed);
-    assert_has(&agent.stop().block, "the audit has a finding");
+    assert_has(&agent.stop().block, "test_agent_0");
     agent.waive_all("The user asked for it.");
     assert_eq!(agent.verdict(), Waived);
     agent.write("src/cart.txt", "two\n");
@@ -259,4 +259,15 @@ fn parallel_first_writes_all_count_as_the_agents() {
         let path = format!("tests/test_{file}.py");
         assert!(report.findings.iter().any(|found| found.finding.path == path), "{path}");
     }
+}
+
+#[test]
+fn the_person_is_told_of_changed_source_that_no_check_reads() {
+    let policy = "[checks.test]\nrun = \"sh check.sh\"\ninputs = [\"src/\"]\n";
+    let project = Project::with_policy(Some(policy));
+    let agent = project.agent("a");
+    agent.write("tools/export.py", "print(1)\n");
+    let stop = agent.stop();
+    assert!(!stop.is_block());
+    assert_has(&stop.notice, "tools/export.py");
 }

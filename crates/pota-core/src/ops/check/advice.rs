@@ -5,6 +5,7 @@ use std::time::Duration;
 use pota_text::shell_quote;
 
 use super::report::{CheckVerdict, VerdictReport};
+use crate::change::Review;
 use crate::command::PotaCommand;
 use crate::error::{Error, ErrorCode};
 use crate::message::Message;
@@ -28,6 +29,7 @@ pub fn long_run_advice() -> Message {
 pub(super) fn next_step(
     workspace: &Workspace,
     report: &mut VerdictReport,
+    review: &Review,
     is_interrupted: bool,
 ) -> Option<Message> {
     let check = PotaCommand::new("check");
@@ -43,6 +45,10 @@ pub(super) fn next_step(
         CheckVerdict::Partial => (Some(check), Some(msg!(advice_run_the_rest))),
         CheckVerdict::Failed if is_interrupted => (Some(check), Some(long_run_advice())),
         CheckVerdict::Failed => match report.blocking_findings().next() {
+            Some(found) if review.others_paths.contains(&found.finding.path) => {
+                let path = pota_text::name(&found.finding.path, 120);
+                (Some(check), Some(msg!(advice_others_finding, path)))
+            }
             Some(found) => {
                 let id = shell_quote(&found.finding.id);
                 (Some(check), Some(msg!(advice_findings, id)))

@@ -21,9 +21,7 @@ const SOURCE_EXTENSIONS: [&str; 24] = [
 ];
 
 pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
-    if matches!(hook.event.tool, Some(Tool::Shell { .. } | Tool::Edit { .. } | Tool::MayWrite)) {
-        turn::log(hook, TurnEvent::ToolEnded);
-    }
+    turn::after_tool(hook);
     match &hook.event.tool {
         Some(Tool::Shell { command }) => after_command(hook, command),
         Some(Tool::Edit { paths }) if hook.event.name == EventName::PostToolUse => {

@@ -9,6 +9,7 @@ use pota_text::quoted;
 use super::context::HookContext;
 use super::reply::{HookEffect, HookReply};
 use super::{dispatch, reminders, turn, wording};
+use crate::change::turns::CallId;
 use crate::command::PotaCommand;
 use crate::error::Error;
 use crate::guard_log::{GuardDecision, GuardLog, GuardOutcome};
@@ -25,7 +26,12 @@ pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
         Some(Tool::Search { path }) => reminders::give(hook, reminders::broad_search(path)),
         Some(Tool::MayWrite) => {
             let place = std::slice::from_ref(&hook.guard().cwd);
-            Ok(HookReply::default().with_notice(turn::before_command(hook, place, false)))
+            Ok(HookReply::default().with_notice(turn::before_command(
+                hook,
+                place,
+                Some(CallId::OTHER_TOOL),
+                false,
+            )))
         }
         Some(Tool::Dispatch(call)) => {
             dispatch::record_call(hook, call)?;
@@ -54,7 +60,8 @@ fn before_command(hook: &HookContext, command: &str) -> HookReply {
         return reply;
     }
     let runs_checks = parsed.activities().any(|activity| activity == Activity::RunsChecks);
-    reply.with_notice(turn::before_command(hook, &places, runs_checks))
+    let id = Some(CallId::of_command(command)).filter(|_| !parsed.may_leave_process());
+    reply.with_notice(turn::before_command(hook, &places, id, runs_checks))
 }
 
 fn before_edit(hook: &HookContext, paths: &[Utf8PathBuf]) -> HookReply {

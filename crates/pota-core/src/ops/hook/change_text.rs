@@ -20,13 +20,15 @@ pub(super) struct ChangeText<'a> {
     pub(super) statuses: &'a [CheckStatus],
     /// Why the policy or the tree could not be read.
     pub(super) error: Option<&'a Error>,
+    pub(super) findings: Vec<&'a str>,
     pub(super) awaited: &'a [String],
     pub(super) home: &'a Utf8Path,
 }
 
 impl ChangeText<'_> {
     pub(super) fn block_reason(&self) -> Message {
-        let has_failed = self.statuses.iter().any(|check| check.status == Status::Failed);
+        let has_failed = !self.findings.is_empty()
+            || self.statuses.iter().any(|check| check.status == Status::Failed);
         wording::block_reason(self.locale, |limit| match has_failed {
             true => msg!(gate_block_failed, problems = self.problems(limit)),
             false => msg!(gate_block, problems = self.problems(limit)),
@@ -43,6 +45,7 @@ impl ChangeText<'_> {
                 return msg!(gate_tree_unreadable, cause = self.cause());
             }
             ReleaseReason::OtherSession => return msg!(gate_other_session),
+            ReleaseReason::UnrelatedFailure => return msg!(gate_unrelated_failure, problems),
             ReleaseReason::Waiting => return msg!(gate_waiting, work = names(self.awaited, 3, 60)),
             ReleaseReason::StateReadOnly => {
                 return msg!(gate_read_only, path = self.home.join("projects").as_str());
@@ -90,6 +93,9 @@ impl ChangeText<'_> {
         let more = with_status(Status::Failed).count().saturating_sub(shown);
         if more > 0 {
             parts.push(msg!(gate_more_fail, count = more));
+        }
+        for finding in self.findings.iter().take(shown) {
+            parts.push(msg!(gate_finding, finding = clip(finding, 2 * limit)));
         }
         let not_run: Vec<_> = with_status(Status::NotRun).map(|check| &check.name).collect();
         if !not_run.is_empty() {

@@ -1,10 +1,11 @@
 //! A stop that no goal decides. This gathers the facts about the session's change, lets the gate
 //! decide, and ends the turn unless the agent goes on. The rules are in `gate/change.rs`.
 
-use pota_check::{CheckStatus, Inputs, Status};
+use pota_check::Inputs;
 use pota_config::Policy;
 use pota_fs::ok_or_log;
 
+use super::change_facts::{SessionChange, turn_facts};
 use super::change_text::{self, ChangeText};
 use super::context::HookContext;
 use super::reply::{HookEffect, HookReply};
@@ -12,13 +13,11 @@ use super::turn;
 use crate::change::applicable_policy_text;
 use crate::change::authors::CLOCK_LAG;
 use crate::change::observe::observe_now;
-use crate::change::record::{self, ChangeRecord, Concluded, StoredPath};
+use crate::change::record::{self, ChangeRecord, Concluded};
 use crate::change::trigger::Trigger;
 use crate::change::turns::{Stage, Turn, TurnEvent, TurnLogs};
 use crate::error::Error;
-use crate::gate::change::{
-    ChangeAction, ChangeFacts, ChangeInput, PolicyFacts, ReleaseReason, TurnFacts, decide_change,
-};
+use crate::gate::change::{ChangeAction, ChangeInput, PolicyFacts, ReleaseReason, decide_change};
 use crate::gate::{self, file::Announcement};
 use crate::message::Message;
 use crate::msg;
@@ -50,11 +49,16 @@ pub(super) fn judge(hook: &HookContext) -> Result<HookReply, Error> {
     let policy = applicable_policy_text(&stop.workspace, &stop.record)
         .and_then(|text| Ok(Policy::parse(text.as_deref().unwrap_or_default())?));
     let checks = policy.as_ref().map_or(&[][..], |policy| &policy.checks);
+    let change = SessionChange {
+        record: &stop.record,
+        session: hook.session_id(),
+        inputs: Inputs::of_specs(checks),
+    };
     let mut statuses = Vec::new();
     let mut tree = None;
     if let TreeState::Read(scan) = &stop.tree {
         statuses = pota_check::statuses(checks, scan.manifest(), &stop.workspace.result_store());
-        tree = Some(stop.change_facts(scan, &Inputs::of_specs(checks), &statuses));
+        tree = Some(change.facts(scan, &statuses));
     }
     let awaited = awaited_work(hook)?;
     let input = ChangeInput {
@@ -81,12 +85,15 @@ pub(super) fn judge(hook: &HookContext) -> Result<HookReply, Error> {
         locale: hook.locale,
         statuses: &statuses,
         error: policy.as_ref().err().or(tree_error),
+        findings: change.own_findings(),
         awaited: &awaited,
         home: hook.store.home(),
     };
     let mut reply = HookReply::default();
     match &action {
-        ChangeAction::Allow => reply.notice = stop.unshown_waivers(&[]),
+        ChangeAction::Allow => {
+            reply = reply.with_notice(change.caveat(&input)).with_notice(stop.unshown_waivers(&[]));
+        }
         ChangeAction::NoChecks => reply = stop.advice_without_checks(&input)?,
         ChangeAction::Verified => reply.notice = Some(stop.verified(&text)),
         ChangeAction::NotVerified(reason) => {
@@ -146,50 +153,6 @@ impl<'a> StoppingTurn<'a> {
             }
         }
         Ok(Some(Self { hook, workspace, logs, turn, record, tree }))
-    }
-
-    fn change_facts(
-        &self,
-        scan: &TreeScan,
-        inputs: &Inputs,
-        checks: &[CheckStatus],
-    ) -> ChangeFacts {
-        let session = self.hook.session_id();
-        let is_checked_or_a_test = |path: &StoredPath| {
-            let name = path.name();
-            checks.is_empty()
-                || inputs.covers(&name)
-                || (pota_audit::is_about_tests(&name) && !inputs.is_output(&name))
-        };
-        // Any source file can hold tests, so a verdict needs the audit to have seen it.
-        let counts = |path: &StoredPath| {
-            let name = path.name();
-            is_checked_or_a_test(path)
-                || (pota_audit::needs_text(&name) && !inputs.is_output(&name))
-        };
-        let mut facts = ChangeFacts {
-            has_turn_changed_files: (self.record.turns.get(session))
-                .is_some_and(|turn| turn.files.keys().any(is_checked_or_a_test)),
-            have_checks_passed: checks.iter().all(|check| check.status == Status::Passed),
-            ..ChangeFacts::default()
-        };
-        for (path, file) in &self.record.files {
-            if !file.is_checked && counts(path) {
-                match file.authors.contains(session) {
-                    true => facts.has_own_unchecked_files = true,
-                    false => facts.has_others_unchecked_files = true,
-                }
-            }
-        }
-        // A check's outputs differ after each run, and running it again is no progress.
-        let mut digest = blake3::Hasher::new();
-        for fingerprint in inputs.fingerprints(scan.manifest()) {
-            digest.update(fingerprint.to_string().as_bytes());
-        }
-        let statuses: Vec<_> = checks.iter().map(|check| check.status as u8).collect();
-        digest.update(&statuses).update(&self.record.waivers.len().to_le_bytes());
-        facts.digest = digest.finalize().to_string();
-        facts
     }
 
     /// What the person should know about a turn that no agreed check covers.
@@ -264,24 +227,6 @@ impl<'a> StoppingTurn<'a> {
             _ => Ok(self.logs.remove(session, &[Stage::Open, Stage::Closed])?),
         }
     }
-}
-
-fn turn_facts(turn: &Turn) -> TurnFacts {
-    let mut facts = TurnFacts::default();
-    for entry in &turn.entries {
-        match &entry.event {
-            TurnEvent::Edit(_) => {
-                facts.has_used_an_edit_tool = true;
-                facts.ends_with_check = false;
-            }
-            TurnEvent::Command => facts.ends_with_check = false,
-            TurnEvent::Check => facts.ends_with_check = true,
-            TurnEvent::StateReadOnly => facts.is_state_read_only = true,
-            TurnEvent::Blocked(digest) => facts.blocks.push(digest.clone()),
-            _ => {}
-        }
-    }
-    facts
 }
 
 fn awaited_work(hook: &HookContext) -> Result<Vec<String>, Error> {

@@ -8,11 +8,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use pota_config::{GateMode, Policy};
 use pota_fs::ok_or_log;
 use pota_goal::Store;
+use pota_hosts::Tool;
 
 use super::context::HookContext;
 use crate::change::observe::{note_first_head, observe_now};
 use crate::change::trigger::Trigger;
-use crate::change::turns::{Entry, Stage, TurnEvent, TurnLogs, nanoseconds};
+use crate::change::turns::{CallId, Entry, Stage, TurnEvent, TurnLogs, nanoseconds};
 use crate::change::{applicable_policy_text, record};
 use crate::error::Error;
 use crate::message::Message;
@@ -35,12 +36,26 @@ pub(super) fn before_edit(hook: &HookContext, paths: &[Utf8PathBuf]) -> Option<M
 pub(super) fn before_command(
     hook: &HookContext,
     places: &[Utf8PathBuf],
+    id: Option<CallId>,
     runs_checks: bool,
 ) -> Option<Message> {
     log_in_worktrees(hook, places, |_| match runs_checks {
-        true => vec![TurnEvent::Command, TurnEvent::Check],
-        false => vec![TurnEvent::Command],
+        true => vec![TurnEvent::Command(id), TurnEvent::Check],
+        false => vec![TurnEvent::Command(id)],
     })
+}
+
+/// Logs the end of a tool call. A command whose exit the host does not report may still be running.
+pub(super) fn after_tool(hook: &HookContext) {
+    let id = match &hook.event.tool {
+        Some(Tool::Shell { command }) if hook.event.completion.is_some() => {
+            CallId::of_command(command)
+        }
+        Some(Tool::Edit { .. }) => CallId::EDIT,
+        Some(Tool::MayWrite) => CallId::OTHER_TOOL,
+        _ => return,
+    };
+    log(hook, TurnEvent::ToolEnded(id));
 }
 
 /// Adds an event to the log of this worktree's turn, if there is one.
