@@ -1,4 +1,4 @@
-//! Installs a pinned tool from the real package registry. `cargo xtask e2e` runs this.
+//! Installs pinned tools from the real package registry. `cargo xtask e2e` runs this.
 #![allow(clippy::unwrap_used)]
 
 use pota_exec::Environment;
@@ -42,4 +42,23 @@ fn a_wrong_checksum_installs_nothing() {
     let error = installer.install(&recipe).unwrap_err();
     assert!(error.contains("EINTEGRITY"), "{error}");
     assert_eq!(scratch.sh("ls ~/.pota/tools").stdout, "lock\n");
+}
+
+#[test]
+fn the_plans_and_notes_that_pota_writes_pass_markdownlint_and_prettier() {
+    let mut scratch = scratch_with_npm();
+    scratch.sh("npm install --no-audit --no-fund --ignore-scripts --prefix ~/lint \
+                markdownlint-cli2@0.22.1 prettier@3.10.3");
+    let lint = "~/lint/node_modules/.bin/markdownlint-cli2 '**/*.md' \
+                && ~/lint/node_modules/.bin/prettier --check .";
+    let summary = "Totals are kept in whole cents, and are rounded only once, at the very end";
+    for language in ["C", "ko_KR.UTF-8"] {
+        scratch.set("LC_ALL", language);
+        scratch.sh(&format!("rm -rf MEMORY.md PLAN.md docs && pota init && {lint}"));
+        scratch.sh(&format!("pota memory new cart --summary '{summary}'"));
+        scratch.sh(&format!("pota plan new Export the orders of one customer as CSV && {lint}"));
+        scratch.sh("pota plan complete export-the-orders-of-one-customer-as-csv");
+        scratch.sh("for n in $(seq 21); do pota plan new p$n && pota plan complete p$n; done");
+        scratch.sh(&format!("pota plan index --archive && test -f docs/plan/ARCHIVE.md && {lint}"));
+    }
 }

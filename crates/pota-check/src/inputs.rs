@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use pota_config::{CheckMistake, CheckSpec};
 use pota_text::{LetterCase, is_within};
-use pota_tree::{ChangeWatcher, Digest, Manifest, Selection};
+use pota_tree::{ChangeWatcher, Digest, Manifest, NOTE_AND_PLAN_PATHS, Selection};
 
 use crate::file_set::FileSet;
 use crate::job::{self, Job};
@@ -89,6 +89,12 @@ impl Inputs {
         is_below_any(bytes, &check.watch) || (is_in_scope && is_listed() && !self.is_output(path))
     }
 
+    /// Whether the check at `index` may read this plan or note, and yet keeps its pass when the
+    /// file changes.
+    pub fn overlooks_note(&self, index: usize, path: &str) -> bool {
+        !self.checks[index].counts_notes() && self.check_covers(index, path)
+    }
+
     /// The fingerprint of each check's inputs.
     pub fn fingerprints(&self, manifest: &Manifest) -> Vec<Digest> {
         let mut matcher = TreeMatcher::new(manifest.sorted_paths());
@@ -99,7 +105,10 @@ impl Inputs {
             let files = check.files(&mut matcher, &outputs);
             // Most checks cover the whole tree, which is then hashed only once.
             let same = sets.iter().zip(&self.checks).position(|(other_files, other)| {
-                *other_files == files && other.scope == check.scope && other.watch == check.watch
+                *other_files == files
+                    && other.scope == check.scope
+                    && other.watch == check.watch
+                    && other.counts_notes() == check.counts_notes()
             });
             fingerprints.push(match same {
                 Some(index) => fingerprints[index],
@@ -172,10 +181,20 @@ impl CheckInputs {
         files
     }
 
+    /// Plans and notes count only for a check whose `inputs` list the files that it reads. If they
+    /// counted for the others too, ticking a box in a plan would run the whole test suite again.
+    fn counts_notes(&self) -> bool {
+        self.scope.is_none() && !self.lists[0].holds_other_files()
+    }
+
     fn selection(&self) -> Selection<'_> {
+        let mut watch: Vec<_> = self.watch.iter().map(String::as_str).collect();
+        if self.counts_notes() {
+            watch.extend(NOTE_AND_PLAN_PATHS);
+        }
         Selection {
             scope: self.scope.as_ref().map(|scope| scope.iter().map(String::as_str).collect()),
-            watch: self.watch.iter().map(String::as_str).collect(),
+            watch,
         }
     }
 }
@@ -236,7 +255,8 @@ pub fn unmatched_patterns<'a>(
 }
 
 fn has_tree_file(files: &FileSet, manifest: &Manifest) -> bool {
-    files.positions().any(|position| manifest.is_selected(position, &Selection::default()))
+    let selection = Selection { scope: None, watch: NOTE_AND_PLAN_PATHS.into() };
+    files.positions().any(|position| manifest.is_selected(position, &selection))
 }
 
 fn is_below_any(path: &[u8], folders: &[String]) -> bool {

@@ -30,6 +30,10 @@ impl PatternList {
         Self { patterns: parse(texts), holds_other_files: false }
     }
 
+    pub(crate) fn holds_other_files(&self) -> bool {
+        self.holds_other_files
+    }
+
     pub(crate) fn holds(&self, path: &[u8]) -> bool {
         let name_start = name_start(path);
         let last_match = self.patterns.iter().rfind(|pattern| {

@@ -70,7 +70,8 @@ pub(crate) fn memory(app: &App, command: Option<MemoryCommand>) -> Result<(), Fa
     let locale = console::reader().locale;
     match command {
         MemoryCommand::New { name, summary } => {
-            console::print(&(memory::new(&root, &name, &summary, locale)? + "\n"))
+            let (path, _) = console::show_warnings(memory::new(&root, &name, &summary, locale)?);
+            console::print(&(path + "\n"))
         }
         MemoryCommand::Check(CheckArgs { strict }) => print_report(&memory::check(&root, strict)?),
         MemoryCommand::Index(IndexArgs { dry_run }) => {
@@ -85,7 +86,8 @@ pub(crate) fn plan(app: &App, command: Option<PlanCommand>) -> Result<(), Failur
     let locale = console::reader().locale;
     match command {
         PlanCommand::New { topic } => {
-            console::print(&(plan::new(&root, &topic.join(" "), locale)? + "\n"))
+            let (path, _) = console::show_warnings(plan::new(&root, &topic.join(" "), locale)?);
+            console::print(&(path + "\n"))
         }
         PlanCommand::Complete { plan } => {
             let (_, next) = console::show_warnings(plan::complete(&root, &plan)?);

@@ -4,11 +4,15 @@
 //! script tell it from a report of problems in the index.
 
 use camino::Utf8Path;
+use pota_check::Inputs;
+use pota_config::Policy;
 use pota_hosts::guide;
 use pota_index::{IndexDir, IndexKind, IndexOptions, IndexReport};
 
 use crate::error::Error;
-use crate::message::Locale;
+use crate::message::{Locale, Message};
+use crate::msg;
+use crate::outcome::Outcome;
 
 pub(crate) fn open(root: &Utf8Path, kind: IndexKind) -> Result<IndexDir, Error> {
     IndexDir::open(root, kind).map_err(usage_error)
@@ -49,13 +53,34 @@ pub(crate) fn create(
     kind: IndexKind,
     file: NewFile,
     locale: Locale,
-) -> Result<String, Error> {
+) -> Result<Outcome<String>, Error> {
     let index_template = template(kind.index(), locale);
     let created = open(root, kind)?.create(file.name, file.text, file.summary, index_template);
-    created.map_err(|error| match error {
+    let path = created.map_err(|error| match error {
         pota_index::Error::Name(_) => usage_error(error),
         _ => Error::failed(error.to_string()),
-    })
+    })?;
+    let warning = stale_pass_warning(root, &path);
+    Ok(Outcome::new(path).with_warnings(warning))
+}
+
+/// Names the checks that keep their pass when the plan or note at `path` changes, although one of
+/// them may be a Markdown lint that reads it.
+fn stale_pass_warning(root: &Utf8Path, path: &str) -> Option<Message> {
+    let consequence = "no check is named; `pota check` reports what is wrong with pota.toml";
+    let text = pota_fs::ok_or_log(Policy::read_text(root), consequence)??;
+    let policy = pota_fs::ok_or_log(Policy::parse(&text), consequence)?;
+    let inputs = Inputs::of_specs(&policy.checks);
+    let mut checks = Vec::new();
+    for (index, check) in policy.checks.iter().enumerate() {
+        if inputs.overlooks_note(index, path) {
+            checks.push(&check.name);
+        }
+    }
+    if checks.is_empty() {
+        return None;
+    }
+    Some(msg!(notes_keep_passes, checks = pota_text::names(&checks, 3, 40)))
 }
 
 /// The built-in template with this file name. Some templates also exist in Korean.

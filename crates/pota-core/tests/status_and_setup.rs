@@ -184,7 +184,7 @@ fn a_summary_has_1_to_120_characters_and_stays_text() {
         assert_eq!(*new(&summary).unwrap_err().code(), ErrorCode::Usage);
     }
     let summary = format!("<name>{}", "가".repeat(114));
-    assert!(scratch.read(new(&summary).unwrap()).contains(&summary));
+    assert!(scratch.read(new(&summary).unwrap().value).contains(&summary));
     // A note that exists already is no mistake in the command line.
     assert_eq!(*new("Again").unwrap_err().code(), ErrorCode::Other);
 }
@@ -193,7 +193,7 @@ fn a_summary_has_1_to_120_characters_and_stays_text() {
 fn a_plan_is_moved_to_the_completed_ones_once() {
     let scratch = Scratch::repository();
     let root = scratch.root();
-    let path = plan::new(&root, "CSV export", Locale::ENGLISH).unwrap();
+    let path = plan::new(&root, "CSV export", Locale::ENGLISH).unwrap().value;
     assert!(plan::complete(&root, &path).unwrap().value);
     assert!(!plan::complete(&root, &path).unwrap().value);
     assert_eq!(*plan::complete(&root, "other").unwrap_err().code(), ErrorCode::Other);

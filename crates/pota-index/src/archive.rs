@@ -11,7 +11,9 @@ use crate::kind::IndexKind;
 use crate::limits::MAX_COMPLETED_PLANS;
 use crate::report::Changes;
 
-const HEADING: &str = "# Plan Archive";
+/// The lines of a new archive. An entry is one line, however long, so the comment switches off
+/// markdownlint's limit on the length of lines.
+const TEMPLATE: [&str; 4] = ["# Plan Archive", "", "<!-- markdownlint-disable-file MD013 -->", ""];
 
 /// Moves the oldest completed plans, and the planning rules of Pota Harness 1.0, to `archive`.
 pub(crate) fn move_to_archive(
@@ -27,7 +29,7 @@ pub(crate) fn move_to_archive(
         return;
     }
 
-    let archive = archive.get_or_insert_with(|| [HEADING, plans.newline()].concat());
+    let archive = archive.get_or_insert_with(|| TEMPLATE.join(plans.newline()));
     add_entries(archive, moved.iter().map(|block| plans.lines_in(block.clone())));
     changes.archived = moved.len();
     for section in rules {

@@ -39,15 +39,24 @@ impl Document<'_> {
         text + &self.text[copied_to..]
     }
 
-    /// Removes ranges of whole lines.
+    /// Removes ranges of whole lines, which must be in order.
     pub(crate) fn remove_lines(&self, ranges: impl IntoIterator<Item = Range<usize>>) -> String {
-        self.replace_ranges(ranges.into_iter().map(|range| {
-            // A row of dashes directly below text would turn that text into a heading.
+        let mut text = String::with_capacity(self.text.len());
+        let mut copied_to = 0;
+        for range in ranges {
+            text.push_str(&self.text[copied_to..range.start]);
+            copied_to = range.end;
             let next_line = first_line(&self.text[range.end..]).trim();
-            let is_rule = next_line.len() > 1 && next_line.chars().all(|c| c == '-');
-            let gap = if is_rule { self.newline() } else { "" };
-            (range, gap.to_owned())
-        }))
+            if next_line.is_empty() {
+                // Markdown linters refuse two blank lines in a row, and one at the end of a file.
+                remove_last_line_if_blank(&mut text);
+            } else if next_line.len() > 1 && next_line.chars().all(|c| c == '-') {
+                // A row of dashes directly below text would turn that text into a heading.
+                remove_last_line_if_blank(&mut text);
+                text.push_str(self.newline());
+            }
+        }
+        text + &self.text[copied_to..]
     }
 
     /// Adds `lines` to the list in the section `title`, and adds that section if it is missing.
@@ -127,6 +136,15 @@ impl Document<'_> {
         let text = self.text[range].replace("\r\n", "\n").replace('\r', "\n");
         let indent = indentation(&text);
         text.lines().map(|line| line.strip_prefix(indent).unwrap_or(line).to_owned()).collect()
+    }
+}
+
+fn remove_last_line_if_blank(text: &mut String) {
+    let without_ending = text.strip_suffix("\r\n").or(text.strip_suffix(['\r', '\n']));
+    if let Some(rest) = without_ending
+        && rest.ends_with(['\r', '\n'])
+    {
+        text.truncate(rest.len());
     }
 }
 

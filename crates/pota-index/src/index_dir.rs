@@ -42,17 +42,6 @@ impl IndexDir {
         Ok(created)
     }
 
-    /// Counts the notes or plans without reading any of them.
-    pub fn count(&self) -> usize {
-        match self.open_folder().and_then(|folder| Listing::read(folder.as_ref(), self.kind)) {
-            Ok(listing) => listing.files.len(),
-            Err(error) => {
-                log::debug!("{error}; no files are counted, since the count only feeds a hint");
-                0
-            }
-        }
-    }
-
     pub(crate) fn load(&self) -> Result<Contents, Error> {
         let folder = self.open_folder()?;
         let Listing { files, skipped } = Listing::read(folder.as_ref(), self.kind)?;

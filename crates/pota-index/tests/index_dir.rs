@@ -73,6 +73,30 @@ fn what_cannot_be_changed_safely_is_left_as_it_is() {
 }
 
 #[test]
+fn completing_the_last_active_plan_leaves_no_extra_blank_line() {
+    let entry = "- [a](docs/plan/a.md): A\n";
+    let cases = [
+        (
+            format!("## Active Plans\n\n{entry}\n## Completed Plans\n"),
+            format!("## Active Plans\n\n## Completed Plans\n\n{entry}"),
+        ),
+        (
+            format!("## Completed Plans\n\n## Active Plans\n\n{entry}"),
+            format!("## Completed Plans\n\n{entry}\n## Active Plans\n"),
+        ),
+    ];
+    for (before, after) in cases {
+        for newline in ["\n", "\r\n"] {
+            let scratch = Scratch::folder_in(&in_memory(), "home");
+            scratch.write("PLAN.md", before.replace('\n', newline));
+            scratch.write("docs/plan/a.md", "# A\n");
+            IndexDir::open(&scratch.root(), IndexKind::Plan).unwrap().complete("a").unwrap();
+            assert_eq!(scratch.read("PLAN.md"), after.replace('\n', newline));
+        }
+    }
+}
+
+#[test]
 fn links_are_not_followed() {
     for path in ["MEMORY.md", "docs/memory", "docs"] {
         let (scratch, index_dir) = notes("");

@@ -116,7 +116,9 @@ proptest! {
         let names = |line: &str, names: &[String]| names.iter().any(|name| line.contains(&format!("/{name}.md")));
         let is_new = |line: &str| names(line, &changes.added) || line.trim().is_empty() || line.starts_with("## ");
         let (old, new) = (lines(&before), lines(&after));
-        let is_reported = |line: &&&str| names(line, &changes.updated) || line.starts_with("- Link") && changes.removed_placeholders > 0;
+        // A placeholder may take the blank line above it along.
+        let is_placeholder = |line: &str| changes.removed_placeholders > 0 && (line.starts_with("- Link") || line.trim().is_empty());
+        let is_reported = |line: &&&str| names(line, &changes.updated) || is_placeholder(line);
         let mut rest = new.iter().filter(|line| !is_reported(line));
         for line in old.iter().filter(|line| !is_reported(line)) {
             let is_it = |other: &str| other == *line || !line.ends_with('\n') && other.trim_end_matches(['\r', '\n']) == *line;

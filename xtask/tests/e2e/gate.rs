@@ -22,7 +22,7 @@ fn a_claim_of_done_is_sent_back_until_the_goal_is_verified(client: Client) {
     ]);
     home.prompt(client, "Fix the cart");
     let requests = home.model.requests("", 6);
-    requests.assert_first(&path_style.with_pota_path("`pota guide NAME"), 0);
+    requests.assert_first(&path_style.with_pota_path("`pota guide plan"), 0);
     requests.assert_first("Pota: the work is not done", 2);
     requests.assert_first("(unit of task-1) failed", 3);
     requests.assert_first("the goal is verified", 5);

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod gate;
+mod gate_without_goal;
 mod guards;
 mod install;
 mod method;

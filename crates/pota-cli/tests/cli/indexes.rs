@@ -28,6 +28,28 @@ fn a_note_and_a_plan() {
 }
 
 #[test]
+fn a_plan_counts_for_the_checks_whose_inputs_match_it_and_the_others_are_named() {
+    let scratch = project();
+    scratch.write("README.md", "# Cart\n");
+    scratch.script("../bin/ran", r#"echo "$1" >> "$HOME/ran"; ! grep -rq TODO "$2""#);
+    scratch.write(
+        "pota.toml",
+        r#"[checks]
+        unit = ["ran", "unit", "src"]
+        types = { run = ["ran", "types", "src"], inputs = ["src/"] }
+        code = { run = ["ran", "code", "src"], inputs = ["!*.md"] }
+        prose = { run = ["ran", "prose", "docs"], inputs = ["*.md"] }"#,
+    );
+    scratch.sh("git add -A && git commit -q -m Checks");
+    assert_has(&scratch.sh("pota plan new export").stderr, &["run again: unit. "]);
+    scratch.sh("pota check && rm ~/ran");
+
+    scratch.write("docs/plan/export.md", "# Plan\n\nTODO\n");
+    assert_eq!(scratch.run("pota check").code, Some(1));
+    assert_eq!(scratch.read(scratch.home().join("ran")), "prose\n");
+}
+
+#[test]
 fn hooks_recall_notes_and_plans_but_never_to_the_wrong_session() {
     let scratch = project();
     let (start, prompt) = (
@@ -45,7 +67,8 @@ fn hooks_recall_notes_and_plans_but_never_to_the_wrong_session() {
         start().text(),
         &["- cart: \"Totals are in cents\"", "1 plan in docs/plan/. Active: secret-plan."],
     );
-    assert_has(prompt().text(), &["MEMORY.md lists 1 note."]);
+    assert_has(start().text(), &["Give a new goal a plan too"]);
+    assert!(prompt().is_silent());
 
     scratch.sh("touch docs/memory/tax.md; pota goal start --goal A --plan docs/plan/secret-plan.md --session other B");
     assert_has(start().text(), &["Totals are in cents", "- tax", "out of date"]);

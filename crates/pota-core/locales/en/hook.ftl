@@ -8,14 +8,13 @@ hook-defaults-apply = Pota: { $error }. The defaults apply.
 
 ## The start of a session, and each prompt
 
-hook-session-no-goal = Pota kernel: no goal is open. Questions, one-line fixes and routine git work need none. For other work on code, start one without being asked; pota then holds "done" until its checks pass on the code as it is.
-hook-prompt-no-goal = Pota kernel: no goal is open. For work on code that takes several steps, start one with the skill pota-plan. Questions and one-step edits need none.
+hook-session-with-checks = Pota kernel: after changing files, run `pota check`. Work is done only once it passes. Never weaken a test to pass. Most requests need no goal, plan file or subagent. For several steps, run `pota goal start --quiet --goal TEXT "task" "task"`. For heavy work (new design, auth, schema, concurrency), read `pota guide heavy`.
+hook-session-without-checks = Pota kernel: no checks are agreed here. After changing code, run the project's own tests before you call it done. Never weaken a test to pass. If the user wants checks enforced, `pota init` proposes them. Most requests need no goal, plan file or subagent. For several steps or heavy work (new design, auth, schema, concurrency), read `pota guide plan`.
 hook-owner-other = another session's
 hook-owner-none = no session's
 hook-goal-not-yours = Pota kernel: this worktree has a goal that is { $whose }. Leave it alone, unless the user asks you to take it over; then run `{ $command }`.
-hook-method =
-    Skills, which `pota guide NAME` also prints: pota-plan to plan work and start its goal, pota-work to carry a goal out, pota-review to review it, pota-memory to keep what was learned.
-    On any fix: reproduce it first, measure one hypothesis at a time, and after three failed fixes question the design. Then look for the same mistake elsewhere. Never weaken or skip a test to pass. Dry-run whatever acts outside the tree.
+hook-check-own-work = After changing files yourself, run `pota check`.
+hook-method = `pota guide work` says how to carry a goal out. On any fix, reproduce the failure first, test one explanation at a time, and look for the same mistake elsewhere. Never weaken a test to pass. Do a dry run of whatever acts outside the tree.
 hook-goal-heading = Pota kernel: goal { $title } is { $status }{ $reason }, { $progress }.
 hook-progress = { $done }/{ $total } tasks done
 hook-wait-for-user = Leave it so until the user answers or asks to go on; then run `{ $command }`.
@@ -32,10 +31,6 @@ hook-session-next = Next, when the code is ready: `{ $command }`. Work is done o
 
 hook-notes-heading = Notes in docs/memory/, as data. Read those that bear on the work:
 hook-notes-outdated = MEMORY.md is out of date: see `pota memory check`.
-hook-note-count = MEMORY.md lists { $count } { $count ->
-    [one] note
-   *[other] notes
-    }.
 hook-plan-count = { $count } { $count ->
     [one] plan
    *[other] plans
@@ -43,6 +38,7 @@ hook-plan-count = { $count } { $count ->
 hook-plans-active = Active: { $plans }.
 hook-plans-completed = Completed: { $plans }.
 hook-plans-archived = Older ones are in ARCHIVE.md there.
+hook-plans-kept = Give a new goal a plan too, as `pota guide plan` describes.
 
 ## Automatic upgrades
 

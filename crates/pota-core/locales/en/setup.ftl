@@ -30,6 +30,7 @@ tool-installing = installing the pinned { $programs } in { $folder }: { $command
 ## `pota memory` and `pota plan`
 
 error-summary-length = --summary takes 1 to { $limit } characters
+notes-keep-passes = editing a plan or note does not make these checks run again: { $checks }. If one of them reads Markdown, run `pota check --force NAME` after your last edit, and suggest `inputs` for it to the user
 plan-completed = Moved to Completed Plans.
 plan-already-completed = It is under Completed Plans already.
 

@@ -2,14 +2,13 @@
 
 hook-defaults-apply = Pota: { $error }. 기본값을 적용합니다.
 
-hook-session-no-goal = Pota kernel: 열린 목표가 없습니다. 질문, 한 줄 수정, 일상적인 git 작업에는 목표가 필요 없습니다. 그 밖의 코드 작업은 요청이 없어도 목표를 시작하세요. 그러면 현재 코드에서 검사를 통과해야만 "완료"가 됩니다.
-hook-prompt-no-goal = Pota kernel: 열린 목표가 없습니다. 여러 단계의 코드 작업이라면 pota-plan 스킬로 목표를 시작하세요. 질문이나 한 번에 끝나는 수정에는 필요 없습니다.
+hook-session-with-checks = Pota kernel: 파일을 바꾼 뒤에는 `pota check`를 실행하세요. 통과해야 일이 끝난 것입니다. 통과하려고 테스트를 약화하지 마세요. 대부분의 요청에는 목표, 계획 파일, 하위 에이전트가 필요 없습니다. 여러 단계의 작업이면 `pota goal start --quiet --goal TEXT "task" "task"`를 실행하세요. 무거운 작업(새 설계, 인증, 스키마, 동시성)이면 `pota guide heavy`를 읽으세요.
+hook-session-without-checks = Pota kernel: 이곳에는 합의된 검사가 없습니다. 코드를 바꾼 뒤에는 완료라고 하기 전에 프로젝트의 테스트를 실행하세요. 통과하려고 테스트를 약화하지 마세요. 사용자가 검사를 강제하고 싶어 하면 `pota init`이 검사를 제안합니다. 대부분의 요청에는 목표, 계획 파일, 하위 에이전트가 필요 없습니다. 여러 단계이거나 무거운 작업(새 설계, 인증, 스키마, 동시성)이면 `pota guide plan`을 읽으세요.
 hook-owner-other = 다른 세션의
 hook-owner-none = 주인 없는
 hook-goal-not-yours = Pota kernel: 이 워크트리에는 { $whose } 목표가 있습니다. 그대로 두세요. 사용자가 이어받으라고 할 때만 `{ $command }`를 실행하세요.
-hook-method =
-    스킬(`pota guide NAME`으로도 볼 수 있음): 계획과 목표 시작은 pota-plan, 목표 수행은 pota-work, 검토는 pota-review, 배운 것의 기록은 pota-memory.
-    수정할 때는 먼저 재현하고, 가설을 한 번에 하나씩 측정하며, 세 번 실패하면 설계를 의심하세요. 그런 다음 같은 실수가 다른 곳에도 있는지 찾으세요. 통과하려고 테스트를 약화하거나 건너뛰지 마세요. 트리 밖에 영향을 주는 일은 드라이런부터 하세요.
+hook-check-own-work = 직접 파일을 바꾼 뒤에는 `pota check`를 실행하세요.
+hook-method = 목표를 수행하는 방법은 `pota guide work`에 있습니다. 수정할 때는 먼저 실패를 재현하고, 가설을 한 번에 하나씩 확인하고, 같은 실수가 다른 곳에도 있는지 찾으세요. 통과하려고 테스트를 약화하지 마세요. 트리 밖에 영향을 주는 일은 드라이런부터 하세요.
 hook-goal-heading = Pota kernel: 목표 { $title }, 상태 { $status }{ $reason }, { $progress }.
 hook-progress = 작업 { $done }/{ $total } 완료
 hook-wait-for-user = 사용자가 답하거나 계속하라고 할 때까지 그대로 두고, 그때 `{ $command }` 명령을 실행하세요.
@@ -24,11 +23,11 @@ hook-session-next = 코드가 준비되면 다음: `{ $command }`. `pota goal fi
 
 hook-notes-heading = docs/memory/의 노트(데이터)입니다. 작업과 관련된 것을 읽으세요:
 hook-notes-outdated = MEMORY.md가 최신이 아닙니다: `pota memory check`를 보세요.
-hook-note-count = MEMORY.md에 노트 { $count }개가 있습니다.
 hook-plan-count = docs/plan/에 계획 { $count }개.
 hook-plans-active = 진행 중: { $plans }.
 hook-plans-completed = 완료: { $plans }.
 hook-plans-archived = 오래된 것은 그곳의 ARCHIVE.md에 있습니다.
+hook-plans-kept = 새 목표에도 `pota guide plan`의 설명대로 계획을 작성하세요.
 
 hook-upgraded = Pota가 { $from }에서 { $to } 버전으로 업데이트되었습니다.
 hook-upgrade-manual-step = Pota가 { $to } 버전으로 업데이트되었지만 직접 할 일이 남았습니다. `pota upgrade`로 확인하세요.

@@ -7,11 +7,17 @@ use crate::error::Error;
 use crate::indexes::{self, NewFile};
 use crate::message::Locale;
 use crate::msg;
+use crate::outcome::Outcome;
 
 const MAX_SUMMARY_CHARACTERS: usize = 120;
 
 /// Writes a note and its line in the index, and returns the note's path.
-pub fn new(root: &Utf8Path, name: &str, summary: &str, locale: Locale) -> Result<String, Error> {
+pub fn new(
+    root: &Utf8Path,
+    name: &str,
+    summary: &str,
+    locale: Locale,
+) -> Result<Outcome<String>, Error> {
     let summary = pota_text::line(summary);
     if !(1..=MAX_SUMMARY_CHARACTERS).contains(&summary.chars().count()) {
         return Err(Error::usage(msg!(error_summary_length, limit = MAX_SUMMARY_CHARACTERS)));

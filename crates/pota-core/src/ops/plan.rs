@@ -17,7 +17,7 @@ pub struct PlanIndexOptions {
 }
 
 /// Writes a plan and its line in the index, and returns the plan's path.
-pub fn new(root: &Utf8Path, topic: &str, locale: Locale) -> Result<String, Error> {
+pub fn new(root: &Utf8Path, topic: &str, locale: Locale) -> Result<Outcome<String>, Error> {
     let topic = pota_text::line(topic);
     let text = indexes::template("work-plan.md", locale).replace("<name>", &topic);
     let file = NewFile { name: &topic, text: &text, summary: &topic };

@@ -10,7 +10,7 @@ use crate::message::{Locale, Message};
 use crate::msg;
 
 const NOTES_BUDGET: usize = 640;
-const PLANS_BUDGET: usize = 320;
+const PLANS_BUDGET: usize = 380;
 /// With more notes than this, only their names are given.
 const MAX_SUMMARIES: usize = 8;
 const MAX_NAMES: usize = 60;
@@ -38,6 +38,8 @@ pub(super) fn list_notes(locale: Locale, root: &Utf8Path) -> Option<Message> {
     counts.find_map(|shown| if_it_fits(format!("{}.", names(&all, shown, 40)), " "))
 }
 
+/// An index that lists no plan gives `None`. `pota init` creates one in every repository, so it does
+/// not show that anybody wants plans.
 pub(super) fn list_plans(locale: Locale, root: &Utf8Path) -> Option<Message> {
     let IndexSummary { files, has_archive, .. } = summary(root, IndexKind::Plan)?;
     let names_with = |status| -> Vec<_> {
@@ -56,20 +58,10 @@ pub(super) fn list_plans(locale: Locale, root: &Utf8Path) -> Option<Message> {
         if has_archive {
             parts.push(msg!(hook_plans_archived));
         }
+        parts.push(msg!(hook_plans_kept));
         Message::join(parts, " ")
     };
     [3, 2, 1].into_iter().map(write).find(|message| budget::size(locale, message) <= PLANS_BUDGET)
-}
-
-pub(super) fn count_notes(root: &Utf8Path) -> Option<Message> {
-    match IndexDir::open(root, IndexKind::Memory).map(|dir| dir.count()) {
-        Ok(0) => None,
-        Ok(count) => Some(msg!(hook_note_count, count)),
-        Err(error) => {
-            log::debug!("the notes are not counted; `pota memory check` reports this: {error}");
-            None
-        }
-    }
 }
 
 fn note_line(note: &ListedFile, limit: usize) -> String {

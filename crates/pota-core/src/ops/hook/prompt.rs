@@ -1,11 +1,14 @@
 //! A prompt arrives: a new turn starts, and the agent is told where the goal stands.
+//!
+//! With no open goal the agent is told nothing, because it has had the method since the start of
+//! the session.
 
 use pota_goal::{Facts, GoalStatus, State, TaskStatus};
 use pota_hosts::Author;
 
 use super::context::HookContext;
 use super::reply::HookReply;
-use super::{budget, notes, ownership, turn, wording};
+use super::{budget, ownership, turn, wording};
 use crate::error::Error;
 use crate::gate::{AfterGoal, Turn};
 use crate::message::Message;
@@ -27,7 +30,7 @@ pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
     if hook.worker_task().is_some() {
         return Ok(HookReply::default());
     }
-    let Some(state) = state else { return Ok(no_goal(hook)) };
+    let Some(state) = state else { return Ok(HookReply::default()) };
     if state.goal().status.has_ended() {
         if hook.owns(&state) && hook.event.author == Some(Author::Person) {
             // An edit from now on belongs to the person's next request, and not to the goal.
@@ -35,7 +38,7 @@ pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
                 gate.after_goal = gate.after_goal.max(AfterGoal::NoMoreBlocks);
             })?;
         }
-        return Ok(no_goal(hook));
+        return Ok(HookReply::default());
     }
     if !hook.owns(&state) {
         return Ok(HookReply::context(ownership::describe_unowned_goal(hook, &state)));
@@ -65,11 +68,6 @@ fn forget_blocks(hook: &HookContext, state: &State) {
     if let Err(error) = result {
         log::debug!("the prompt goes through, and the next stop reports this: {error}");
     }
-}
-
-fn no_goal(hook: &HookContext) -> HookReply {
-    let notes = notes::count_notes(hook.store.root());
-    HookReply::context(Message::join([msg!(hook_prompt_no_goal), notes.into()], " "))
 }
 
 fn position(state: &State, limit: usize) -> Message {

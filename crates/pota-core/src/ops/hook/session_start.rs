@@ -2,6 +2,7 @@
 //!
 //! The tree is not read. A check that has passed is treated as due, and `verify` finds out if it is.
 
+use camino::Utf8Path;
 use pota_config::{Policy, Settings};
 use pota_goal::{Facts, GoalStatus, State, Task, TaskStatus};
 use pota_text::{name, names, quoted};
@@ -48,18 +49,40 @@ fn worker_text(locale: Locale, state: &State, id: &str) -> Option<Message> {
 fn session_text(hook: &HookContext, state: Option<&State>) -> Message {
     let locale = hook.locale;
     let root = hook.store.root();
-    // The method is given here because Codex shows the model no skill's description, and no agent
-    // opens a skill for a small fix.
-    let method = Message::join([msg!(hook_method), notes::list_notes(locale, root).into()], "\n");
+    let notes = Message::from(notes::list_notes(locale, root));
     let parts = match state {
-        None => vec![msg!(hook_session_no_goal), method, notes::list_plans(locale, root).into()],
+        None => vec![method_without_goal(root), notes, notes::list_plans(locale, root).into()],
         Some(state) if hook.owns(state) => {
+            let method = Message::join([msg!(hook_method), notes], "\n");
             let rest = BUDGET - budget::size(locale, &method) - "\n".len();
             vec![budget::fit(locale, rest, |limit| goal_overview(state, limit)), method]
         }
-        Some(state) => vec![ownership::describe_unowned_goal(hook, state), method],
+        Some(state) => {
+            let check =
+                if has_checks(root) { msg!(hook_check_own_work) } else { Message::default() };
+            vec![ownership::describe_unowned_goal(hook, state), check, notes]
+        }
     };
     Message::join(parts, "\n")
+}
+
+/// The method is given here because Codex shows the model no skill's description, and because a
+/// small fix should not cost the reading of a skill.
+fn method_without_goal(root: &Utf8Path) -> Message {
+    if has_checks(root) {
+        msg!(hook_session_with_checks)
+    } else {
+        msg!(hook_session_without_checks)
+    }
+}
+
+/// A `pota.toml` that cannot be used counts as having checks, since `pota check` names its mistake.
+fn has_checks(root: &Utf8Path) -> bool {
+    match Policy::read_text(root) {
+        Ok(None) => false,
+        Ok(Some(text)) => !Policy::parse(&text).is_ok_and(|policy| policy.checks.is_empty()),
+        Err(_) => true,
+    }
 }
 
 /// The goal, its open tasks with the active ones first, and the next step.

@@ -80,12 +80,15 @@ pub(super) fn files(paths: &InstallPaths, version: &Version) -> Vec<File> {
     files
 }
 
-/// Lists the tools that pota looks at, so that a call of any other tool starts no process.
+/// Lists the tools that pota looks at, so that a call of any other tool starts no process. Every
+/// tool that can write has to be among them, or the gate would miss its changes.
 fn tool_matcher(event: EventName) -> Option<&'static str> {
     match event {
-        EventName::PreToolUse => Some("Bash|Edit|Write|MultiEdit|NotebookEdit|Agent|Read|Grep"),
+        EventName::PreToolUse => Some(
+            "^(Bash|Edit|Write|MultiEdit|NotebookEdit|Agent|Monitor|PowerShell|mcp__.*|Read|Grep)$",
+        ),
         EventName::PostToolUse | EventName::PostToolUseFailure => {
-            Some("Bash|Edit|Write|MultiEdit|NotebookEdit|Agent")
+            Some("^(Bash|Edit|Write|MultiEdit|NotebookEdit|Agent|Monitor|PowerShell|mcp__.*)$")
         }
         _ => None,
     }

@@ -4,6 +4,11 @@ import { delimiter } from "node:path"
 
 const setup = /* setup */ {}
 
+const BUILT_IN_TOOLS = new Set([
+  "bash", "write", "edit", "multiedit", "multi_edit", "apply_patch", "task", "read", "grep", "glob", "list", "lsp",
+  "webfetch", "websearch", "codesearch", "todowrite", "todoread", "skill", "question", "plan_enter", "plan_exit", "invalid",
+])
+
 export const Pota = async ({ client, directory }) => {
   const sessions = new Map()
   // Steps after which OpenCode goes on by itself: a summary, or one that called a tool.
@@ -48,7 +53,9 @@ export const Pota = async ({ client, directory }) => {
     return client.session.prompt({ path: { id: session.id }, body })
   }
 
-  const tool = ({ tool, callID }, args) => ({ tool_name: tool, tool_use_id: callID, tool_input: args })
+  // A tool from an MCP server or a plugin gets the prefix by which the hook knows that it may write.
+  const nameOf = (tool) => (BUILT_IN_TOOLS.has(tool) ? tool : `mcp__${tool}`)
+  const tool = ({ tool, callID }, args) => ({ tool_name: nameOf(tool), tool_use_id: callID, tool_input: args })
 
   // A throw would fail the person's prompt.
   const quietly = (hook) => (input, output) => hook(input, output).catch(() => {})
