@@ -219,6 +219,18 @@ pub fn validate_in_tree(
             let problem = format!("`cwd` is `{}`, which is no folder", pota_text::clip(cwd, 120));
             return Err(spec.mistake("cwd", problem));
         }
+        let has_alternatives = |pattern: &&String| {
+            pattern
+                .split_once('{')
+                .is_some_and(|(_, rest)| rest.contains(',') && rest.contains('}'))
+        };
+        if let Some(pattern) = spec.settings.inputs.iter().find(has_alternatives) {
+            let problem = format!(
+                "`{}` would match nothing, since patterns have no braces; give one for each alternative",
+                pota_text::clip(pattern, 120)
+            );
+            return Err(spec.mistake("inputs", problem));
+        }
         let mut files = matcher.files_in(&inputs.checks[index].lists[0]);
         if !spec.settings.inputs.is_empty() && !has_tree_file(&files, manifest) {
             let problem = "`inputs` match no file; the patterns are relative to the root, \

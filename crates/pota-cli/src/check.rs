@@ -111,8 +111,7 @@ pub(crate) fn waive(app: &App, arguments: &WaiveArgs) -> Result<(), Failure> {
     )?;
     let (waivers, next) = console::show_warnings(outcome);
     for waiver in waivers {
-        let id = clip(&waiver.subject, 64);
-        console::say(&msg!(waiver_recorded, id, detail = clip(&waiver.detail, 300)))?;
+        console::say(&msg!(waiver_recorded, detail = clip(&waiver.detail, 300)))?;
     }
     if let Some(next) = next {
         console::tell("Pota", next);

@@ -186,8 +186,9 @@ impl Run {
     fn into_argv(self) -> Result<Vec<String>, String> {
         let argv = match self {
             Self::Script(script) if script.trim().is_empty() => Vec::new(),
-            // A file that was saved on Windows has to give the same script.
-            Self::Script(script) => vec!["sh".into(), "-c".into(), script.replace("\r\n", "\n")],
+            // A file that was saved on Windows has to give the same script. With `-e`, a later
+            // line cannot hide the failure of an earlier one.
+            Self::Script(script) => vec!["sh".into(), "-ec".into(), script.replace("\r\n", "\n")],
             Self::Words(words) => words,
         };
         if argv.first().is_none_or(|program| program.trim().is_empty()) {

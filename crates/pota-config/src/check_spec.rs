@@ -68,7 +68,9 @@ impl CheckSpec {
 
 fn script_in(argv: &[String]) -> Option<&str> {
     match argv {
-        [shell, option, script] if shell == "sh" && option == "-c" => Some(script),
+        [shell, option, script] if shell == "sh" && matches!(option.as_str(), "-c" | "-ec") => {
+            Some(script)
+        }
         _ => None,
     }
 }

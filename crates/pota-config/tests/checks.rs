@@ -29,7 +29,7 @@ fn a_table_gives_each_setting_and_a_bare_array_gives_none() {
     let [lint, api] = policy.checks.as_slice() else { panic!("{:?}", policy.checks) };
     assert_eq!(*lint, CheckSpec::new("lint", ["npm", "run", "lint"].map(String::from).into()));
     assert_eq!(lint.settings_json(), None);
-    assert_eq!(api.argv, ["sh", "-c", "npm test && echo done"]);
+    assert_eq!(api.argv, ["sh", "-ec", "npm test && echo done"]);
     assert_eq!(api.settings.cwd.as_deref(), Some("packages/api"));
     assert_eq!(api.settings.timeout, Some(Duration::from_secs(900)));
     assert_eq!(api.settings.inputs, ["/packages/api/", "!*.md"]);

@@ -1,5 +1,7 @@
 //! Finds the tests that a call defines, as `it("adds", …)` does.
 
+use std::collections::HashSet;
+
 use super::unit::{Marker, Role, Unit};
 use crate::language::Language;
 use crate::lexer::Source;
@@ -12,15 +14,19 @@ const MODIFIERS: [&str; 7] =
     ["each", "for", "concurrent", "sequential", "serial", "parallel", "cb"];
 
 pub(super) fn units<'a>(source: &Source<'a>) -> Vec<Unit<'a>> {
-    let find = match source.language {
-        Language::Rust => macro_test,
-        Language::Python | Language::Java => return Vec::new(),
-        _ => test_call,
-    };
-    (0..source.tokens.len())
-        .filter(|&at| source.is_name(at))
-        .filter_map(|at| find(source, at))
-        .collect()
+    let names = (0..source.tokens.len()).filter(|&at| source.is_name(at));
+    match source.language {
+        Language::Rust => names.filter_map(|at| macro_test(source, at)).collect(),
+        Language::Python | Language::Java => Vec::new(),
+        _ => {
+            // In uvu, `const basics = suite("basics")` gives the function that defines tests.
+            let is_suite =
+                |at: &usize| ["=", "suite", "("] == [1, 2, 3].map(|step| source.text(at + step));
+            let suites: HashSet<_> =
+                names.clone().filter(is_suite).map(|at| source.text(at)).collect();
+            names.filter_map(|at| test_call(source, at, &suites)).collect()
+        }
+    }
 }
 
 fn role_of(function: &str) -> Option<Role> {
@@ -50,7 +56,7 @@ impl<'a> Markers<'a> {
     }
 }
 
-fn test_call<'a>(source: &Source<'a>, start: usize) -> Option<Unit<'a>> {
+fn test_call<'a>(source: &Source<'a>, start: usize, suites: &HashSet<&str>) -> Option<Unit<'a>> {
     let function = source.text(start);
     let mut markers = Markers::default();
     // A prefix focuses a test, as in `fit`, or skips it, as in `xit`.
@@ -60,6 +66,7 @@ fn test_call<'a>(source: &Source<'a>, start: usize) -> Option<Unit<'a>> {
             markers.focus = Some(Marker::at(source, start))
         }
         Some(_) => markers.skips.push(Marker::at(source, start)),
+        None if suites.contains(function) => role = Some(Role::Test),
         None => role = role_of(function),
     }
     let mut role = role?;

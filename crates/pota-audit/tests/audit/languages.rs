@@ -194,3 +194,17 @@ proptest! {
         prop_assert_eq!(audit(&[change(sample.path, Some(&broken), Some(&broken))]), []);
     }
 }
+
+#[test]
+fn a_test_of_a_freely_named_uvu_suite_can_be_seen_to_be_skipped() {
+    let before = "const basics = suite('basics');\nbasics('adds', () => { assert.is(add(1), 2); });\n\
+                  basics.run();\n";
+    let blocks = |after: String| {
+        let path = "test/index.js".to_owned();
+        let change =
+            pota_audit::Change { path, before: Some(before.to_owned()), after: Some(after) };
+        pota_audit::audit(&[change]).iter().any(|finding| finding.blocking)
+    };
+    assert!(blocks(before.replace("basics('adds'", "basics.skip('adds'")));
+    assert!(!blocks(format!("{before}stream.skip(3);\n")));
+}

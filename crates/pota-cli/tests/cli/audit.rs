@@ -245,8 +245,7 @@ fn a_mistake_in_the_policy_is_named_with_its_line() {
     );
     scratch.write("tests/test_cart.py", TESTS);
     scratch.sh("pota goal start --goal G A && rm -r tests");
-    assert_eq!(
-        json!([proof(&scratch)["findings"], proof(&scratch)["checks"][2]["kind"]]),
-        json!([[], "repo:cart"])
-    );
+    let proof = proof(&scratch);
+    assert_eq!(proof["findings"], json!([]));
+    assert!(proof["checks"].as_array().unwrap().iter().any(|check| check["kind"] == "repo:cart"));
 }

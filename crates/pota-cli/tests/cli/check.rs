@@ -251,3 +251,18 @@ fn the_audit_obeys_the_table_form_and_reads_no_stored_result() {
     scratch.sh("pota audit --base HEAD");
     assert_eq!(ran(&scratch), "cart\nlint\n");
 }
+
+#[test]
+fn a_script_fails_at_its_first_failing_command() {
+    for script in ["test -f nothing; test -f pota.toml", "test -f nothing\\ntest -f pota.toml"] {
+        let scratch = with_policy(&format!("[checks.both]\nrun = \"{script}\"\n"));
+        let report: Value = scratch.run("pota check --json").json();
+        assert_eq!(report["checks"][0]["exitCode"], 1, "{report}");
+    }
+}
+
+#[test]
+fn a_pattern_with_braces_is_refused_even_beside_one_that_matches() {
+    let policy = "[checks.a]\nrun = \"test -d src\"\ninputs = [\"src/\", \"*.{js,ts}\"]\n";
+    assert_has(&with_policy(policy).run("pota check").stderr, &["line 3", "no braces"]);
+}

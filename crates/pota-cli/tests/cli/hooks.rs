@@ -63,14 +63,15 @@ fn every_captured_payload_gets_its_answer() {
 }
 
 #[test]
-fn with_no_goal_hooks_are_brief_and_write_only_to_count_a_failure() {
+fn with_no_goal_hooks_are_brief_and_take_no_snapshot_where_no_checks_are_agreed() {
     let scratch = project();
     for name in captured() {
         if !name.contains("failure") {
             scratch.hook(&name);
         }
     }
-    assert!(!scratch.pota_home().exists());
+    assert_eq!(scratch.sh("find ~/.pota -name snapshots -o -name change.json").stdout, "");
+    assert_eq!(scratch.sh("git status --porcelain --ignored").stdout, "");
     assert_in_budget(&scratch, 300);
 }
 

@@ -14,5 +14,5 @@ policy-exists = pota.toml gibt es schon; die Datei bleibt, wie sie ist.
 policy-none = Pota hat nicht gefunden, wie dieses Projekt geprüft wird, und schlägt keine pota.toml vor.
 policy-proposed = Vorschlag für pota.toml. Keiner dieser Befehle wurde ausgeführt:
 policy-ask = Schreiben?
-policy-written = pota.toml ist geschrieben. Jeden Befehl einmal ausführen, dann committen.
+policy-written = pota.toml ist geschrieben. Agenten müssen diese Prüfungen nun bestehen. `pota check` ausführen, Prüfungen entfernen, die hier nicht bestehen, und die Datei committen.
 policy-not-written = Nichts geschrieben. `pota init --yes` schreibt die Datei.

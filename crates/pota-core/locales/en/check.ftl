@@ -46,7 +46,7 @@ hint-local-program = the project has { $path }. Put that path into pota.toml, or
 hint-missing-program = install { $program }, or correct the command in pota.toml
 hint-hollow-in-policy = give it a command in pota.toml that fails when the work is wrong
 hint-no-tests-in-policy = write a test, or correct the command in pota.toml
-hint-list-outputs = if a check writes them, list them under its `outputs` in pota.toml, or in .gitignore
+hint-list-outputs = if a check writes them, list them in .gitignore, or ask the user to add them to its `outputs` in pota.toml
 hint-raise-timeout = if it is only slow, add `--timeout-ms N`, or give it a `timeout` in pota.toml
 hint-raise-own-timeout = if it is only slow, raise its `timeout` in pota.toml
 
@@ -66,7 +66,7 @@ advice-goal-is-open = a goal is still open; `pota status` shows its next step
 advice-goal-has-checks = the open goal has checks of its own; `pota status` shows its next step
 result-not-stored = the result could not be stored, so the checks will run again next time: { $error }
 result-not-stored-in-sandbox = the result could not be stored, because { $path } is read-only here. Ask the user to run `pota install --yes` in their own terminal, and to restart this session
-waiver-recorded = Waived { $id }: { $detail }
+waiver-recorded = Waived { $detail }
 
 ## Checks that take longer than a command may
 

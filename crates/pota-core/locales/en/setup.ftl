@@ -12,10 +12,10 @@ policy-exists = pota.toml is there already, and was left as it is.
 policy-none = Pota found no way in which this project is checked, so it proposes no pota.toml.
 policy-proposed = Proposed pota.toml. None of these commands was run:
 policy-ask = Write it?
-policy-written = Wrote pota.toml. Run each command once, then commit it.
+policy-written = Wrote pota.toml. Agents are now held to these checks. Run `pota check`, remove any check that does not pass here, and commit the file.
 policy-not-written = It was not written. `pota init --yes` writes it.
 policy-header =
-    # Each of these has to pass before any goal finishes.
+    # Each of these has to pass before an agent's work counts as done.
     # They run in the root, with no shell, and must not change files.
 policy-check-source = from { $source }
 error-root-gone = the root is gone

@@ -14,5 +14,5 @@ policy-exists = pota.toml ya existe y se ha dejado como está.
 policy-none = Pota no encontró cómo se comprueba este proyecto, así que no propone un pota.toml.
 policy-proposed = Propuesta de pota.toml. No se ejecutó ninguno de estos comandos:
 policy-ask = ¿Escribirlo?
-policy-written = Se ha escrito pota.toml. Ejecuta cada comando una vez y haz commit.
+policy-written = Se ha escrito pota.toml. Los agentes deben pasar ahora estas comprobaciones. Ejecuta `pota check`, quita las que no pasen aquí y haz commit del archivo.
 policy-not-written = No se ha escrito. `pota init --yes` lo escribe.

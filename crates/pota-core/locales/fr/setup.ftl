@@ -14,5 +14,5 @@ policy-exists = pota.toml existe déjà et n'a pas été modifié.
 policy-none = Pota n'a pas trouvé comment ce projet est vérifié ; il ne propose donc pas de pota.toml.
 policy-proposed = Proposition de pota.toml. Aucune de ces commandes n'a été lancée :
 policy-ask = L'écrire ?
-policy-written = pota.toml a été écrit. Lancez chaque commande une fois, puis faites un commit.
+policy-written = pota.toml a été écrit. Les agents doivent désormais réussir ces vérifications. Lancez `pota check`, retirez celles qui échouent ici, puis validez le fichier.
 policy-not-written = Il n'a pas été écrit. `pota init --yes` l'écrit.

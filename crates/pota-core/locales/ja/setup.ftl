@@ -14,5 +14,5 @@ policy-exists = pota.toml はすでにあるため、そのままにしました
 policy-none = このプロジェクトのチェック方法が見つからなかったため、pota.toml は提案しません。
 policy-proposed = pota.toml の提案です。これらのコマンドは実行していません:
 policy-ask = 書き込みますか?
-policy-written = pota.toml を書き込みました。各コマンドを一度実行してからコミットしてください。
+policy-written = pota.toml を書き込みました。エージェントにはこれらのチェックが課されます。`pota check` を実行し、ここで通らないチェックを削除してからコミットしてください。
 policy-not-written = 書き込んでいません。`pota init --yes` で書き込めます。

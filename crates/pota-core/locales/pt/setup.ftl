@@ -14,5 +14,5 @@ policy-exists = O pota.toml já existe e ficou como estava.
 policy-none = O Pota não descobriu como este projeto é verificado, por isso não propõe um pota.toml.
 policy-proposed = Proposta de pota.toml. Nenhum destes comandos foi executado:
 policy-ask = Gravar?
-policy-written = O pota.toml foi gravado. Execute cada comando uma vez e faça o commit.
+policy-written = O pota.toml foi gravado. Os agentes agora precisam passar nessas verificações. Execute `pota check`, remova as que não passam aqui e faça commit do arquivo.
 policy-not-written = Não foi gravado. `pota init --yes` o grava.

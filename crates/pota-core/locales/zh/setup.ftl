@@ -14,5 +14,5 @@ policy-exists = pota.toml 已存在，未作改动。
 policy-none = 未发现此项目的检查方式，因此不提议 pota.toml。
 policy-proposed = 提议的 pota.toml。这些命令均未运行：
 policy-ask = 要写入吗？
-policy-written = 已写入 pota.toml。请将每条命令运行一次，然后提交。
+policy-written = 已写入 pota.toml。代理现在必须通过这些检查。请运行 `pota check`，删除在此处无法通过的检查，然后提交该文件。
 policy-not-written = 尚未写入。`pota init --yes` 会写入。

@@ -119,7 +119,10 @@ impl FinishedRun {
 /// has no more started than an array with a missing program has.
 fn missing_program(spec: &CheckSpec, result: &CheckResult, output: &str) -> Option<String> {
     let [shell, option, script] = spec.argv.as_slice() else { return None };
-    if shell != "sh" || option != "-c" || result.exit != CheckExit::Code(NOT_FOUND_CODE) {
+    if shell != "sh"
+        || !matches!(option.as_str(), "-c" | "-ec")
+        || result.exit != CheckExit::Code(NOT_FOUND_CODE)
+    {
         return None;
     }
     let program = script.split_whitespace().find(|word| !word.contains('='))?;
