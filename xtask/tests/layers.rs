@@ -7,7 +7,7 @@ use pota_testkit::{Ran, workspace};
 
 const LAYERS: [&[&str]; 7] = [
     &["pota-text", "pota-shell"],
-    &["pota-fs", "pota-exec", "pota-audit", "pota-guard"],
+    &["pota-fs", "pota-exec", "pota-audit", "pota-guard", "pota-results"],
     &[
         "pota-goal",
         "pota-config",

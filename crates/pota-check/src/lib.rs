@@ -9,7 +9,6 @@
 //!
 //! This crate is internal to pota, and its interface may change in any release.
 
-mod failing_tests;
 mod file_set;
 mod inputs;
 mod job;
@@ -24,21 +23,19 @@ mod schedule;
 mod service;
 mod status;
 mod store;
-mod test_counter;
 mod worker;
 
-pub use failing_tests::failing_tests;
 pub use inputs::{Inputs, unmatched_patterns, validate_in_tree};
 pub use job::Job;
 pub use observer::Observer;
 pub use ordered_output::OrderedOutput;
 pub use output_log::{LoggedOutput, OutputLog};
 pub use pota_audit::{Hollow, hollow};
+pub use pota_results::{TestResult, TestResults, TestStatus};
 pub use project_program::program_in_project;
 pub use report::{CheckOutcome, CheckReport, ScheduleReport};
 pub use run::{CheckExit, CheckResult, RunOptions, run};
 pub use schedule::Schedule;
 pub use status::{CheckStatus, Status, job_statuses, statuses};
 pub use store::{ResultStore, StoredOutcome, StoredResult};
-pub use test_counter::TestCounter;
 pub use worker::Tracking;

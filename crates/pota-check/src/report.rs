@@ -112,11 +112,10 @@ impl CheckReport {
             (_, None) => CheckExit::Code(stored.exit_code.unwrap_or(1)),
         };
         let result = CheckResult {
-            exit,
-            duration: Duration::from_millis(stored.duration_ms),
             no_tests_line: (stored.outcome == StoredOutcome::NoTests).then(reason),
             failing_tests: stored.failing_tests.clone(),
             failing_test_count: stored.failing_test_count,
+            ..CheckResult::new(exit, Duration::from_millis(stored.duration_ms))
         };
         let outcome = match stored.outcome {
             _ if stored.is_pass_for(job) => CheckOutcome::Passed,

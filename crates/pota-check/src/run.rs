@@ -6,10 +6,9 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_config::CheckSpec;
 use pota_exec::{CancelToken, Environment, Tail, Termination};
+use pota_results::{TestCounter, TestResults, failing_tests};
 
-use crate::failing_tests::failing_tests;
 use crate::service::{self, ServiceFailure};
-use crate::test_counter::TestCounter;
 
 /// The names of failing tests are looked for in this much of the end of the output.
 const SEARCHED_BYTES: usize = 2 << 20;
@@ -34,6 +33,35 @@ pub struct CheckResult {
     /// The first few of the tests that the output names as failed.
     pub failing_tests: Vec<String>,
     pub failing_test_count: usize,
+    /// What each test did, if a test runner was recognised.
+    pub tests: Option<TestResults>,
+    /// If the check exited with 0 but its test runner's summary reports a failure, this is that line.
+    pub failure_summary: Option<String>,
+    /// For a run that failed, each diagnostic as `path: code message`, as often as it occurred.
+    /// There is no list if there were none, or if some could not be read.
+    pub diagnostics: Option<Vec<String>>,
+    /// Whether a run that failed shows a failure that is neither in `tests` nor in `diagnostics`.
+    pub has_other_failure: bool,
+    /// The caller's variables that were removed, because they would have selected or skipped tests.
+    pub narrowing_variables: Vec<String>,
+}
+
+impl CheckResult {
+    /// A result that says nothing about what the command printed.
+    pub fn new(exit: CheckExit, duration: Duration) -> Self {
+        Self {
+            exit,
+            duration,
+            no_tests_line: None,
+            failing_tests: Vec::new(),
+            failing_test_count: 0,
+            tests: None,
+            failure_summary: None,
+            diagnostics: None,
+            has_other_failure: false,
+            narrowing_variables: Vec::new(),
+        }
+    }
 }
 
 /// How a check's command ended.
@@ -108,7 +136,12 @@ pub fn run(spec: &CheckSpec, options: RunOptions, on_output: &mut dyn FnMut(&[u8
     }
     let failing_test_count = failing.len();
     failing.truncate(KEPT_FAILING_TESTS);
-    CheckResult { exit, duration, no_tests_line, failing_tests: failing, failing_test_count }
+    CheckResult {
+        no_tests_line,
+        failing_tests: failing,
+        failing_test_count,
+        ..CheckResult::new(exit, duration)
+    }
 }
 
 fn stream(

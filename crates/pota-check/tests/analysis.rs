@@ -1,7 +1,8 @@
 //! Checks that prove nothing, by their command lines and by what their runners print.
 
 use pota_check::Hollow::{CannotFail, Masked, Piped};
-use pota_check::{TestCounter, hollow};
+use pota_check::hollow;
+use pota_results::TestCounter;
 
 #[test]
 fn a_command_whose_exit_code_says_nothing_is_hollow() {
@@ -178,6 +179,6 @@ fn the_failing_tests_are_read_from_each_common_runner() {
             &["TestCart", "TestCart/adds"],
         ),
     ] {
-        assert_eq!(pota_check::failing_tests(output), expected, "{output}");
+        assert_eq!(pota_results::failing_tests(output), expected, "{output}");
     }
 }

@@ -48,6 +48,10 @@ struct CheckTable {
     /// The files that the check may write. They are no input of any check.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     outputs: Vec<String>,
+    /// The JUnit XML or TAP file that the check writes, or a folder of them, relative to the root.
+    /// Pota reads each test's result from it. It counts as one of `outputs`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    report: Option<String>,
     /// The checks that have to pass before this one runs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     after: Vec<String>,
@@ -116,6 +120,7 @@ impl CheckSpec {
             timeout: settings.timeout.map(|time| Timeout::Text(format!("{}ms", time.as_millis()))),
             inputs: Some(settings.inputs).filter(|inputs| !inputs.is_empty()),
             outputs: settings.outputs,
+            report: settings.report,
             after: settings.after,
             service: settings.service.map(|service| ServiceTable {
                 run: Run::Words(service.argv),
@@ -170,6 +175,15 @@ impl CheckTable {
             settings.inputs = patterns(inputs).map_err(|why| spec.mistake("inputs", why))?;
         }
         settings.outputs = patterns(self.outputs).map_err(|why| spec.mistake("outputs", why))?;
+        if let Some(report) = &self.report {
+            let report = report_path(report).map_err(|why| spec.mistake("report", why))?;
+            // The stored form has the pattern already.
+            let pattern = format!("/{report}");
+            if !settings.outputs.contains(&pattern) {
+                settings.outputs.push(pattern);
+            }
+            settings.report = Some(report);
+        }
         settings.after = self.after.iter().map(|name| name.trim().to_owned()).collect();
         if let Some(service) = self.service {
             let mistake = |problem: String| spec.mistake("service", problem);
@@ -217,6 +231,16 @@ fn relative_folder(text: &str) -> Result<Option<String>, &'static str> {
         return Err("`cwd` is a folder inside the project, given relative to its root");
     }
     Ok(Some(parts.join("/")).filter(|folder| !folder.is_empty()))
+}
+
+fn report_path(text: &str) -> Result<String, &'static str> {
+    if text.contains(|c: char| matches!(c, '*' | '?' | '[' | '\\') || c.is_control()) {
+        return Err("`report` takes no pattern; name one file, or the folder that has the reports");
+    }
+    match relative_folder(text.trim()) {
+        Ok(Some(path)) => Ok(path),
+        _ => Err("`report` is a file or folder inside the project, given relative to its root"),
+    }
 }
 
 /// Refuses a pattern that `.gitignore` would pass over in silence, and reads `./a` as `/a`.

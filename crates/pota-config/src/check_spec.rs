@@ -25,6 +25,9 @@ pub struct CheckSettings {
     pub inputs: Vec<String>,
     /// Patterns of the files that the check may write.
     pub outputs: Vec<String>,
+    /// The JUnit XML or TAP file that the check writes, or a folder of them, relative to the root.
+    /// It is one of `outputs` too.
+    pub report: Option<String>,
     /// The names of the checks that have to pass first.
     pub after: Vec<String>,
     pub service: Option<Service>,

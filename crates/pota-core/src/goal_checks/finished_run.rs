@@ -39,13 +39,8 @@ impl FinishedRun {
         root: &Utf8Path,
     ) -> Self {
         // Only a check that was interrupted while it waited for another process has no result.
-        let mut result = report.result.clone().unwrap_or_else(|| CheckResult {
-            exit: CheckExit::Interrupted,
-            duration: std::time::Duration::ZERO,
-            no_tests_line: None,
-            failing_tests: Vec::new(),
-            failing_test_count: 0,
-        });
+        let interrupted = || CheckResult::new(CheckExit::Interrupted, std::time::Duration::ZERO);
+        let mut result = report.result.clone().unwrap_or_else(interrupted);
         let tail = report.output.as_ref().map(|output| output.tail.clone()).unwrap_or_default();
         let failed_prerequisite = Some(report.name.clone()).filter(|name| *name != spec.name);
         if failed_prerequisite.is_none()
