@@ -2,7 +2,9 @@
 
 mod additions;
 mod case;
+mod definitions;
 mod pairing;
+mod subject;
 mod weakening;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -15,6 +17,7 @@ use crate::language::Language;
 use crate::suite::{Role, Suite};
 use additions::Additions;
 use case::Case;
+use subject::SourceChange;
 
 pub(crate) fn findings(changes: &[Change]) -> Vec<Finding> {
     let before: Vec<_> = changes
@@ -31,6 +34,7 @@ pub(crate) fn findings(changes: &[Change]) -> Vec<Finding> {
         pairing::pair(&old_tests, &new_tests).into_iter().map(|index| Some(&new_tests[index?]));
     let pairs: Vec<_> = old_tests.iter().zip(successors).collect();
     let additions = Additions::of(&pairs, &before, &after);
+    let source_change = SourceChange::of(changes);
     let running_code: HashSet<_> =
         new_tests.iter().filter(|test| test.unit.skips.is_empty()).map(|test| &test.code).collect();
 
@@ -38,7 +42,8 @@ pub(crate) fn findings(changes: &[Change]) -> Vec<Finding> {
     let mut removed_by_path = BTreeMap::<_, Vec<_>>::new();
     for (old, new) in pairs {
         if let Some(new) = new {
-            findings.extend(skipped(old, new).or_else(|| weakening::finding(old, new, &additions)));
+            let finding = skipped(old, new).or_else(|| weakening::finding(old, new, &additions));
+            findings.extend(finding.map(|finding| old.name_in(finding)));
             continue;
         }
         let was_duplicate = running_code.contains(&old.code);
@@ -48,14 +53,32 @@ pub(crate) fn findings(changes: &[Change]) -> Vec<Finding> {
             removed_by_path.entry(old.suite.path).or_default().push(old);
         }
     }
-    findings.extend(removed(removed_by_path, changes));
+    findings.extend(removed(removed_by_path, changes, &source_change));
     findings.extend(changed_helpers(&before, &after, &additions));
     findings.extend(focused(&before, &after));
-    findings
+    merged(findings)
+}
+
+/// Makes one finding of those that have the same id, such as the tests of a group that is skipped.
+fn merged(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut by_id = BTreeMap::<String, Finding>::new();
+    for finding in findings {
+        match by_id.get_mut(&finding.id) {
+            Some(first) => first.tests.extend(finding.tests),
+            None => {
+                by_id.insert(finding.id.clone(), finding);
+            }
+        }
+    }
+    by_id.into_values().collect()
 }
 
 /// A deleted file whose tests are all gone gets one finding. Otherwise each test gets its own.
-fn removed(tests_by_path: BTreeMap<&str, Vec<&Case>>, changes: &[Change]) -> Vec<Finding> {
+fn removed(
+    tests_by_path: BTreeMap<&str, Vec<&Case>>,
+    changes: &[Change],
+    source_change: &SourceChange,
+) -> Vec<Finding> {
     let deleted: HashSet<_> = changes
         .iter()
         .filter(|change| change.after.is_none())
@@ -64,15 +87,29 @@ fn removed(tests_by_path: BTreeMap<&str, Vec<&Case>>, changes: &[Change]) -> Vec
     let mut findings = Vec::new();
     for (path, tests) in tests_by_path {
         let total = tests[0].suite.units.iter().filter(|unit| unit.role == Role::Test).count();
+        let subject_of =
+            |test: &Case| source_change.removed_subject(test.suite, test.unit.span.clone());
         if deleted.contains(path) && tests.len() == total {
             let message = format!("the file was removed, with {}", count(total, "test"));
             let code: String = tests.iter().map(|test| &*test.code).collect();
-            findings.push(Rule::TestFileRemoved.at(path, 1, message, &code));
+            let subjects: Option<Vec<_>> = tests.iter().map(|test| subject_of(test)).collect();
+            findings.push(match subjects {
+                Some(subjects) => {
+                    let message = format!("{message}, and so was {}", quoted(subjects[0], 60));
+                    Rule::TestRemovedWithSubject.at(path, 1, message, &code)
+                }
+                None => Rule::TestFileRemoved.at(path, 1, message, &code),
+            });
             continue;
         }
         for test in tests {
-            let message = format!("the test {} was removed", test.quoted_name());
-            findings.push(Rule::TestRemoved.at(path, test.unit.line, message, &test.identity()));
+            let mut message = format!("the test {} was removed", test.quoted_name());
+            let mut rule = Rule::TestRemoved;
+            if let Some(subject) = subject_of(test) {
+                message = format!("{message}, and so was {}", quoted(subject, 60));
+                rule = Rule::TestRemovedWithSubject;
+            }
+            findings.push(test.name_in(rule.at(path, test.unit.line, message, &test.identity())));
         }
     }
     findings

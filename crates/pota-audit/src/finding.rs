@@ -15,6 +15,8 @@ pub enum Rule {
     /// Pota could not read a file, or any file, as it was when the goal started.
     BaselineLost,
     HollowCheck,
+    /// A test, a file of tests or an assertion went together with the source that it was about.
+    TestRemovedWithSubject,
     ExpectationChanged,
     FixtureChanged,
     SuppressionAdded,
@@ -31,6 +33,9 @@ pub struct Finding {
     /// The line in the new file, or in the old one if the code is gone.
     pub line: usize,
     pub message: String,
+    /// The bare names of the tests that it is about. It is empty for a whole file.
+    #[serde(skip)]
+    pub tests: Vec<String>,
 }
 
 impl Rule {
@@ -46,6 +51,7 @@ impl Rule {
             Self::PolicyChanged => "policy-changed",
             Self::BaselineLost => "baseline-lost",
             Self::HollowCheck => "hollow-check",
+            Self::TestRemovedWithSubject => "test-removed-with-subject",
             Self::ExpectationChanged => "expectation-changed",
             Self::FixtureChanged => "fixture-changed",
             Self::SuppressionAdded => "suppression-added",
@@ -58,6 +64,7 @@ impl Rule {
         !matches!(
             self,
             Self::ExpectationChanged
+                | Self::TestRemovedWithSubject
                 | Self::FixtureChanged
                 | Self::SuppressionAdded
                 | Self::OutsideScope
@@ -75,6 +82,7 @@ impl Rule {
             path: path.to_owned(),
             line,
             message,
+            tests: Vec::new(),
         }
     }
 }

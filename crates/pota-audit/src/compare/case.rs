@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::assertion::Assertion;
+use crate::finding::Finding;
 use crate::lexer::TokenKind;
 use crate::suite::{Role, Suite, Unit};
 
@@ -34,6 +35,12 @@ impl<'a> Case<'a> {
 
     pub(super) fn quoted_name(&self) -> String {
         pota_text::quoted(self.unit.name, 100)
+    }
+
+    /// Records in `finding` that it is about this test.
+    pub(super) fn name_in(&self, mut finding: Finding) -> Finding {
+        finding.tests.push(self.unit.name.to_owned());
+        finding
     }
 
     /// The text that the id of a finding about this case is made from.

@@ -1,0 +1,79 @@
+//! Finds the functions, types and constants that a source file defines, in any language.
+//!
+//! This goes by keywords and indentation, and needs to be right only most of the time: it decides
+//! whether a test that was removed blocks or is shown, and never hides one.
+
+use std::ops::Range;
+
+use crate::lexer::Source;
+
+#[rustfmt::skip]
+const KEYWORDS: [&str; 15] = [
+    "def", "fn", "func", "fun", "function", "class", "struct", "enum", "trait", "interface",
+    "protocol", "type", "object", "module", "record",
+];
+const VARIABLE_KEYWORDS: [&str; 5] = ["const", "let", "var", "val", "static"];
+#[rustfmt::skip]
+const STATEMENTS: [&str; 16] = [
+    "if", "else", "elif", "for", "foreach", "while", "switch", "match", "when", "catch", "return",
+    "with", "try", "new", "await", "guard",
+];
+/// How far into its line the name of a definition may be.
+const MAX_LEADING_TOKENS: usize = 16;
+
+pub(super) struct Definition<'a> {
+    pub(super) name: &'a str,
+    /// The tokens after its name.
+    pub(super) body: Range<usize>,
+    /// A class or another type, which changes whenever one of its members does.
+    pub(super) is_type: bool,
+}
+
+pub(super) fn find_all<'a>(source: &Source<'a>) -> Vec<Definition<'a>> {
+    let starts = (0..source.tokens.len()).filter(|&at| source.tokens[at].indent.is_some());
+    starts.filter_map(|start| on_line(source, start)).collect()
+}
+
+fn on_line<'a>(source: &Source<'a>, start: usize) -> Option<Definition<'a>> {
+    let line = source
+        .top_level(start..usize::MAX)
+        .take(MAX_LEADING_TOKENS)
+        .take_while(|&at| at == start || source.tokens[at].indent.is_none())
+        .take_while(|&at| !STATEMENTS.contains(&source.text(at)) || source.previous(at) == "fn");
+    let is_outermost = source.tokens[start].indent == Some(0);
+    let name =
+        line.filter(|&at| source.is_name(at)).find(|&at| is_defined(source, at, is_outermost))?;
+    let mut end = source.indented_block(start).end;
+    // The brace may be on a line of its own.
+    if source.text(end) == "{" {
+        end = source.end_of(end);
+    }
+    let is_type = KEYWORDS[5..].contains(&source.previous(name));
+    Some(Definition { name: source.text(name), body: name + 1..end.max(name + 1), is_type })
+}
+
+fn is_defined(source: &Source, name: usize, is_outermost: bool) -> bool {
+    let text = source.text(name);
+    let previous = source.previous(name);
+    if KEYWORDS.contains(&text) || VARIABLE_KEYWORDS.contains(&text) || text == "self" {
+        return false;
+    }
+    if KEYWORDS.contains(&previous) && source.tokens[name].indent.is_none() {
+        return true;
+    }
+    match source.text(name + 1) {
+        // A method has its body, or the type that it returns, after its parameters.
+        "(" => {
+            let is_go_method = previous == ")" && is_outermost;
+            let after = source.end_of(name + 1);
+            let has_body = matches!(source.text(after), "{" | "throws")
+                || source.text(after) == ":" && source.is_name(after + 1);
+            is_go_method || has_body && !matches!(previous, "." | "=" | "case" | "?")
+        }
+        "=" | ":" => {
+            let is_function = matches!(source.text(name + 2), "function" | "async");
+            is_outermost || is_function
+        }
+        _ => false,
+    }
+}
