@@ -107,6 +107,11 @@ impl<'a> Source<'a> {
         if self.previous(at) == "." { self.earlier(at, 2) } else { "" }
     }
 
+    /// Where the token's text starts in `text`, which is what was lexed.
+    pub(crate) fn offset(&self, text: &str, at: usize) -> usize {
+        self.tokens[at].text.as_ptr().addr() - text.as_ptr().addr()
+    }
+
     pub(crate) fn is_name(&self, at: usize) -> bool {
         self.tokens.get(at).is_some_and(|token| token.kind == TokenKind::Name)
     }

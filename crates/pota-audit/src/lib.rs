@@ -14,6 +14,7 @@ mod fixtures;
 mod hollow;
 mod language;
 mod lexer;
+mod part;
 mod policy;
 mod runner;
 mod suite;
@@ -23,11 +24,15 @@ mod test_command;
 pub use change::Change;
 pub use finding::{Finding, Rule};
 pub use hollow::{Hollow, hollow};
+pub use part::{Part, combine, part_of, scripts_behind};
 pub use test_command::runs_tests;
 
 /// Whether [`audit`] looks at this file's text. Any other file may be passed with an empty text.
 pub fn needs_text(path: &str) -> bool {
-    language::Language::of(path).is_some() || runner::is_runner_file(path) || path == policy::PATH
+    language::Language::of(path).is_some()
+        || part::can_split(path)
+        || runner::is_runner_file(path)
+        || path == policy::PATH
 }
 
 /// Whether this file may hold tests, their expected results or their settings.

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod languages;
+mod parts;
 mod rules;
 mod runners;
 mod settings;
