@@ -49,6 +49,16 @@ fn the_stored_settings_are_canonical_and_give_the_check_back() {
 }
 
 #[test]
+fn a_report_is_an_output_and_stays_one_output_when_it_is_stored() {
+    let toml = "[checks.a]\nrun = 'make'\nreport = './out/junit.xml'";
+    let spec = Policy::parse(toml).unwrap().checks.remove(0);
+    assert_eq!(spec.settings.report.as_deref(), Some("out/junit.xml"));
+    assert_eq!(spec.settings.outputs, ["/out/junit.xml"]);
+    let stored = spec.settings_json();
+    assert_eq!(CheckSpec::from_settings("a", spec.argv.clone(), stored.as_deref()).unwrap(), spec);
+}
+
+#[test]
 fn json_and_toml_give_the_same_check() {
     let json = r#"{"timeout": 90, "run": "make\nmake test", "cwd": "."}"#;
     let spec = serde_json::from_str::<CheckDefinition>(json).unwrap().into_spec("a").unwrap();
@@ -67,6 +77,9 @@ fn a_mistake_in_a_table_is_refused_with_the_line_of_its_key() {
         ),
         ("cwd = '../other'", "line 3: `cwd` is a folder inside"),
         ("cwd = '/srv'", "line 3: `cwd` is a folder inside"),
+        ("report = '../junit.xml'", "line 3: `report` is a file or folder inside"),
+        ("report = '.'", "line 3: `report` is a file or folder inside"),
+        ("report = 'out/*.xml'", "line 3: `report` takes no pattern"),
         ("timeout = 'soon'", "line 3: give a time"),
         ("inputs = []", "line 3: `inputs` is empty"),
         ("inputs = ['../core/']", "line 3: \"../core/\" is no pattern"),

@@ -27,6 +27,9 @@ pub struct CheckSettings {
     /// Patterns of the files that it may write. They count for no fingerprint of the goal.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<String>,
+    /// The JUnit XML or TAP file that it writes, or a folder of them, relative to the root.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub report: Option<String>,
     /// The checks that have to pass first: others of the same task, or the repository's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<String>,
@@ -52,6 +55,7 @@ pub(crate) static NO_SETTINGS: CheckSettings = CheckSettings {
     timeout: None,
     inputs: Vec::new(),
     outputs: Vec::new(),
+    report: None,
     after: Vec::new(),
     service: None,
 };
