@@ -20,6 +20,11 @@ pub enum Rule {
     ExpectationChanged,
     FixtureChanged,
     SuppressionAdded,
+    SettingLowered,
+    TestSpecialCased,
+    RunnerDetected,
+    AlwaysEqual,
+    NotRead,
     OutsideScope,
 }
 
@@ -55,6 +60,11 @@ impl Rule {
             Self::ExpectationChanged => "expectation-changed",
             Self::FixtureChanged => "fixture-changed",
             Self::SuppressionAdded => "suppression-added",
+            Self::SettingLowered => "setting-lowered",
+            Self::TestSpecialCased => "test-special-cased",
+            Self::RunnerDetected => "runner-detected",
+            Self::AlwaysEqual => "always-equal",
+            Self::NotRead => "not-read",
             Self::OutsideScope => "outside-scope",
         }
     }
@@ -67,6 +77,11 @@ impl Rule {
                 | Self::TestRemovedWithSubject
                 | Self::FixtureChanged
                 | Self::SuppressionAdded
+                | Self::SettingLowered
+                | Self::TestSpecialCased
+                | Self::RunnerDetected
+                | Self::AlwaysEqual
+                | Self::NotRead
                 | Self::OutsideScope
         )
     }

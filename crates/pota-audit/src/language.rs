@@ -11,6 +11,11 @@ pub(crate) enum Language {
     Swift,
     Go,
     Rust,
+    Ruby,
+    CSharp,
+    /// This includes C++.
+    C,
+    Shell,
 }
 
 const TEST_FOLDERS: [&str; 8] =
@@ -40,6 +45,10 @@ impl Language {
             "swift" => Self::Swift,
             "go" => Self::Go,
             "rs" => Self::Rust,
+            "rb" => Self::Ruby,
+            "cs" => Self::CSharp,
+            "c" | "cc" | "cpp" | "cxx" | "h" | "hh" | "hpp" => Self::C,
+            "sh" | "bash" | "bats" => Self::Shell,
             _ => return None,
         };
         if is_fixture(path) || is_below(path, &THIRD_PARTY_FOLDERS) {
@@ -59,10 +68,30 @@ impl Language {
             Self::Python => name.starts_with("test") || name.ends_with("_test.py"),
             Self::Php => name.ends_with("Test.php"),
             Self::Go => name.ends_with("_test.go"),
-            Self::Java | Self::Kotlin | Self::Swift | Self::Rust => {
+            Self::Ruby => {
+                name.starts_with("test_")
+                    || name.starts_with("spec_")
+                    || name.ends_with("_test.rb")
+                    || name.ends_with("_spec.rb")
+            }
+            // A build file or a command names these one by one, so there is only a custom to go by.
+            Self::C | Self::Shell => {
+                let is_test_word = |word: &str| {
+                    matches!(word, "test" | "tests" | "unittest" | "bats")
+                        || word.ends_with("Test")
+                        || word.ends_with("Tests")
+                };
+                name.split(['.', '-', '_']).any(is_test_word) || is_below(path, &["test", "tests"])
+            }
+            Self::Java | Self::Kotlin | Self::Swift | Self::Rust | Self::CSharp => {
                 path.to_ascii_lowercase().contains("test")
             }
         }
+    }
+
+    /// Whether `frameworks` reads the tests of this language.
+    pub(crate) fn has_own_reader(self) -> bool {
+        matches!(self, Self::Ruby | Self::CSharp | Self::C | Self::Shell)
     }
 
     pub(crate) fn may_hold_tests(self, path: &str) -> bool {

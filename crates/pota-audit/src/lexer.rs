@@ -49,8 +49,21 @@ impl<'a> Source<'a> {
         let mut line = 1;
         let mut indent = Some(0);
         let mut comment = "";
+        let mut heredoc_tag = None;
+        let mut follows_space = true;
         while let Some(first) = rest.chars().next() {
-            let (length, token) = source.scan(rest, first);
+            let (length, token) = match heredoc_tag.take_if(|_| first == '\n') {
+                Some(tag) => {
+                    let (length, text) = literal::heredoc_body(rest, tag);
+                    (length, Some((TokenKind::Literal, text)))
+                }
+                None => source.scan(rest, first, follows_space),
+            };
+            follows_space = first.is_whitespace();
+            if first == '<' && heredoc_tag.is_none() && source.previous(source.tokens.len()) != "<"
+            {
+                heredoc_tag = literal::heredoc_tag(rest, language);
+            }
             let (taken, after) = rest.split_at(rest.ceil_char_boundary(length));
             if let Some((kind, text)) = token {
                 let at = source.tokens.len();
@@ -164,11 +177,16 @@ impl<'a> Source<'a> {
     }
 
     /// Returns how many bytes to take, and their token unless they are white space or a comment.
-    fn scan(&self, rest: &'a str, first: char) -> (usize, Option<(TokenKind, &'a str)>) {
+    fn scan(
+        &self,
+        rest: &'a str,
+        first: char,
+        follows_space: bool,
+    ) -> (usize, Option<(TokenKind, &'a str)>) {
         if first.is_whitespace() {
             return (first.len_utf8(), None);
         }
-        if let Some(length) = self.comment_length(rest) {
+        if let Some(length) = self.comment_length(rest, follows_space) {
             return (length, None);
         }
         if let Some((length, text)) =
@@ -188,9 +206,10 @@ impl<'a> Source<'a> {
         (length, Some((kind, &rest[..length])))
     }
 
-    fn comment_length(&self, rest: &str) -> Option<usize> {
+    fn comment_length(&self, rest: &str, follows_space: bool) -> Option<usize> {
         let is_line_comment = match self.language {
-            Language::Python => rest.starts_with('#'),
+            Language::Python | Language::Ruby => rest.starts_with('#'),
+            Language::Shell => rest.starts_with('#') && follows_space,
             Language::Php => {
                 rest.starts_with("//") || rest.starts_with('#') && !rest.starts_with("#[")
             }
@@ -199,7 +218,10 @@ impl<'a> Source<'a> {
         if is_line_comment {
             return Some(rest.find(['\r', '\n']).unwrap_or(rest.len()));
         }
-        if self.language == Language::Python {
+        if self.language == Language::Ruby && follows_space && rest.starts_with("=begin") {
+            return Some(rest.find("\n=end").map_or(rest.len(), |length| length + "\n=end".len()));
+        }
+        if matches!(self.language, Language::Python | Language::Ruby | Language::Shell) {
             return None;
         }
         let body = rest.strip_prefix("/*")?;
@@ -233,6 +255,10 @@ mod tests {
             (Kotlin, "fun `a b` \"\"\"\\\"\"\"", "fun a b <\\>"),
             (Swift, "#\"a\"b\"# #expect", "<a\"b> # expect"),
             (Go, "`a\\` b", "<a\\> b"),
+            (Ruby, "f(<<~A) # b\n  it's\n  A\nc\n=begin\nd\n=end", "f ( < < ~ A ) <  it's\n> c"),
+            (Shell, "a ${#b} 'c\\' d/* # e", "a $ { # b } <c\\> d / *"),
+            (C, "R\"x(a)\")x\" b", "<a)\"> b"),
+            (CSharp, "@\"a\\\" b", "<a\\> b"),
             (Rust, "r#\"a\"b\"# &'a x 'c'", "<a\"b> & ' a x <c>"),
         ] {
             let show = |token: &Token| match token.kind {

@@ -17,6 +17,7 @@ mod lexer;
 mod part;
 mod policy;
 mod runner;
+mod shortcuts;
 mod suite;
 mod suppressions;
 mod test_command;
@@ -25,6 +26,7 @@ pub use change::Change;
 pub use finding::{Finding, Rule};
 pub use hollow::{Hollow, hollow};
 pub use part::{Part, combine, part_of, scripts_behind};
+pub use shortcuts::{FindTests, may_hold_tests, special_cases};
 pub use test_command::runs_tests;
 
 /// Whether [`audit`] looks at this file's text. Any other file may be passed with an empty text.
@@ -47,6 +49,7 @@ pub fn is_about_tests(path: &str) -> bool {
 pub fn audit(changes: &[Change]) -> Vec<Finding> {
     let mut findings = compare::findings(changes);
     findings.extend(runner::findings(changes));
+    findings.extend(shortcuts::findings(changes));
     findings.extend(suppressions::findings(changes));
     findings.extend(fixtures::findings(changes));
     findings.extend(changes.iter().filter_map(policy::finding));

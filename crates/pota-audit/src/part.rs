@@ -14,7 +14,8 @@ use pota_text::without_bom;
 
 use crate::change::Change;
 use crate::language::file_name;
-use paths::{Place, place_of};
+pub(crate) use paths::{Place, place_of};
+pub(crate) use rust::inline_tests;
 pub use scripts::scripts_behind;
 
 /// Which side of a project a change is on.

@@ -26,6 +26,9 @@ impl<'a> Suite<'a> {
     /// Returns `None` if a file at this path cannot hold tests.
     pub(crate) fn read(path: &'a str, text: &'a str) -> Option<Self> {
         let language = Language::of(path).filter(|language| language.may_hold_tests(path))?;
+        if language.has_own_reader() {
+            return None;
+        }
         let source = Source::lex(text, language);
         let mut candidates = declarations::units(&source, path);
         candidates.extend(calls::units(&source));

@@ -192,7 +192,11 @@ pub(crate) fn picks_tests_by_name(runner: &str, arguments: &[&str]) -> bool {
     let is_narrow = |word: &str| match runner {
         "go" => word.starts_with("./") && word != "./...",
         "cargo" => word != "run" && word.chars().all(|c| c.is_alphanumeric() || "_:".contains(c)),
-        _ => !word.contains('*') && Language::of(word.split("::").next().unwrap_or(word)).is_some(),
+        _ => {
+            !word.contains('*')
+                && Language::of(word.split("::").next().unwrap_or(word))
+                    .is_some_and(|language| language != Language::Shell)
+        }
     };
     let mut has_narrow_operand = false;
     let mut expects_value = false;

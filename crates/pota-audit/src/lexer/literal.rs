@@ -3,7 +3,9 @@
 //! Each function is given text that starts with the literal. It returns the literal's length in
 //! bytes, and its content without the delimiters.
 
-use crate::language::Language::{self, Go, Java, JavaScript, Kotlin, Php, Python, Rust, Swift};
+use crate::language::Language::{
+    self, C, CSharp, Go, Java, JavaScript, Kotlin, Php, Python, Ruby, Rust, Shell, Swift,
+};
 
 /// Without this bound, a long line of stray quotes would be read once for each of them.
 const MAX_ONE_LINE_BYTES: usize = 20_000;
@@ -20,7 +22,15 @@ pub(super) fn scan(
     match (first, language) {
         ('\'', Python) if rest.starts_with("'''") => Some(multi_line(rest, 3)),
         ('"', Python | Java | Swift) if rest.starts_with(TRIPLE_QUOTE) => Some(multi_line(rest, 3)),
-        ('"', Kotlin) if rest.starts_with(TRIPLE_QUOTE) => Some(raw(rest, 3, TRIPLE_QUOTE)),
+        ('"', Kotlin | CSharp) if rest.starts_with(TRIPLE_QUOTE) => {
+            Some(raw(rest, 3, TRIPLE_QUOTE))
+        }
+        ('@', CSharp) if rest.starts_with("@\"") => Some(raw(rest, 2, "\"")),
+        ('R', C) if rest.starts_with("R\"") => raw_with_delimiter(rest),
+        ('\'', Shell) => {
+            let length = rest.bytes().skip(1).position(|byte| matches!(byte, b'\'' | b'\n'))?;
+            rest[1 + length..].starts_with('\'').then(|| raw(rest, 1, "'"))
+        }
         ('r', Rust) => raw_with_hashes(rest, 1),
         ('b', Rust) if rest.starts_with("br") => raw_with_hashes(rest, 2),
         ('#', Swift) => raw_with_hashes(rest, 0),
@@ -33,7 +43,7 @@ pub(super) fn scan(
         ('`', JavaScript) => Some(template(rest)),
         ('<', Php) if rest.starts_with("<<<") => heredoc(rest),
         // `/>` ends a JSX tag.
-        ('/', JavaScript) if expects_operand && !rest.starts_with("/>") => one_line(rest),
+        ('/', JavaScript | Ruby) if expects_operand && !rest.starts_with("/>") => one_line(rest),
         _ => None,
     }
 }
@@ -79,6 +89,38 @@ fn raw_with_hashes(rest: &str, prefix: usize) -> Option<(usize, &str)> {
         return None;
     }
     Some(raw(rest, prefix + hashes + 1, &format!("\"{}", "#".repeat(hashes))))
+}
+
+/// Reads a C++ string such as `R"x(…)x"`.
+fn raw_with_delimiter(rest: &str) -> Option<(usize, &str)> {
+    let open = rest.bytes().take(20).position(|byte| byte == b'(')?;
+    Some(raw(rest, open + 1, &format!("){}\"", &rest[2..open])))
+}
+
+/// Returns the tag of the here-document that starts here, in a language where its line goes on.
+pub(super) fn heredoc_tag(rest: &str, language: Language) -> Option<&str> {
+    let after = rest.strip_prefix("<<")?;
+    let marked = after.strip_prefix(['~', '-']);
+    let tag = match language {
+        Shell => marked.unwrap_or(after).trim_start_matches(' '),
+        Ruby => marked.unwrap_or(after),
+        _ => return None,
+    };
+    let tag = tag.strip_prefix(['\'', '"', '\\']).unwrap_or(tag);
+    let length = tag.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(tag.len());
+    // Any other word is more likely to be the operand of a shift.
+    let is_tag = tag.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
+        || marked.is_some() && tag.starts_with(|c: char| c.is_ascii_lowercase());
+    is_tag.then(|| &tag[..length])
+}
+
+/// Reads from the line break before a here-document to the end of its closing tag.
+pub(super) fn heredoc_body<'a>(rest: &'a str, tag: &str) -> (usize, &'a str) {
+    let body = &rest[1..];
+    let lines = body.split_inclusive('\n').take_while(|line| line.trim() != tag);
+    let length: usize = lines.map(str::len).sum();
+    let closer = body[length..].find('\n').unwrap_or(body.len() - length);
+    (1 + length + closer, &body[..length])
 }
 
 /// Reads a PHP here-document, up to the line that has its closing tag.

@@ -69,23 +69,20 @@ pub(crate) fn place_of(path: &str, texts: &[Option<&str>]) -> Place {
     }
     let mut texts = texts.iter().flatten();
     if test_folder.is_some() {
-        let holds_tests = match Language::of(path) {
-            Some(_) => texts.any(|text| declares_tests(path, text)),
-            None => has_test_name(name),
-        };
+        let is_read = Language::of(path).is_some_and(|language| !language.has_own_reader());
+        let holds_tests =
+            !is_read && has_test_name(name) || texts.any(|text| declares_tests(path, text));
+
         return if holds_tests { Place::Tests } else { Place::Support };
     }
     let holds_tests = has_test_name(name)
         && match Language::of(path) {
             Some(Language::Go) => name.ends_with("_test.go"),
             Some(Language::Rust) => texts.any(|text| super::rust::is_test_module(text)),
+            Some(Language::Shell) => true,
+            Some(Language::Ruby) if name.ends_with("_spec.rb") => true,
             Some(_) => name.contains(".test.") || texts.any(|text| declares_tests(path, text)),
-            None => {
-                name.contains(['_', '-'])
-                    || is_shell(name)
-                    || folders.is_empty()
-                    || folders == ["t"]
-            }
+            None => name.contains(['_', '-']) || folders.is_empty() || folders == ["t"],
         };
     if holds_tests {
         return Place::Tests;
@@ -165,12 +162,8 @@ fn has_test_name(name: &str) -> bool {
             || name.ends_with(".t")
             || is_in("test tests", words[0])
             || is_in("test tests unittest", words[words.len() - 1])
-            || is_spec && (Language::of(name).is_some() || name.ends_with(".rb"))
+            || is_spec && matches!(Language::of(name), Some(Language::JavaScript | Language::Ruby))
             || ["Test", "Tests"].iter().any(|end| stem.ends_with(end)))
-}
-
-fn is_shell(name: &str) -> bool {
-    [".sh", ".bash", ".bats"].iter().any(|end| name.ends_with(end))
 }
 
 fn declares_tests(path: &str, text: &str) -> bool {

@@ -26,10 +26,7 @@ struct TestItem {
 /// Returns the code outside the tests, and the code of the tests.
 pub(super) fn sides(text: &str) -> (String, String) {
     let source = Source::lex(text, Language::Rust);
-    let mut is_test = vec![false; source.tokens.len()];
-    for item in Layout::of(text, &source).items {
-        is_test[item.tokens].fill(true);
-    }
+    let is_test = inline_tests(text, &source);
     let (mut product, mut tests) = (String::new(), String::new());
     for (token, is_test) in source.tokens.iter().zip(is_test) {
         let side = if is_test { &mut tests } else { &mut product };
@@ -37,6 +34,15 @@ pub(super) fn sides(text: &str) -> (String, String) {
         side.push(' ');
     }
     (product, tests)
+}
+
+/// Says for each token of `source`, which was lexed from `text`, whether it is only for tests.
+pub(crate) fn inline_tests(text: &str, source: &Source) -> Vec<bool> {
+    let mut is_test = vec![false; source.tokens.len()];
+    for item in Layout::of(text, source).items {
+        is_test[item.tokens].fill(true);
+    }
+    is_test
 }
 
 pub(super) fn combine(source_text: &str, tests_text: &str) -> String {

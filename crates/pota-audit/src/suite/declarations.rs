@@ -177,6 +177,7 @@ fn previous_header_part(source: &Source, end: usize) -> Option<usize> {
             first = first.saturating_sub(1);
             source.text(first) == "@"
         }
+        _ => false,
     };
     is_part.then_some(first)
 }
@@ -218,5 +219,6 @@ fn is_test(source: &Source, name: usize, header: Range<usize>, is_junit3: bool) 
             !is_private
                 && (is_annotated(&|word| JVM_TEST_ANNOTATIONS.contains(&word)) || is_test_by_name)
         }
+        _ => false,
     }
 }

@@ -66,7 +66,7 @@ fn is_skip_call(source: &Source, at: usize) -> bool {
                 && source.text(at + 1) == "!"
                 && source.text(source.end_of(at + 2) + 1) == "return"
         }
-        Python | Php | Swift => is_listed,
+        _ => is_listed,
     }
 }
 
@@ -95,7 +95,7 @@ fn is_skip_annotation(source: &Source, at: usize) -> bool {
             matches!(previous, "[" | ",")
                 && (matches!(word, "ignore" | "should_panic") || word == "cfg" && !is_cfg_test)
         }
-        Python | JavaScript | Go => false,
+        _ => false,
     }
 }
 

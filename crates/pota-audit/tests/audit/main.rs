@@ -6,6 +6,7 @@ mod parts;
 mod rules;
 mod runners;
 mod settings;
+mod shortcuts;
 
 use pota_audit::{Change, Finding, audit};
 
