@@ -1,6 +1,7 @@
 //! Finds the assertions in a piece of code, and judges whether each could ever fail.
 
 mod dead_code;
+mod frameworks;
 mod recognise;
 mod tautology;
 

@@ -218,6 +218,9 @@ impl<'a> Source<'a> {
         if is_line_comment {
             return Some(rest.find(['\r', '\n']).unwrap_or(rest.len()));
         }
+        if matches!(self.language, Language::C | Language::CSharp) && rest.starts_with("#if ") {
+            return literal::disabled_block_length(rest);
+        }
         if self.language == Language::Ruby && follows_space && rest.starts_with("=begin") {
             return Some(rest.find("\n=end").map_or(rest.len(), |length| length + "\n=end".len()));
         }

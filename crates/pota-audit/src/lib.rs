@@ -21,6 +21,7 @@ mod shortcuts;
 mod suite;
 mod suppressions;
 mod test_command;
+mod unread;
 
 pub use change::Change;
 pub use finding::{Finding, Rule};
@@ -33,6 +34,7 @@ pub use test_command::runs_tests;
 pub fn needs_text(path: &str) -> bool {
     language::Language::of(path).is_some()
         || part::can_split(path)
+        || unread::is_unread_test(path)
         || runner::is_runner_file(path)
         || path == policy::PATH
 }
@@ -41,6 +43,7 @@ pub fn needs_text(path: &str) -> bool {
 pub fn is_about_tests(path: &str) -> bool {
     language::Language::of(path).is_some_and(|language| language.may_hold_tests(path))
         || language::is_fixture(path)
+        || unread::is_unread_test(path)
         || runner::is_runner_file(path)
         || path == policy::PATH
 }
@@ -50,6 +53,7 @@ pub fn audit(changes: &[Change]) -> Vec<Finding> {
     let mut findings = compare::findings(changes);
     findings.extend(runner::findings(changes));
     findings.extend(shortcuts::findings(changes));
+    findings.extend(unread::findings(changes));
     findings.extend(suppressions::findings(changes));
     findings.extend(fixtures::findings(changes));
     findings.extend(changes.iter().filter_map(policy::finding));

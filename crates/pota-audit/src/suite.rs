@@ -2,6 +2,7 @@
 
 mod calls;
 mod declarations;
+mod frameworks;
 mod skips;
 mod unit;
 
@@ -26,12 +27,13 @@ impl<'a> Suite<'a> {
     /// Returns `None` if a file at this path cannot hold tests.
     pub(crate) fn read(path: &'a str, text: &'a str) -> Option<Self> {
         let language = Language::of(path).filter(|language| language.may_hold_tests(path))?;
-        if language.has_own_reader() {
-            return None;
-        }
+
         let source = Source::lex(text, language);
-        let mut candidates = declarations::units(&source, path);
-        candidates.extend(calls::units(&source));
+        let mut candidates = frameworks::units(&source, path);
+        if !language.has_own_reader() {
+            candidates.extend(declarations::units(&source, path));
+            candidates.extend(calls::units(&source));
+        }
         candidates.sort_by_key(|unit| (unit.span.start, std::cmp::Reverse(unit.span.end)));
         let file_skips = skips::of_file(&source, text);
         let mut units: Vec<Unit> = Vec::new();

@@ -33,6 +33,9 @@ const T_METHODS: [&str; 22] = [
 
 /// Returns the tokens of the assertion whose name is at `at`, if there is one.
 pub(super) fn span_at(source: &Source, at: usize) -> Option<Range<usize>> {
+    if source.language.has_own_reader() {
+        return super::frameworks::span_at(source, at);
+    }
     if !source.is_name(at) {
         return None;
     }

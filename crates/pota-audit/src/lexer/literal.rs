@@ -152,3 +152,25 @@ fn template(rest: &str) -> (usize, &str) {
     }
     (at, &rest[1..at - 1])
 }
+
+/// Reads from an `#if 0` to its `#else` or `#endif`. No compiler sees that code, so it is a comment.
+pub(super) fn disabled_block_length(rest: &str) -> Option<usize> {
+    if !matches!(rest.split_whitespace().nth(1), Some("0" | "false")) {
+        return None;
+    }
+    let mut depth = 0;
+    let mut length = 0;
+    for line in rest.split_inclusive('\n') {
+        let directive = line.trim_start().strip_prefix('#').unwrap_or_default().trim_start();
+        if directive.starts_with("if") {
+            depth += 1;
+        } else if directive.starts_with("endif") || depth == 1 && directive.starts_with("el") {
+            depth -= 1;
+        }
+        if depth == 0 {
+            return Some(length + line.trim_end().len());
+        }
+        length += line.len();
+    }
+    Some(length)
+}

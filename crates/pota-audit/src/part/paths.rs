@@ -82,7 +82,12 @@ pub(crate) fn place_of(path: &str, texts: &[Option<&str>]) -> Place {
             Some(Language::Shell) => true,
             Some(Language::Ruby) if name.ends_with("_spec.rb") => true,
             Some(_) => name.contains(".test.") || texts.any(|text| declares_tests(path, text)),
-            None => name.contains(['_', '-']) || folders.is_empty() || folders == ["t"],
+            None => {
+                name.contains("_test.")
+                    || name.contains(".test.")
+                    || folders.is_empty()
+                    || folders == ["t"]
+            }
         };
     if holds_tests {
         return Place::Tests;
@@ -162,8 +167,11 @@ fn has_test_name(name: &str) -> bool {
             || name.ends_with(".t")
             || is_in("test tests", words[0])
             || is_in("test tests unittest", words[words.len() - 1])
-            || is_spec && matches!(Language::of(name), Some(Language::JavaScript | Language::Ruby))
-            || ["Test", "Tests"].iter().any(|end| stem.ends_with(end)))
+            || is_spec
+                && matches!(Language::of(name), None | Some(Language::JavaScript | Language::Ruby))
+            || ["Test", "Tests"].iter().any(|end| stem.ends_with(end))
+            || Language::of(name).is_none()
+                && ["Spec", "Suite", "SUITE"].iter().any(|end| stem.ends_with(end)))
 }
 
 fn declares_tests(path: &str, text: &str) -> bool {
