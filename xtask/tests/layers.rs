@@ -17,7 +17,7 @@ const LAYERS: [&[&str]; 7] = [
         "pota-toolcheck",
         "pota-update",
     ],
-    &["pota-check", "pota-hosts"],
+    &["pota-check", "pota-scratch", "pota-hosts"],
     &["pota-core"],
     &["pota-hook", "pota-runner"],
     &["pota-cli"],

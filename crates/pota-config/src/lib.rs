@@ -12,6 +12,7 @@ mod home;
 mod patterns;
 mod policy;
 mod ready_address;
+mod scratch_settings;
 mod settings;
 mod shell_operator;
 
@@ -23,5 +24,6 @@ pub use home::{HomeError, home};
 pub use patterns::Patterns;
 pub use policy::{GateMode, GateSettings, POLICY_FILE, Policy, PolicyError};
 pub use ready_address::{InvalidReadyAddress, ReadyAddress};
+pub use scratch_settings::{ScratchSettings, SetupCommand};
 pub use settings::{SETTINGS_FILE, Settings, SettingsError, UpgradeConsent};
 pub use shell_operator::shell_operator;

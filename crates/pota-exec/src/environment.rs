@@ -61,6 +61,10 @@ impl Environment {
         self.get("HOME").or_else(|| self.get("USERPROFILE")).map(Into::into)
     }
 
+    pub fn variables(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
+        self.0.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
+    }
+
     /// A command that starts with exactly these variables.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);

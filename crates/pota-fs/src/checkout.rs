@@ -144,7 +144,7 @@ fn or_dot(path: &[u8]) -> &[u8] {
     if path.is_empty() { b"." } else { path }
 }
 
-fn describe(stat: Result<rustix::fs::Stat, Errno>) -> io::Result<Option<Stat>> {
+pub(crate) fn describe(stat: Result<rustix::fs::Stat, Errno>) -> io::Result<Option<Stat>> {
     match stat {
         Ok(stat) => Ok(Some(convert_stat(&stat))),
         Err(Errno::NOENT | Errno::NOTDIR | Errno::LOOP) => Ok(None),
@@ -172,7 +172,7 @@ fn keeps_folder_times(file_system: &rustix::fs::StatFs) -> bool {
 
 // The width of these fields differs between systems.
 #[allow(clippy::unnecessary_cast)]
-fn convert_stat(stat: &rustix::fs::Stat) -> Stat {
+pub(crate) fn convert_stat(stat: &rustix::fs::Stat) -> Stat {
     let kind = match FileType::from_raw_mode(stat.st_mode) {
         FileType::RegularFile if stat.st_mode & 0o100 != 0 => FileKind::Executable,
         FileType::RegularFile => FileKind::File,

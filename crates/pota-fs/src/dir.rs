@@ -191,6 +191,10 @@ impl Dir {
         Ok(())
     }
 
+    pub(crate) fn descriptor(&self) -> std::os::fd::BorrowedFd<'_> {
+        std::os::fd::AsFd::as_fd(&self.handle)
+    }
+
     pub(crate) fn open_file(
         &self,
         action: &'static str,

@@ -61,6 +61,14 @@ impl FileVersion {
         }
     }
 
+    pub fn kind(&self) -> FileKind {
+        match self.mode {
+            Mode::File => FileKind::File,
+            Mode::Executable => FileKind::Executable,
+            Mode::Link => FileKind::Link,
+        }
+    }
+
     pub fn is_in_git(&self) -> bool {
         self.blob.is_some()
     }

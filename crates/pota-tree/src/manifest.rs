@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use pota_fs::FileKind;
 use pota_text::{LetterCase, is_within};
 
 use crate::codec::kind_byte;
@@ -27,7 +28,24 @@ pub struct Selection<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Digest(pub(crate) blake3::Hash);
 
+/// A file or link that belongs to a tree.
+#[derive(Clone, Copy, Debug)]
+pub struct ListedFile<'a> {
+    pub path: &'a [u8],
+    pub kind: FileKind,
+    /// The BLAKE3 hash of the file's bytes, or of the link's target.
+    pub digest: &'a [u8; 32],
+}
+
 impl Manifest {
+    /// The files that git does not ignore, sorted by path.
+    pub fn listed_files(&self) -> impl Iterator<Item = ListedFile<'_>> {
+        self.entries.iter().filter_map(|entry| {
+            let content = entry.content.as_ref().filter(|content| content.role == Role::Listed)?;
+            Some(ListedFile { path: &entry.path, kind: content.kind, digest: &content.digest })
+        })
+    }
+
     /// Hashes the path, kind and content of each selected file.
     pub fn fingerprint(&self, selection: &Selection) -> Digest {
         self.fingerprint_of(0..self.entries.len(), selection)

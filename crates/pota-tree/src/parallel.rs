@@ -5,8 +5,7 @@ use std::sync::Mutex;
 const CHUNK: usize = 128;
 const MAX_THREADS: usize = 8;
 
-/// Calls `work` on chunks of neighbouring items, on a few threads. If any call fails, one of the
-/// errors is returned.
+/// Like [`for_chunks_of`], with a size that suits work on single files.
 pub(crate) fn for_chunks<T: Send, E: Send>(
     items: &mut [T],
     work: impl Fn(&mut [T]) -> Result<(), E> + Sync,
@@ -14,8 +13,9 @@ pub(crate) fn for_chunks<T: Send, E: Send>(
     for_chunks_of(CHUNK, items, work)
 }
 
-/// Like [`for_chunks`], with `size` items in each chunk.
-pub(crate) fn for_chunks_of<T: Send, E: Send>(
+/// Calls `work` on chunks of `size` neighbouring items, on a few threads. If any call fails, one of
+/// the errors is returned.
+pub fn for_chunks_of<T: Send, E: Send>(
     size: usize,
     items: &mut [T],
     work: impl Fn(&mut [T]) -> Result<(), E> + Sync,

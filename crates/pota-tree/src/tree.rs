@@ -85,8 +85,14 @@ impl Tree {
         Ok(paths.into_iter().filter_map(|path| String::from_utf8(path.into()).ok()).collect())
     }
 
-    pub(crate) fn root(&self) -> &Utf8Path {
+    /// The root's real path.
+    pub fn root(&self) -> &Utf8Path {
         self.worktree.root()
+    }
+
+    /// Pota's home.
+    pub fn home(&self) -> &Utf8Path {
+        &self.home
     }
 
     pub(crate) fn git(&self, deadline: Instant) -> Git<'_> {
