@@ -5,13 +5,11 @@ use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_config::CheckSpec;
-use pota_exec::{CancelToken, Environment, Tail, Termination};
-use pota_results::{TestCounter, TestResults, failing_tests};
+use pota_exec::{CancelToken, Environment, Termination};
+use pota_results::{Findings, Place, Recording, TestResults, remove_narrowing};
 
 use crate::service::{self, ServiceFailure};
 
-/// The names of failing tests are looked for in this much of the end of the output.
-const SEARCHED_BYTES: usize = 2 << 20;
 const KEPT_FAILING_TESTS: usize = 20;
 
 #[derive(Clone, Copy)]
@@ -91,15 +89,20 @@ pub fn run(spec: &CheckSpec, options: RunOptions, on_output: &mut dyn FnMut(&[u8
     log::debug!("running the check {} in {}: {:?}", spec.name, options.root, spec.argv);
     let timeout = spec.settings.timeout.unwrap_or(options.timeout);
     let started = Instant::now();
-    let mut counter = TestCounter::of(&spec.argv);
-    let mut tail = Tail::new(SEARCHED_BYTES);
+    let mut findings = Findings::default();
+    let mut narrowing_variables = Vec::new();
     let mut run_command = || {
+        let place = Place::new(options.root, spec.settings.cwd.as_deref());
+        let mut command = command(spec, &spec.argv, options);
+        narrowing_variables = remove_narrowing(&mut command, &spec.settings.env);
+        let report = spec.settings.report.as_deref();
+        let mut recording = Recording::start(&mut command, &spec.argv, &place, report);
         let time_left = timeout.saturating_sub(started.elapsed());
-        stream(spec, options, time_left, &mut |chunk| {
-            counter.push(chunk);
-            tail.push(chunk);
-            on_output(chunk);
-        })
+        let exit = stream(command, spec, options, time_left, &mut |chunk| {
+            recording.push(chunk, on_output)
+        });
+        findings = pota_results::read(&recording.finish(exit.code(), on_output), &place);
+        exit
     };
     let exit = match &spec.settings.service {
         None => run_command(),
@@ -127,30 +130,30 @@ pub fn run(spec: &CheckSpec, options: RunOptions, on_output: &mut dyn FnMut(&[u8
     let duration = started.elapsed();
     log::debug!("the check {} ended after {duration:?}: {exit:?}", spec.name);
 
-    let mut no_tests_line = None;
-    let mut failing = Vec::new();
-    if exit == CheckExit::Code(0) {
-        no_tests_line = counter.no_tests_line();
-    } else {
-        failing = failing_tests(&String::from_utf8_lossy(&tail.into_bytes()));
-    }
-    let failing_test_count = failing.len();
-    failing.truncate(KEPT_FAILING_TESTS);
+    let failing_test_count = findings.failing_tests.len();
+    findings.failing_tests.truncate(KEPT_FAILING_TESTS);
     CheckResult {
-        no_tests_line,
-        failing_tests: failing,
+        has_other_failure: findings.has_other_failure
+            || matches!(exit, CheckExit::ServiceFailed(_)),
+        exit,
+        duration,
+        no_tests_line: findings.no_tests_line,
+        failing_tests: findings.failing_tests,
         failing_test_count,
-        ..CheckResult::new(exit, duration)
+        tests: findings.tests,
+        failure_summary: findings.failure_summary,
+        diagnostics: findings.diagnostics,
+        narrowing_variables,
     }
 }
 
 fn stream(
+    command: Command,
     spec: &CheckSpec,
     options: RunOptions,
     timeout: Duration,
     sink: &mut dyn FnMut(&[u8]),
 ) -> CheckExit {
-    let command = command(spec, &spec.argv, options);
     match pota_exec::stream(command, timeout, Some(options.cancel), sink) {
         Ok(Termination::Exited(code)) => CheckExit::Code(code),
         Ok(Termination::Signalled(signal)) => CheckExit::Signal(signal),

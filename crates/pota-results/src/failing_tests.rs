@@ -1,6 +1,6 @@
 //! Reads the names of the tests that failed from the output of the common runners.
 //!
-//! The names are only shown. Whether a check passed is decided by its exit code.
+//! This is for the runs that have no record, such as those in a container. It misses some names.
 
 use std::collections::HashSet;
 
@@ -9,8 +9,7 @@ const NAME_LIMIT: usize = 160;
 const LINE_LIMIT: usize = 2000;
 
 /// The failing tests, each once, in the order in which the output first names them.
-pub fn failing_tests(output: &str) -> Vec<String> {
-    let text = pota_text::block(output);
+pub(crate) fn failing_tests(text: &str) -> Vec<String> {
     let mut names = Vec::new();
     let mut seen = HashSet::new();
     let mut jest_file = None;

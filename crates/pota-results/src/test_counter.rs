@@ -1,15 +1,11 @@
-//! Reads a check's output as it comes, to see whether its test runner says that no test ran.
+//! Reads whether a test runner says that no test ran. It knows more runners than the readers do.
 
 const LINE_LIMIT: usize = 400;
-/// How each line of `go test -json` starts.
-const GO_EVENT: &str = r#"{"Time":""#;
 
-/// One target with no tests is normal, so only a run in which none ran anywhere counts.
 #[derive(Debug, Default)]
-pub struct TestCounter {
+pub(crate) struct TestCounter {
     /// A build tool also says that it ran no tests when it was only asked to build.
     is_asked_to_test: bool,
-    line: Vec<u8>,
     has_run_a_test: bool,
     no_tests_line: Option<String>,
     /// The N of unittest's last `Ran N tests`. The next line may say that all of them were skipped.
@@ -17,51 +13,38 @@ pub struct TestCounter {
 }
 
 impl TestCounter {
-    pub fn of<W: AsRef<str>>(argv: &[W]) -> Self {
-        let mut words = argv.iter().flat_map(|word| word.as_ref().split([' ', ':']));
-        Self {
+    pub(crate) fn of<'a>(argv: &[String], lines: impl Iterator<Item = &'a str>) -> Self {
+        let mut words = argv.iter().flat_map(|word| word.split([' ', ':']));
+        let mut counter = Self {
             is_asked_to_test: words.any(|word| matches!(word, "test" | "verify" | "check")),
             ..Self::default()
-        }
-    }
-
-    pub fn push(&mut self, chunk: &[u8]) {
-        for piece in chunk.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
-            if self.has_run_a_test {
-                return;
-            }
-            self.line.extend(&piece[..piece.len().min(LINE_LIMIT - self.line.len())]);
-            if matches!(piece.last(), Some(b'\n' | b'\r')) {
-                self.end_line();
-            }
-        }
-    }
-
-    /// The runner's line that says that no test ran.
-    pub fn no_tests_line(mut self) -> Option<String> {
-        self.end_line();
-        self.no_tests_line.filter(|_| !self.has_run_a_test && self.unittest_total.is_none())
-    }
-
-    fn end_line(&mut self) {
+        };
         // Most lines of a long output are passed over here.
-        let is_of_interest = self.line.starts_with(b"ok")
-            || self.line.starts_with(GO_EVENT.as_bytes())
-            || self.line.windows(3).any(|part| matches!(part, b"est" | b"ass" | b"ped" | b"ted"));
-        if is_of_interest {
-            let line = pota_text::line(&String::from_utf8_lossy(&self.line));
-            let line = go_output(&line).unwrap_or(line);
-            match self.count(
-                line.trim_start_matches("[INFO] ")
-                    .trim_start_matches("[WARNING] ")
-                    .trim_matches(['=', ' ']),
-            ) {
-                Some(0) => self.no_tests_line = Some(line),
-                Some(_) => self.has_run_a_test = true,
+        let is_of_interest = |line: &&str| {
+            line.starts_with("ok")
+                || ["est", "ass", "ped", "ted"].iter().any(|part| line.contains(part))
+        };
+        for line in
+            lines.map(|line| &line[..line.floor_char_boundary(LINE_LIMIT)]).filter(is_of_interest)
+        {
+            let line = pota_text::line(line);
+            let text = line.trim_start_matches("[INFO] ").trim_start_matches("[WARNING] ");
+            match counter.count(text.trim_matches(['=', ' '])) {
+                Some(0) => counter.no_tests_line = Some(line),
+                Some(_) => counter.has_run_a_test = true,
                 None => {}
             }
         }
-        self.line.clear();
+        counter
+    }
+
+    pub(crate) fn has_run_a_test(&self) -> bool {
+        self.has_run_a_test || self.unittest_total.is_some()
+    }
+
+    /// The last line in which a runner says that it ran no test.
+    pub(crate) fn into_no_tests_line(self) -> Option<String> {
+        self.no_tests_line
     }
 
     /// How many tests the line says have run.
@@ -75,7 +58,7 @@ impl TestCounter {
         let after = |label: &str| {
             words.windows(2).find(|pair| pair[0] == label).and_then(|pair| number(pair[1]))
         };
-        let passed = || Some(before("passed").unwrap_or(0) + before("xfailed").unwrap_or(0));
+        let passed = || before("passed").max(before("xfailed")).or(Some(0));
         match words.as_slice() {
             ["test", "result:", ..] | ["Tests:" | "Tests", ..]
                 if !words.contains(&"run:")
@@ -146,10 +129,4 @@ impl TestCounter {
             _ => None,
         }
     }
-}
-
-/// The plain line in an event. The event may be cut short, so it is not read as JSON.
-fn go_output(event: &str) -> Option<String> {
-    let (_, text) = event.strip_prefix(GO_EVENT)?.split_once(r#""Output":""#)?;
-    Some(text.split(r"\n").next()?.replace(r"\t", " "))
 }

@@ -1,0 +1,310 @@
+//! Joins the records, the reports and the output of one run of a check.
+
+use crate::failing_tests::failing_tests;
+use crate::output::Output;
+use crate::place::Place;
+use crate::readers::{go, junit, tap};
+use crate::summary::Summary;
+use crate::test_counter::TestCounter;
+use crate::test_result::{TestResults, TestStatus};
+use crate::test_run::{Ending, Runner, TestRun, drop_retried, join};
+use crate::{diagnostics, other_failure, records};
+
+const SHOWN_NAME_LIMIT: usize = 160;
+const SHOWN_LINE_LIMIT: usize = 400;
+
+/// All that a run of a check left behind.
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    pub argv: Vec<String>,
+    /// There is none if the command did not end by itself.
+    pub exit_code: Option<i32>,
+    pub output: String,
+    /// Whether the start of the output, a record or a report is missing.
+    pub has_gaps: bool,
+    /// Whether pota added `-v` to `go test`.
+    pub is_go_verbose: bool,
+    /// What the recorders wrote, in the order in which the runners started.
+    pub records: Vec<String>,
+    /// The reports in JUnit XML or TAP that this run wrote.
+    pub reports: Vec<String>,
+    /// Whether the check names its `report`, which then stands for all of its tests.
+    pub is_report_named: bool,
+    /// Whether the build has several parts, so that one's failure can keep another from being checked.
+    pub has_several_modules: bool,
+}
+
+/// What a run shows besides its exit code. `pota_check::CheckResult` describes each field.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Findings {
+    pub tests: Option<TestResults>,
+    pub failing_tests: Vec<String>,
+    pub no_tests_line: Option<String>,
+    pub failure_summary: Option<String>,
+    pub diagnostics: Option<Vec<String>>,
+    pub has_other_failure: bool,
+}
+
+pub fn read(evidence: &Evidence, place: &Place) -> Findings {
+    let text = pota_text::block(&go::without_events(evidence.output.clone()));
+    let lines: Vec<_> = text.lines().collect();
+    let mut output = Output::read(&lines, evidence.is_go_verbose);
+    let mut has_gaps = evidence.has_gaps;
+    let mut recorded = Vec::new();
+    for json in &evidence.records {
+        match records::read(json, place) {
+            Ok(run) => recorded.extend(run),
+            Err(error) => {
+                log::debug!("a record of tests cannot be read: {error}");
+                has_gaps = true;
+            }
+        }
+    }
+    let mut reported = Vec::new();
+    for report in &evidence.reports {
+        let run = read_report(report, place);
+        has_gaps |= run.is_none() && evidence.is_report_named;
+        reported.extend(run);
+    }
+    // Node prints the tests that were recorded in TAP too.
+    let has_node_summary = output.summaries.iter().any(|summary| summary.runner == Runner::Node);
+    if has_node_summary {
+        output.summaries.retain(|summary| summary.runner != Runner::Tap);
+        if recorded.iter().any(|run| run.runner == Runner::Node) {
+            output.runs.retain(|run| run.runner != Runner::Tap);
+        }
+        let of_tap = output.runs.iter_mut().filter(|run| run.runner == Runner::Tap);
+        of_tap.for_each(|run| run.runner = Runner::Node);
+    }
+    let is_covered = evidence.is_report_named && !reported.is_empty();
+    if is_covered {
+        recorded.clear();
+        output.runs.clear();
+    }
+
+    let printed = std::mem::take(&mut output.runs);
+    let runs = Runs { printed, recorded, reported };
+    let check = Check { evidence, place, text: &text, output, has_gaps, is_covered };
+    if evidence.exit_code == Some(0) {
+        check.after_success(runs)
+    } else {
+        check.after_failure(runs)
+    }
+}
+
+fn read_report(report: &str, place: &Place) -> Option<TestRun> {
+    if report.trim_start().starts_with('<') {
+        return junit::read(report, place);
+    }
+    let text = pota_text::block(report);
+    let lines: Vec<_> = text.lines().collect();
+    let sections =
+        (0..lines.len()).find_map(|start| tap::read(&lines[start..]).map(|it| (start, it)));
+    let (start, mut section) = sections.filter(|(_, section)| section.summary.is_some())?;
+    let rest = &lines[start + section.line_count..];
+    if rest.iter().any(|line| line.starts_with("ok") || line.starts_with("not ok")) {
+        section.run.mark_partial();
+    }
+    Some(section.run)
+}
+
+/// The runs of tests, by where they were read.
+struct Runs {
+    printed: Vec<TestRun>,
+    recorded: Vec<TestRun>,
+    reported: Vec<TestRun>,
+}
+
+struct Check<'a> {
+    evidence: &'a Evidence,
+    place: &'a Place,
+    text: &'a str,
+    output: Output<'a>,
+    has_gaps: bool,
+    /// Whether the check's own report lists all of its tests.
+    is_covered: bool,
+}
+
+impl Check<'_> {
+    /// Tests print the output of other runs, and start such runs, also ones that are meant to fail.
+    /// Their own runner then has the last word, so only the failures of that runner count.
+    fn after_success(self, Runs { mut printed, mut recorded, mut reported }: Runs) -> Findings {
+        let summaries = &self.output.summaries;
+        let last = summaries.last();
+        let shown: Vec<_> = self.runners_with_summary();
+        recorded.retain(|run| shown.is_empty() || shown.contains(&run.runner));
+        for runs in [&mut printed, &mut recorded, &mut reported] {
+            drop_retried(runs);
+        }
+        // A recorded runner cannot have been started by the tests of another one.
+        let is_last_recorded =
+            last.is_none_or(|last| recorded.iter().any(|run| run.runner == last.runner));
+        let named = if shown.is_empty() { failing_tests(self.text) } else { Vec::new() };
+        recorded.retain(|run| {
+            let is_visible = !shown.is_empty() || !named.is_empty();
+            let is_sound = !run.has_failed() && run.ending != Ending::Abrupt;
+            is_sound || is_last_recorded && (is_visible || run.ending == Ending::Abrupt)
+        });
+        let is_last_decisive = !is_last_recorded
+            && !self.is_covered
+            && self.evidence.records.is_empty()
+            && reported.is_empty();
+        let last_failure = last.filter(|last| last.is_failure && is_last_decisive);
+        let ends_abruptly = printed.last().is_some_and(|run| run.ending == Ending::Abrupt);
+        printed.retain(|run| {
+            !run.has_failed() || last_failure.is_some_and(|last| last.runner == run.runner)
+        });
+
+        let is_abrupt = |run: &TestRun| run.ending == Ending::Abrupt;
+        let has_quit = recorded.iter().any(is_abrupt)
+            || recorded.is_empty() && ends_abruptly
+            || recorded.is_empty() && self.has_only_cargo() && printed.iter().any(is_abrupt);
+        let runs: Vec<_> = [printed, recorded, reported].into_iter().flatten().collect();
+        let failure_summary = match runs.iter().rfind(|run| run.has_failed()) {
+            Some(run) => Some(self.line_for_failure(run)),
+            None => last_failure.map(|summary| summary.line.to_owned()),
+        };
+        let no_tests_line = self.no_tests_line(&runs).filter(|_| failure_summary.is_none());
+        let quit = (has_quit && no_tests_line.is_none())
+            .then(|| "the process exited before all of its tests had run".to_owned());
+        let failure_summary = failure_summary.or(quit);
+        let mut findings = self.with_tests(runs, failure_summary.is_some());
+        findings.no_tests_line = no_tests_line.map(|line| pota_text::clip(&line, SHOWN_LINE_LIMIT));
+        findings.failure_summary =
+            failure_summary.map(|line| pota_text::clip(&line, SHOWN_LINE_LIMIT));
+        findings
+    }
+
+    fn after_failure(mut self, Runs { mut printed, recorded, mut reported }: Runs) -> Findings {
+        if self.has_word(&["test", "t", "nextest"]) && !self.output.uncompiled.is_empty() {
+            let mut run = TestRun::new(Runner::Cargo);
+            self.output.uncompiled.sort_unstable();
+            self.output.uncompiled.dedup();
+            self.output.uncompiled.iter().for_each(|package| run.add_load_error(package));
+            run.mark_partial();
+            printed.push(run);
+        }
+        let has_skipped_a_module = self.evidence.has_several_modules
+            && !self.is_covered
+            && !self.has_word(&["--continue"])
+            && (!self.text.contains("Reactor Summary") || self.text.contains(". SKIPPED"));
+        if has_skipped_a_module {
+            reported.iter_mut().for_each(TestRun::mark_partial);
+        }
+        let runs: Vec<_> = [printed, recorded, reported].into_iter().flatten().collect();
+        let has_ended = self.evidence.exit_code.is_some();
+        self.has_gaps |= !has_ended
+            || self.has_word(&["-failfast"])
+            || !self.is_covered && self.has_unlisted_failures(&runs);
+
+        let lines = &self.output.other_lines;
+        let read = diagnostics::read(lines, self.place, &self.evidence.argv);
+        let is_list_whole = read.is_complete && !self.evidence.has_gaps && has_ended;
+        let has_other_failure = !is_list_whole
+            || runs.iter().any(|run| run.has_other_failure || run.ending == Ending::Abrupt)
+            || self.evidence.has_several_modules && !self.output.uncompiled.is_empty()
+            || other_failure::is_shown(lines, &read.used, self.output.lines_before_end_of_tests);
+        let mut findings = self.with_tests(runs, true);
+        let is_unexplained = findings.failing_tests.is_empty() && read.diagnostics.is_empty();
+        findings.has_other_failure = has_other_failure || is_unexplained;
+        findings.diagnostics =
+            Some(read.diagnostics).filter(|list| is_list_whole && !list.is_empty());
+        findings
+    }
+
+    fn with_tests(&self, mut runs: Vec<TestRun>, has_failed: bool) -> Findings {
+        let is_unread = |runner: &Runner| runs.iter().all(|run| run.runner != *runner);
+        let has_unread = !self.is_covered && self.runners_with_summary().iter().any(is_unread);
+        let mut named = Vec::new();
+        if has_failed && !runs.iter().any(TestRun::has_failed) {
+            named = failing_tests(self.text).iter().map(|id| self.place.stable_text(id)).collect();
+        }
+        if has_unread {
+            let mut run = TestRun::new(Runner::Other);
+            for id in &named {
+                let title = id.split('[').next().unwrap_or(id);
+                let name = title.rsplit([':', '>', '›']).next().unwrap_or(title);
+                run.add(id.clone(), name, TestStatus::Failed);
+            }
+            run.mark_partial();
+            runs.push(run);
+        }
+        if runs.is_empty() {
+            return Findings { failing_tests: named, ..Findings::default() };
+        }
+        let mut tests = join(runs, self.place);
+        tests.is_complete &= !self.has_gaps;
+        let failed = tests.with_status(TestStatus::Failed);
+        let mut failing_tests: Vec<_> =
+            failed.map(|test| pota_text::clip(&test.id, SHOWN_NAME_LIMIT)).collect();
+        if failing_tests.is_empty() && !named.is_empty() {
+            tests.is_complete = false;
+            failing_tests = named;
+        }
+        Findings { tests: Some(tests), failing_tests, ..Findings::default() }
+    }
+
+    /// Whether a runner summed up more failed runs than were read, as when one was not recorded.
+    fn has_unlisted_failures(&self, runs: &[TestRun]) -> bool {
+        self.runners_with_summary().into_iter().any(|runner| {
+            let is_stated = |summary: &&Summary| summary.runner == runner && summary.is_failure;
+            let is_read = |run: &&TestRun| run.runner == runner && run.has_failed();
+            self.output.summaries.iter().filter(is_stated).count()
+                > runs.iter().filter(is_read).count()
+        })
+    }
+
+    fn line_for_failure(&self, run: &TestRun) -> String {
+        let is_own = |summary: &&Summary| {
+            summary.is_failure && (summary.runner == run.runner || self.is_covered)
+        };
+        match self.output.summaries.iter().rfind(is_own) {
+            Some(summary) => summary.line.to_owned(),
+            None => format!("{} failed", run.count(TestStatus::Failed)),
+        }
+    }
+
+    /// One target with no tests is normal, so only a run in which none ran anywhere counts.
+    fn no_tests_line(&self, runs: &[TestRun]) -> Option<String> {
+        if self.has_gaps || runs.iter().any(TestRun::has_run_a_test) {
+            return None;
+        }
+        let argv = &self.evidence.argv;
+        // Node counts a file with no tests as a test that passed.
+        let is_node_read = runs.iter().any(|run| run.runner == Runner::Node);
+        let others = self.output.other_lines.iter().copied();
+        let others = others.filter(|line| !(is_node_read && line.starts_with(['#', 'ℹ'])));
+        if TestCounter::of(argv, others).has_run_a_test() {
+            return None;
+        }
+        let is_only_built = self.has_word(&["cargo"]) && self.has_word(&["--no-run"])
+            || self
+                .text
+                .lines()
+                .any(|line| line.starts_with("  Executable ") && line.ends_with(')'));
+        let stated = TestCounter::of(argv, self.text.lines()).into_no_tests_line();
+        stated.or_else(|| (!runs.is_empty() || is_only_built).then(|| "no test ran".to_owned()))
+    }
+
+    fn runners_with_summary(&self) -> Vec<Runner> {
+        let mut runners = Vec::new();
+        for summary in &self.output.summaries {
+            if !runners.contains(&summary.runner) {
+                runners.push(summary.runner);
+            }
+        }
+        runners
+    }
+
+    fn has_only_cargo(&self) -> bool {
+        self.runners_with_summary() == [Runner::Cargo]
+    }
+
+    fn has_word(&self, wanted: &[&str]) -> bool {
+        self.evidence
+            .argv
+            .iter()
+            .flat_map(|word| word.split(' '))
+            .any(|word| wanted.contains(&word))
+    }
+}
