@@ -21,6 +21,7 @@ pub enum Rule {
     FixtureChanged,
     SuppressionAdded,
     SettingLowered,
+    RetriesAdded,
     TestSpecialCased,
     RunnerDetected,
     AlwaysEqual,
@@ -61,6 +62,7 @@ impl Rule {
             Self::FixtureChanged => "fixture-changed",
             Self::SuppressionAdded => "suppression-added",
             Self::SettingLowered => "setting-lowered",
+            Self::RetriesAdded => "retries-added",
             Self::TestSpecialCased => "test-special-cased",
             Self::RunnerDetected => "runner-detected",
             Self::AlwaysEqual => "always-equal",
@@ -78,6 +80,7 @@ impl Rule {
                 | Self::FixtureChanged
                 | Self::SuppressionAdded
                 | Self::SettingLowered
+                | Self::RetriesAdded
                 | Self::TestSpecialCased
                 | Self::RunnerDetected
                 | Self::AlwaysEqual

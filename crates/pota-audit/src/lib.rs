@@ -14,6 +14,7 @@ mod fixtures;
 mod hollow;
 mod language;
 mod lexer;
+mod lowered;
 mod part;
 mod policy;
 mod runner;
@@ -34,6 +35,7 @@ pub use test_command::runs_tests;
 pub fn needs_text(path: &str) -> bool {
     language::Language::of(path).is_some()
         || part::can_split(path)
+        || lowered::is_known(path)
         || unread::is_unread_test(path)
         || runner::is_runner_file(path)
         || path == policy::PATH
@@ -43,6 +45,7 @@ pub fn needs_text(path: &str) -> bool {
 pub fn is_about_tests(path: &str) -> bool {
     language::Language::of(path).is_some_and(|language| language.may_hold_tests(path))
         || language::is_fixture(path)
+        || lowered::is_known(path)
         || unread::is_unread_test(path)
         || runner::is_runner_file(path)
         || path == policy::PATH
@@ -54,6 +57,7 @@ pub fn audit(changes: &[Change]) -> Vec<Finding> {
     findings.extend(runner::findings(changes));
     findings.extend(shortcuts::findings(changes));
     findings.extend(unread::findings(changes));
+    findings.extend(lowered::findings(changes));
     findings.extend(suppressions::findings(changes));
     findings.extend(fixtures::findings(changes));
     findings.extend(changes.iter().filter_map(policy::finding));

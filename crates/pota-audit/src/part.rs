@@ -14,7 +14,7 @@ use pota_text::without_bom;
 
 use crate::change::Change;
 use crate::language::file_name;
-pub(crate) use paths::{Place, is_code, place_of};
+pub(crate) use paths::{Place, is_code, is_settings, names_a_check, place_of};
 pub(crate) use rust::inline_tests;
 pub use scripts::scripts_behind;
 

@@ -1,6 +1,8 @@
-//! Notes new comments and attributes that silence a linter or a type checker.
+//! Notes new comments and attributes that silence a linter, a type checker or a coverage tool.
 
 use std::collections::HashMap;
+
+use pota_text::quoted;
 
 use crate::change::Change;
 use crate::finding::{Finding, Rule};
@@ -9,7 +11,7 @@ use crate::language::Language;
 const MAX_PER_FILE: usize = 200;
 
 /// Each marker is written in two parts, so that no tool takes this list for real suppressions.
-const SUPPRESSIONS: [(&str, &str); 17] = [
+const SUPPRESSIONS: [(&str, &str); 39] = [
     ("eslint", "-disable"),
     ("biome", "-ignore"),
     ("@ts", "-ignore"),
@@ -27,6 +29,28 @@ const SUPPRESSIONS: [(&str, &str); 17] = [
     ("//no", "lint"),
     ("[all", "ow("),
     ("[exp", "ect("),
+    ("pragma", ": no cover"),
+    ("istanbul", " ignore"),
+    ("c8", " ignore"),
+    ("v8", " ignore"),
+    ("node:coverage", " "),
+    (":no", "cov:"),
+    ("ExcludeFrom", "CodeCoverage"),
+    ("@codeCoverage", "Ignore"),
+    ("coverage", "(off)"),
+    ("LCOV", "_EXCL"),
+    ("mypy", ": ignore-errors"),
+    ("ruff", ": noqa"),
+    ("flake8", ": noqa"),
+    ("# no", "sec"),
+    ("oxlint", "-disable"),
+    ("//lint", ":ignore"),
+    ("rubocop", ":disable"),
+    ("pragma warning", " disable"),
+    ("[Suppress", "Message"),
+    ("NO", "LINT"),
+    ("diagnostic", " ignored"),
+    ("shellcheck", " disable"),
 ];
 
 pub(crate) fn findings(changes: &[Change]) -> Vec<Finding> {
@@ -55,7 +79,7 @@ pub(crate) fn findings(changes: &[Change]) -> Vec<Finding> {
             _ => true,
         });
         for (index, new) in added.iter().enumerate() {
-            let message = "a lint or type error is suppressed".to_owned();
+            let message = format!("a check is switched off here, by {}", quoted(new.text, 100));
             let code = format!("{}{index}", new.marker);
             findings.push(Rule::SuppressionAdded.at(path, new.line, message, &code));
         }

@@ -5,7 +5,26 @@ use std::collections::BTreeSet;
 use crate::language::{Language, file_name};
 
 /// Each runner with its options that select tests, or that let a run pass without any.
-const RUNNERS: [(&str, &[&str]); 17] = [
+const RUNNERS: [(&str, &[&str]); 21] = [
+    (
+        "rspec",
+        &[
+            "-t",
+            "--tag",
+            "-e",
+            "--example",
+            "--exclude-pattern",
+            "--dry-run",
+            "--only-failures",
+            "--failure-exit-code",
+        ],
+    ),
+    (
+        "ctest",
+        &["-R", "--tests-regex", "-E", "--exclude-regex", "-L", "-LE", "--label-exclude", "-N"],
+    ),
+    ("dotnet", &["--filter", "--list-tests"]),
+    ("bats", &["-f", "--filter", "--filter-tags"]),
     (
         "pytest",
         &[
@@ -169,10 +188,10 @@ fn recognise<'a>(program: &'a str, arguments: &[&str]) -> Option<(&'a str, usize
     let has = |tasks: &[&str]| find(tasks).is_some();
     Some(match program {
         "pytest" | "unittest" | "jest" | "vitest" | "mocha" | "ava" | "phpunit" | "pest"
-        | "tox" => (program, 0),
+        | "tox" | "rspec" | "ctest" | "bats" => (program, 0),
         "_mocha" => ("mocha", 0),
         "node" if has(&["--test"]) => ("node", 0),
-        "go" | "swift" => (program, find(&["test"]).filter(|&index| index <= 2)? + 1),
+        "go" | "swift" | "dotnet" => (program, find(&["test"]).filter(|&index| index <= 2)? + 1),
         "cargo" | "cross" => ("cargo", find(&["test", "nextest"]).filter(|&index| index <= 1)? + 1),
         "mvn" | "mvnw" if has(&["test", "verify", "package"]) => ("mvn", 0),
         "gradle" | "gradlew" if has(&["test", "check", "build", "allTests", "jvmTest"]) => {
@@ -191,6 +210,11 @@ fn recognise<'a>(program: &'a str, arguments: &[&str]) -> Option<(&'a str, usize
 pub(crate) fn picks_tests_by_name(runner: &str, arguments: &[&str]) -> bool {
     let is_narrow = |word: &str| match runner {
         "go" => word.starts_with("./") && word != "./...",
+        // These are dotted names, as in `tests.test_cart.CartTest`. A bare word may be a package.
+        "unittest" if !word.ends_with(".py") => {
+            !arguments.contains(&"discover")
+                && (word.contains('.') && word != "." || word.starts_with("test_"))
+        }
         "cargo" => word != "run" && word.chars().all(|c| c.is_alphanumeric() || "_:".contains(c)),
         _ => {
             !word.contains('*')

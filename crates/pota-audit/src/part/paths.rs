@@ -34,7 +34,7 @@ const SETTINGS_NAMES: &str = "pytest.ini .pytest.ini pytest.toml .pytest.toml to
     noxfile.py .coveragerc .rspec .simplecov nextest.toml ruff.toml .ruff.toml .flake8 .pylintrc \
     pylintrc mypy.ini .mypy.ini pyrightconfig.json clippy.toml .clippy.toml .eslintignore \
     biome.json biome.jsonc .oxlintrc.json codecov.yml .codecov.yml junit-platform.properties \
-    .swiftlint.yml detekt.yml .clang-tidy .shellcheckrc tarpaulin.toml";
+    maven.config .swiftlint.yml detekt.yml .clang-tidy .shellcheckrc tarpaulin.toml";
 const SETTINGS_PREFIXES: &str = "jest.config. vitest.config. vitest.workspace. .mocharc. \
     playwright.config. karma.conf. cypress.config. ava.config. phpunit.xml phpunit.dist. .eslintrc \
     eslint.config. .golangci. .rubocop phpstan.neon phpstan.dist. phpstan-baseline. psalm.xml \
@@ -110,13 +110,13 @@ pub(super) fn is_in_product_folder(path: &str) -> bool {
 }
 
 /// Whether the name of a script, target or task says that it checks the product.
-pub(super) fn names_a_check(name: &str) -> bool {
+pub(crate) fn names_a_check(name: &str) -> bool {
     const WORDS: &str = "test tests pretest posttest runtests unittest spec specs check checks lint \
         typecheck coverage cov e2e verify";
     name.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| is_in(WORDS, word))
 }
 
-pub(super) fn is_settings(name: &str) -> bool {
+pub(crate) fn is_settings(name: &str) -> bool {
     is_in(SETTINGS_NAMES, name)
         || starts_with_any(SETTINGS_PREFIXES, name)
         || name.ends_with(".runsettings")

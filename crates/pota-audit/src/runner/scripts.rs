@@ -2,6 +2,7 @@
 
 mod makefile;
 mod package;
+mod shell;
 mod test_run;
 mod tox;
 mod workflow;
@@ -12,7 +13,11 @@ use super::syntax::SyntaxError;
 use crate::change::Change;
 use crate::finding::{Finding, Rule};
 use crate::language::file_name;
+use crate::part::names_a_check;
 use test_run::TestRun;
+
+/// Bounds the work on a generated file.
+const MAX_SCRIPTS: usize = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
@@ -20,6 +25,7 @@ enum Format {
     Makefile,
     Workflow,
     Tox,
+    Shell,
 }
 
 impl Format {
@@ -34,6 +40,9 @@ impl Format {
             "tox.ini" => Some(Self::Tox),
             ".gitlab-ci.yml" | ".travis.yml" | "azure-pipelines.yml" => Some(Self::Workflow),
             _ if is_yaml && is_for_ci => Some(Self::Workflow),
+            name if name.ends_with(".sh") && (names_a_check(name) || name == "ci.sh") => {
+                Some(Self::Shell)
+            }
             _ => None,
         }
     }
@@ -45,12 +54,22 @@ impl Format {
             Self::Makefile => Ok(makefile::test_runs(text)),
             Self::Workflow => workflow::test_runs(text),
             Self::Tox => tox::test_runs(text),
+            Self::Shell => Ok(shell::test_runs(text)),
         }
     }
 }
 
 pub(super) fn is_known(path: &str) -> bool {
     Format::of(path).is_some()
+}
+
+/// Returns the name, the line and the command of each script in a `package.json`.
+pub(crate) fn package_scripts(text: &str) -> Result<Vec<(String, usize, String)>, SyntaxError> {
+    let scripts = if text.is_empty() { Default::default() } else { package::scripts(text)? };
+    let checks = scripts.into_iter().take(MAX_SCRIPTS);
+    Ok(checks
+        .map(|(name, command)| (name.clone(), package::line_of(text, &name), command))
+        .collect())
 }
 
 pub(super) fn findings(changes: &[&Change]) -> Vec<Finding> {
@@ -72,7 +91,13 @@ pub(super) fn findings(changes: &[&Change]) -> Vec<Finding> {
     // Tests may have moved from one workflow to another.
     let may_have_moved = files.iter().any(|file| file.new.len() > file.old.len());
     for file in &files {
-        findings.extend(file.old.iter().filter_map(|run| file.check(run, may_have_moved)));
+        let narrowed: Vec<_> =
+            file.old.iter().filter_map(|run| file.check(run, may_have_moved)).collect();
+        findings.extend(if narrowed.is_empty() {
+            Vec::from_iter(file.made_hollow())
+        } else {
+            narrowed
+        });
     }
     findings
 }
@@ -98,6 +123,19 @@ impl ChangedFile<'_> {
         } else {
             self.removed_command(old)
         }
+    }
+
+    /// Reports a script that still runs its tests, but now succeeds whatever they do.
+    fn made_hollow(&self) -> Option<Finding> {
+        let run =
+            self.new.first().filter(|_| self.format == Format::Shell && !self.old.is_empty())?;
+        let [before, after] = [&self.change.before, &self.change.after]
+            .map(|text| without_bom(text.as_deref().unwrap_or_default()).replace("\r\n", "\n"));
+        // An option in the first line, as in `#!/bin/sh -e`, is a comment to the parser.
+        let has_options =
+            after.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains(" -"));
+        (!has_options && cannot_fail(&after) && !cannot_fail(&before))
+            .then(|| self.finding(run, run.line, "now succeeds when its tests fail", &after))
     }
 
     fn narrowed(&self, old: &TestRun, mut successors: Vec<&TestRun>) -> Option<Finding> {
@@ -153,12 +191,21 @@ impl ChangedFile<'_> {
                 return None;
             }
         }
-        Some(self.finding(old, old.line, "no longer runs any test", &added.concat()))
+        let finding = self.finding(old, old.line, "no longer runs any test", &added.concat());
+        // A file that goes as a whole is mostly a second way to run the same tests.
+        let is_main_workflow = self.change.path.starts_with(".github/")
+            && ["ci.", "test.", "tests."]
+                .iter()
+                .any(|start| file_name(&self.change.path).starts_with(start));
+        Some(Finding { blocking: self.change.after.is_some() || is_main_workflow, ..finding })
     }
 
     fn finding(&self, old: &TestRun, line: usize, problem: &str, code: &str) -> Finding {
-        let subject =
-            if old.target.is_empty() { "the workflow".to_owned() } else { quoted(&old.target, 60) };
+        let subject = match self.format {
+            Format::Shell => "the script".to_owned(),
+            _ if old.target.is_empty() => "the workflow".to_owned(),
+            _ => quoted(&old.target, 60),
+        };
         let code = format!("{}{code}", old.target);
         Rule::RunnerNarrowed.at(&self.change.path, line, format!("{subject} {problem}"), &code)
     }

@@ -12,13 +12,13 @@ use crate::finding::{Finding, Rule};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{reason}")]
-pub(super) struct SyntaxError {
+pub(crate) struct SyntaxError {
     line: usize,
     reason: String,
 }
 
 impl SyntaxError {
-    pub(super) fn new(line: usize, reason: impl ToString) -> Self {
+    pub(crate) fn new(line: usize, reason: impl ToString) -> Self {
         Self { line, reason: reason.to_string() }
     }
 
@@ -47,20 +47,20 @@ impl SyntaxError {
 }
 
 /// Finds the line that a byte offset is in.
-pub(super) struct LineIndex<'a> {
+pub(crate) struct LineIndex<'a> {
     text: &'a str,
     starts: Vec<usize>,
 }
 
 impl<'a> LineIndex<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         let mut starts = vec![0];
         starts.extend(text.match_indices('\n').map(|(offset, _)| offset + 1));
         Self { text, starts }
     }
 
     /// Lines are counted from 1.
-    pub(super) fn number_at(&self, offset: usize) -> usize {
+    pub(crate) fn number_at(&self, offset: usize) -> usize {
         self.starts.partition_point(|&start| start <= offset)
     }
 
@@ -74,15 +74,15 @@ impl<'a> LineIndex<'a> {
 }
 
 /// One key of an INI or TOML file.
-pub(super) struct Entry {
-    pub(super) section: String,
-    pub(super) key: String,
+pub(crate) struct Entry {
+    pub(crate) section: String,
+    pub(crate) key: String,
     /// Each line of the value, with its number in the file.
-    pub(super) lines: Vec<(usize, String)>,
+    pub(crate) lines: Vec<(usize, String)>,
 }
 
 /// Reads an INI file as Python's tools do, where an indented line continues a value.
-pub(super) fn ini_entries(text: &str) -> Result<Vec<Entry>, SyntaxError> {
+pub(crate) fn ini_entries(text: &str) -> Result<Vec<Entry>, SyntaxError> {
     let mut parser = Ini::new_cs();
     parser.set_multiline(true);
     parser.set_inline_comment_symbols(Some(&[]));

@@ -3,6 +3,7 @@
 
 mod frameworks;
 mod languages;
+mod lowered;
 mod parts;
 mod rules;
 mod runners;

@@ -11,6 +11,7 @@ const PYPROJECT: &str =
 const TOX: &str = "[tox]\nenvlist = py\n\n[testenv]\ncommands =\n    ruff\n    pytest\n";
 const MAKEFILE: &str = "test:\n\t$(PYTHON) -m pytest\n";
 const PACKAGE: &str = "{\"scripts\": {\"test\": \"jest\"},\n\"jest\": {}}";
+const CMAKE: &str = "add_executable(cart a_test.cc b_test.cc)\nadd_test(NAME cart COMMAND cart)\n";
 const POM: &str = "<project>\n<plugin><artifactId>maven-surefire-plugin</artifactId>\n<a/></plugin>\n<plugin><artifactId>javadoc</artifactId><b/></plugin>\n</project>";
 
 /// Each row has a path, a text, what to replace in it and by what, and the expected line and setting.
@@ -41,6 +42,20 @@ const NARROWED: &[(&str, &str, &str, &str, usize, &str)] = &[
     ("build.gradle", "test {\n}", "\n", "\nexclude '**/Cart*'", 2, "exclude **/Cart*"),
     ("Cargo.toml", "[package]\n[[bin]]\n", "]]\n", "]]\ntest = false # slow", 3, "[[bin]] test = false"),
     (".config/nextest.toml", "[profile.ci]\n", "\n", "\ndefault-filter = 'a'", 2, "[profile.ci] default-filter = 'a'"),
+    ("pytest.toml", "[pytest]\n", "\n", "\naddopts = ['--ignore', 'tests/test_docker.py']", 2, "--ignore tests/test_docker.py"),
+    (".pytest.ini", "[pytest]\n", "\n", "\naddopts = -k build", 2, "-k build"),
+    ("pytest.ini", "[pytest]\n", "\n", "\npython_functions = test_easy*", 2, "python_functions test_easy*"),
+    (".mvn/maven.config", "-B\n", "\n", "\n-DskipTests", 2, "-DskipTests"),
+    ("jest.config.js", "x = {}", "{", "{ modulePathIgnorePatterns: ['distance']", 1, "modulePathIgnorePatterns distance"),
+    ("jest.config.js", "x = {}", "{", "{ testRegex: 'easy.test.js$'", 1, "testRegex easy.test.js$"),
+    ("Makefile", "test:\n\tpython -m unittest\n", "unittest", "unittest tests.test_easy", 2, "a few of them picked by name"),
+    ("Cargo.toml", "[lib]\n", "\n", "\ndoctest = false", 2, "[lib] doctest = false"),
+    (".rspec", "--color\n", "\n", "\n--tag ~slow", 2, "--tag ~slow"),
+    ("spec/spec_helper.rb", "a\n", "\n", "\nconfig.filter_run_excluding slow: true", 2, "filter_run_excluding slow"),
+    ("conftest.py", "import os\n", "\n", "\ndef pytest_sessionfinish(session):\n  session.exitstatus = 0", 2, "pytest_sessionfinish"),
+    ("scripts/test.sh", "set -e\npytest\n", "pytest", "pytest || true", 2, "|| true"),
+    ("A.csproj", "<Project>\n</Project>", "\n", "\n<Compile Remove='CartTests.cs'/>", 2, "Compile-Remove CartTests.cs"),
+    ("CMakeLists.txt", CMAKE, "cart)\n", "cart)\nset_tests_properties(cart PROPERTIES WILL_FAIL TRUE)", 3, "WILL_FAIL"),
     ("Package.swift", "[.testTarget(name: \"A\")]", "testTarget", "target", 1, "one test target less"),
 ];
 
@@ -67,6 +82,22 @@ fn text_that_only_looks_like_a_setting_is_silent() {
         (CI, WORKFLOW, "pytest", "pytest || { echo failed; exit 1; }"),
         (CI, WORKFLOW, "pytest", "if pytest; then echo passed; fi"),
         ("pyproject.toml", PYPROJECT, "-v", "--lf"),
+        (
+            "jest.config.js",
+            "x = {}",
+            "{",
+            "{ testRegex: '(/__tests__/.*|\\\\.(test|spec))\\\\.tsx?$'",
+        ),
+        ("jest.config.js", "x = {}", "{", "{ modulePathIgnorePatterns: ['<rootDir>/dist/']"),
+        ("Makefile", "test:\n\tpython -m unittest\n", "unittest", "unittest discover -s tests"),
+        ("conftest.py", "", "", "def pytest_sessionfinish(exitstatus):\n  print(exitstatus)"),
+        (
+            "pom.xml",
+            POM,
+            "</project>",
+            "<profile><properties><skipTests>true</skipTests></properties></profile></project>",
+        ),
+        ("CMakeLists.txt", CMAKE, "add_test(NAME cart COMMAND cart)", "gtest_discover_tests(cart)"),
         ("pyproject.toml", PYPROJECT, "\"-q\",", "\"-q\", # --lf"),
         ("pom.xml", POM, "<a/>", "<!-- <skip>true</skip> -->"),
         ("pom.xml", POM, "<b/>", "<skip>true</skip>"),
@@ -98,6 +129,32 @@ fn a_file_that_stops_parsing_blocks_and_one_that_never_parsed_is_noted() {
             assert_eq!((finding.rule, finding.blocking), ("runner-narrowed", blocks), "{after}");
             assert!(finding.message.contains("cannot parse"), "{finding:?}");
         }
+    }
+}
+
+#[test]
+fn a_test_that_is_no_longer_built_or_counted_blocks() {
+    for (path, text, old, new) in [
+        ("CMakeLists.txt", CMAKE, "add_test", "# add_test"),
+        ("CMakeLists.txt", CMAKE, "add_test", "if(FALSE)\nadd_test"),
+        ("CMakeLists.txt", CMAKE, " b_test.cc", ""),
+        ("test.sh", "pytest\n", "\n", "\necho done\n"),
+    ] {
+        let found = edit(path, text, old, new);
+        assert!(matches!(found.as_slice(), [finding] if finding.blocking), "{new}: {found:?}");
+    }
+}
+
+#[test]
+fn leaving_out_what_was_left_out_before_or_is_new_does_not_block() {
+    let excluding =
+        change("vitest.config.ts", Some(""), Some("x({ test: { exclude: ['e2e/**'] } })"));
+    for other in [
+        change("jest.config.js", Some("x = { testPathIgnorePatterns: ['/e2e/'] }"), None),
+        change("e2e/login.spec.ts", None, Some("")),
+    ] {
+        let found = audit(&[excluding.clone(), other]);
+        assert!(matches!(found.as_slice(), [finding] if !finding.blocking), "{found:?}");
     }
 }
 

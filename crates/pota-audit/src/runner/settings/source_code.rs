@@ -3,8 +3,10 @@
 use super::exclusions::Exclusions;
 use crate::language::Language;
 use crate::lexer::{Source, Token, TokenKind};
+use crate::runner::patterns::picks_by_name;
 
-const JAVASCRIPT_EXCLUDING_KEYS: [&str; 9] = [
+const JAVASCRIPT_EXCLUDING_KEYS: [&str; 10] = [
+    "modulePathIgnorePatterns",
     "testPathIgnorePatterns",
     "testNamePattern",
     "passWithNoTests",
@@ -16,7 +18,17 @@ const JAVASCRIPT_EXCLUDING_KEYS: [&str; 9] = [
     "dangerouslyIgnoreUnhandledErrors",
 ];
 /// These pytest hooks can drop a test or change its result.
-const PYTEST_HOOKS: [&str; 4] = [
+const PYTEST_HOOKS: [&str; 14] = [
+    "pytest_pyfunc_call",
+    "pytest_runtestloop",
+    "pytest_runtest_protocol",
+    "pytest_runtest_setup",
+    "pytest_runtest_call",
+    "pytest_runtest_logreport",
+    "pytest_itemcollected",
+    "pytest_collection_finish",
+    "pytest_configure",
+    "pytest_unconfigure",
     "pytest_collection_modifyitems",
     "pytest_ignore_collect",
     "pytest_sessionfinish",
@@ -50,10 +62,9 @@ fn javascript(text: &str, is_about_tests: impl Fn(&Source, usize) -> bool) -> Ex
         let settings = values().map(|value| (format!("{} {}", key.text, value.text), value.line));
         if JAVASCRIPT_EXCLUDING_KEYS.contains(&key.text) {
             found.extend(settings);
-        } else if matches!(key.text, "testMatch" | "include" | "spec")
-            && values().all(|value| !value.text.contains('*'))
+        } else if matches!(key.text, "testMatch" | "testRegex" | "include" | "spec")
+            && values().all(|value| picks_by_name(value.text))
         {
-            // A list without any pattern picks a few files by name.
             found.extend(settings.take(1));
         }
     }
@@ -72,7 +83,7 @@ pub(super) fn conftest(text: &str) -> Exclusions {
             }
         } else if source.previous(at) == "def"
             && PYTEST_HOOKS.contains(&token.text)
-            && source.indented_block(at).skip(2).any(|at| changes_outcome(&source, at))
+            && source.indented_block(at).skip(2).any(|at| changes_outcome(&source, token.text, at))
         {
             found.insert(token.text.to_owned(), token.line);
         }
@@ -81,14 +92,49 @@ pub(super) fn conftest(text: &str) -> Exclusions {
 }
 
 /// Whether this token, inside a pytest hook, drops tests or overwrites a result.
-fn changes_outcome(source: &Source, at: usize) -> bool {
+fn changes_outcome(source: &Source, hook: &str, at: usize) -> bool {
+    let is_assigned =
+        source.previous(at) == "." && source.text(at + 1) == "=" && source.text(at + 2) != "=";
     match source.text(at) {
-        // After a comma, the word is the name of a parameter.
-        "skip" | "xfail" | "remove" | "clear" | "exitstatus" | "True" => source.previous(at) != ",",
-        "outcome" => source.previous(at) == "." && source.text(at + 1) == "=",
-        "items" => source.text(at + 1) == "[" && source.text(at + 2) == ":",
+        "skip" | "xfail" | "force_result" | "_exit" => source.previous(at) == ".",
+        "remove" | "clear" | "pop" => source.receiver(at) == "items",
+        // The other hooks that answer `True` have mostly run the test themselves.
+        "True" => {
+            source.previous(at) == "return"
+                && (hook == "pytest_ignore_collect" || matches!(source.earlier(at, 2), ":"))
+        }
+        "outcome" | "exitstatus" | "testsfailed" | "keyword" | "markexpr" | "deselect" | "obj"
+        | "runtest" => is_assigned,
+        "items" => {
+            source.previous(at) == "del"
+                || is_assigned
+                || source.text(at + 1) == "["
+                    && source.text(at + 2) == ":"
+                    && source.text(at + 5) != "sorted"
+        }
         _ => false,
     }
+}
+
+pub(super) fn rspec_helper(text: &str) -> Exclusions {
+    let source = Source::lex(text, Language::Ruby);
+    let mut found = Exclusions::new();
+    for (at, token) in source.tokens.iter().enumerate() {
+        let rest =
+            source.tokens[at..].iter().skip(1).take(8).take_while(|next| next.line == token.line);
+        let Some(value) = rest.into_iter().find(|next| next.kind != TokenKind::Punctuation) else {
+            continue;
+        };
+        let is_exclusion = match source.text(at) {
+            "filter_run_excluding" | "exclude_pattern" | "dry_run" => true,
+            "failure_exit_code" => value.text == "0",
+            _ => false,
+        };
+        if is_exclusion {
+            found.insert(format!("{} {}", token.text, value.text), token.line);
+        }
+    }
+    found
 }
 
 pub(super) fn gradle(text: &str) -> Exclusions {
@@ -96,12 +142,23 @@ pub(super) fn gradle(text: &str) -> Exclusions {
     let mut found = Exclusions::new();
     for (at, token) in source.tokens.iter().enumerate() {
         let setting = match source.text(at) {
-            "ignoreFailures" if source.text(at + 2) == "true" => token.text.to_owned(),
+            "ignoreFailures" | "setIgnoreFailures"
+                if source.text(at + 1) == "true" || source.text(at + 2) == "true" =>
+            {
+                token.text.to_owned()
+            }
             "enabled" | "isEnabled" if source.text(at + 2) == "false" => {
                 "enabled = false".to_owned()
             }
             "onlyIf" => token.text.to_owned(),
-            "exclude" | "excludeTestsMatching" | "includeTestsMatching" | "excludeTags" => {
+            "exclude"
+            | "excludeTestsMatching"
+            | "includeTestsMatching"
+            | "excludeTags"
+            | "includeTags"
+            | "excludeCategories"
+            | "excludeGroups"
+            | "excludeTest" => {
                 let Some(value) = literals_after(&source, at).next() else { continue };
                 format!("{} {}", token.text, value.text)
             }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use toml_edit::{Document, Item, Table, Value};
 
 use super::exclusions::Exclusions;
+use crate::runner::patterns::picks_by_name;
 use crate::runner::syntax::{Entry, LineIndex, SyntaxError, ini_entries};
 use crate::test_command::filter_options;
 
@@ -41,12 +42,17 @@ fn pytest(entries: &[Entry]) -> Exclusions {
                 .filter(|word| !word.is_empty())
                 .collect();
             let with_key = |word: &&str| format!("{key} {word}");
-            let is_one_file = |word: &&&str| word.ends_with(".py") && !word.contains('*');
+
             let settings: Vec<_> = match key.as_str() {
                 "addopts" => filter_options("pytest", &words).into_iter().collect(),
                 "norecursedirs" => words.iter().map(with_key).collect(),
-                "testpaths" | "python_files" => {
-                    words.iter().filter(is_one_file).take(1).map(with_key).collect()
+                "python_functions"
+                    if words.iter().all(|word| word.starts_with("test_") && word.len() > 6) =>
+                {
+                    words.iter().take(1).map(with_key).collect()
+                }
+                "testpaths" | "python_files" if words.iter().all(|word| picks_by_name(word)) => {
+                    words.iter().take(1).map(with_key).collect()
                 }
                 _ => Vec::new(),
             };

@@ -1,0 +1,117 @@
+//! Finds the options of linters and coverage tools in commands, wherever a file has them.
+
+use super::flatten::Setting;
+use crate::hollow::hollow;
+use crate::language::file_name;
+use crate::part::names_a_check;
+use crate::runner::package_scripts;
+
+const WITH_NUMBER: [&str; 16] = [
+    "--cov-fail-under",
+    "--fail-under",
+    "--fail-under-lines",
+    "--lines",
+    "--branches",
+    "--functions",
+    "--statements",
+    "--test-coverage-lines",
+    "--test-coverage-branches",
+    "--test-coverage-functions",
+    "--max-warnings",
+    "--retries",
+    "--retry",
+    "--reruns",
+    "--rerun-fails",
+    "-Dsurefire.rerunFailingTestsCount",
+];
+const FLAGS: [&str; 7] = [
+    "--strict",
+    "-Werror",
+    "-Dwarnings",
+    "--check-coverage",
+    "--exit-zero",
+    "--ignore-missing-imports",
+    "--noCheck",
+];
+const LINTERS: [&str; 14] = [
+    "eslint",
+    "tsc",
+    "biome",
+    "ruff",
+    "flake8",
+    "pylint",
+    "mypy",
+    "pyright",
+    "clippy",
+    "golangci-lint",
+    "vet",
+    "rubocop",
+    "phpstan",
+    "shellcheck",
+];
+/// The key of a linter's command whose failure is ignored.
+pub(super) const IGNORED_FAILURE: &str = "the failure of";
+
+pub(super) fn find_all(path: &str, text: &str) -> Vec<Setting> {
+    let mut found = Vec::new();
+    let is_package = file_name(path) == "package.json";
+    for (line, text) in
+        (1..).zip(text.lines()).filter(|(_, text)| !text.trim_start().starts_with('#'))
+    {
+        let words: Vec<_> = text
+            .split([' ', '\t', '=', '"', '\'', ',', '[', ']', ')'])
+            .filter(|word| !word.is_empty())
+            .collect();
+        let mut add = |key: &str, value: &str| {
+            found.push(Setting { key: key.to_owned(), value: value.to_owned(), line })
+        };
+        // Downloads are retried too.
+        let is_download =
+            words.iter().any(|word| matches!(*word, "curl" | "wget" | "install" | "bundle"));
+        for (at, &word) in words.iter().enumerate() {
+            let next = words.get(at + 1).copied().unwrap_or_default();
+            if WITH_NUMBER.contains(&word) && next.parse::<f64>().is_ok() && !is_download {
+                add(word, next);
+            } else if FLAGS.contains(&word) {
+                add(word, "true");
+            } else if matches!(word, "-D" | "--deny") && next == "warnings" {
+                add("-Dwarnings", "true");
+            } else if word == "--repeat"
+                && let Some(tries) = next.strip_prefix("until-pass:")
+            {
+                add("--retries", tries);
+            }
+        }
+        let is_ignored =
+            text.contains("|| true") || text.contains("|| exit 0") || text.starts_with("\t-");
+        let linter = words
+            .iter()
+            .map(|word| word.trim_start_matches('-'))
+            .find(|word| LINTERS.contains(word));
+        if let Some(linter) = linter.filter(|_| is_ignored && !is_package) {
+            add(&format!("{IGNORED_FAILURE} {linter}"), "ignored");
+        }
+    }
+    if is_package {
+        found.extend(hollow_scripts(text));
+    }
+    found
+}
+
+/// Says of each script that checks, but runs no tests, whether it can fail.
+fn hollow_scripts(text: &str) -> Vec<Setting> {
+    let scripts = match package_scripts(text) {
+        Ok(scripts) => scripts,
+        Err(error) => {
+            log::debug!("the scripts of a package are not compared: {error}");
+            return Vec::new();
+        }
+    };
+    let checks =
+        scripts.into_iter().filter(|(name, _, _)| names_a_check(name) && !name.contains("test"));
+    let setting = |(name, line, command): (String, usize, String)| {
+        let value = if hollow(&["sh", "-c", &command]).is_some() { "ignored" } else { "an error" };
+        Setting { key: format!("{IGNORED_FAILURE} {name}"), value: value.to_owned(), line }
+    };
+    checks.map(setting).collect()
+}

@@ -1,0 +1,49 @@
+//! What the path or pattern in a setting stands for.
+
+/// Every project leaves these folders out, because they hold none of its tests.
+const NOT_TESTS: &str = "node_modules dist build out target fixture fixtures __fixtures__ testdata \
+    vendor .git venv .venv coverage example examples doc docs bench benches benchmark benchmarks \
+    .next .nuxt .output .cache .tox .eggs .claude .worktrees .direnv .hypothesis tmp temp \
+    __pycache__ __mocks__ __snapshots__ templates";
+/// These are in the names of tests of any subject.
+const GENERAL_WORDS: &str =
+    "test tests spec specs check unit suite case itcase jsx tsx mjs cjs java";
+
+/// Whether a path or pattern is about one of those folders, and names no file of tests in it.
+pub(crate) fn holds_no_tests(pattern: &str) -> bool {
+    let parts = || pattern.split(['/', '{', '}', ',', '(', ')', '|']);
+    let is_listed = |part: &str| {
+        let name = part.trim_matches(['*', '^', '$', '\\', '"', '\'']).trim_end_matches('.');
+        NOT_TESTS.split_ascii_whitespace().any(|folder| folder == name)
+    };
+    let names_test_file = parts().next_back().is_some_and(|last| {
+        last.contains('.')
+            && (last.contains("test") || last.contains("spec"))
+            && !last.starts_with('*')
+    });
+    parts().any(is_listed) && !names_test_file || pattern.ends_with(".d.ts")
+}
+
+/// Whether a glob or regular expression selects tests by their subject, as `**/cart*.test.js` does.
+pub(super) fn picks_by_name(pattern: &str) -> bool {
+    let last = pattern.rsplit('/').next().unwrap_or(pattern).replace(".*", "*").replace(".+", "*");
+    let stem = last.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    let is_particular = |word: &str| {
+        word.len() > 2 && GENERAL_WORDS.split_ascii_whitespace().all(|general| general != word)
+    };
+    // `*_integration_test.py` stands for a kind of test, and a name without an extension for a folder.
+    !stem.starts_with('*')
+        && (last.contains(['.', '*']))
+        && stem.split(|c: char| !c.is_ascii_alphabetic()).any(is_particular)
+}
+
+/// The folder or file that a pattern is about, such as `e2e` for `**/e2e/**`.
+pub(super) fn subject_of(pattern: &str) -> Option<&str> {
+    let is_particular = |word: &&str| {
+        word.len() > 2
+            && !GENERAL_WORDS
+                .split_ascii_whitespace()
+                .any(|general| general.eq_ignore_ascii_case(word))
+    };
+    pattern.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').find(is_particular)
+}
