@@ -1,7 +1,7 @@
 //! Runs a shell command in the current folder, and prints what it left behind as a fixture.
 //!
-//! `capture SCRIPT [REPORT]` prints the sections that `tests/fixtures.rs` reads, and then the findings.
-#![allow(clippy::unwrap_used, clippy::print_stdout, clippy::print_stderr)]
+//! `capture SCRIPT [REPORT]` prints the sections that `tests/fixtures.rs` reads.
+#![allow(clippy::unwrap_used, clippy::print_stdout)]
 
 use std::process::Command;
 

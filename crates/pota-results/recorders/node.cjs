@@ -52,9 +52,11 @@ function entry(file, titles, status, isLoadError = false) {
 function describeJest(results) {
   const tests = [];
   for (const file of results.testResults) {
+    // Several projects can run the same file.
+    const project = file.displayName ? [file.displayName.name || file.displayName] : [];
     for (const test of file.testResults) {
       const status = ['passed', 'failed'].includes(test.status) ? test.status : 'skipped';
-      tests.push(entry(file.testFilePath, [...test.ancestorTitles, test.title], status));
+      tests.push(entry(file.testFilePath, [...project, ...test.ancestorTitles, test.title], status));
     }
     if (file.testExecError) tests.push(entry(file.testFilePath, [], 'failed', true));
   }

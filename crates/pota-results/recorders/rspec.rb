@@ -68,11 +68,14 @@ module PotaRecorder
   end
 
   def pota_finish
-    tests = examples.map { |example| PotaRecorder.describe(example) }
+    has_quit = $!.is_a?(SystemExit)
+    ended = examples.select { |example| example.execution_result.status }
+    tests = ended.map { |example| PotaRecorder.describe(example) }
     files = (@pota_errors || []).map { |context| context[/while loading (.+)\.\z/, 1] }
     tests += files.compact.map { |file| PotaRecorder.entry(file, [], :failed, true) }
     is_complete = files.none? && examples.size >= @pota_count.to_i
-    PotaRecorder.write(is_complete ? "complete" : "stopped", tests, files.include?(nil))
+    state = is_complete ? "complete" : "stopped"
+    PotaRecorder.write(has_quit ? "running" : state, tests, files.include?(nil))
   rescue StandardError
     PotaRecorder.write("stopped")
   end

@@ -1,38 +1,20 @@
 //! Joins the records, the reports and the output of one run of a check.
 
+use crate::evidence::{Evidence, Runs};
 use crate::failing_tests::failing_tests;
 use crate::output::Output;
 use crate::place::Place;
-use crate::readers::{go, junit, tap};
+use crate::readers::go;
 use crate::summary::Summary;
 use crate::test_counter::TestCounter;
 use crate::test_result::{TestResults, TestStatus};
 use crate::test_run::{Ending, Runner, TestRun, drop_retried, join};
-use crate::{diagnostics, other_failure, records};
+use crate::{diagnostics, other_failure};
 
+/// The rest of a longer line is data that a test printed.
+const LINE_LIMIT: usize = 2000;
 const SHOWN_NAME_LIMIT: usize = 160;
 const SHOWN_LINE_LIMIT: usize = 400;
-
-/// All that a run of a check left behind.
-#[derive(Clone, Debug, Default)]
-pub struct Evidence {
-    pub argv: Vec<String>,
-    /// There is none if the command did not end by itself.
-    pub exit_code: Option<i32>,
-    pub output: String,
-    /// Whether the start of the output, a record or a report is missing.
-    pub has_gaps: bool,
-    /// Whether pota added `-v` to `go test`.
-    pub is_go_verbose: bool,
-    /// What the recorders wrote, in the order in which the runners started.
-    pub records: Vec<String>,
-    /// The reports in JUnit XML or TAP that this run wrote.
-    pub reports: Vec<String>,
-    /// Whether the check names its `report`, which then stands for all of its tests.
-    pub is_report_named: bool,
-    /// Whether the build has several parts, so that one's failure can keep another from being checked.
-    pub has_several_modules: bool,
-}
 
 /// What a run shows besides its exit code. `pota_check::CheckResult` describes each field.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -47,43 +29,11 @@ pub struct Findings {
 
 pub fn read(evidence: &Evidence, place: &Place) -> Findings {
     let text = pota_text::block(&go::without_events(evidence.output.clone()));
-    let lines: Vec<_> = text.lines().collect();
+    let lines: Vec<_> =
+        text.lines().map(|line| &line[..line.floor_char_boundary(LINE_LIMIT)]).collect();
     let mut output = Output::read(&lines, evidence.is_go_verbose);
-    let mut has_gaps = evidence.has_gaps;
-    let mut recorded = Vec::new();
-    for json in &evidence.records {
-        match records::read(json, place) {
-            Ok(run) => recorded.extend(run),
-            Err(error) => {
-                log::debug!("a record of tests cannot be read: {error}");
-                has_gaps = true;
-            }
-        }
-    }
-    let mut reported = Vec::new();
-    for report in &evidence.reports {
-        let run = read_report(report, place);
-        has_gaps |= run.is_none() && evidence.is_report_named;
-        reported.extend(run);
-    }
-    // Node prints the tests that were recorded in TAP too.
-    let has_node_summary = output.summaries.iter().any(|summary| summary.runner == Runner::Node);
-    if has_node_summary {
-        output.summaries.retain(|summary| summary.runner != Runner::Tap);
-        if recorded.iter().any(|run| run.runner == Runner::Node) {
-            output.runs.retain(|run| run.runner != Runner::Tap);
-        }
-        let of_tap = output.runs.iter_mut().filter(|run| run.runner == Runner::Tap);
-        of_tap.for_each(|run| run.runner = Runner::Node);
-    }
-    let is_covered = evidence.is_report_named && !reported.is_empty();
-    if is_covered {
-        recorded.clear();
-        output.runs.clear();
-    }
-
-    let printed = std::mem::take(&mut output.runs);
-    let runs = Runs { printed, recorded, reported };
+    let runs = Runs::gather(evidence, &mut output, place);
+    let Runs { has_gaps, is_covered, .. } = runs;
     let check = Check { evidence, place, text: &text, output, has_gaps, is_covered };
     if evidence.exit_code == Some(0) {
         check.after_success(runs)
@@ -92,43 +42,19 @@ pub fn read(evidence: &Evidence, place: &Place) -> Findings {
     }
 }
 
-fn read_report(report: &str, place: &Place) -> Option<TestRun> {
-    if report.trim_start().starts_with('<') {
-        return junit::read(report, place);
-    }
-    let text = pota_text::block(report);
-    let lines: Vec<_> = text.lines().collect();
-    let sections =
-        (0..lines.len()).find_map(|start| tap::read(&lines[start..]).map(|it| (start, it)));
-    let (start, mut section) = sections.filter(|(_, section)| section.summary.is_some())?;
-    let rest = &lines[start + section.line_count..];
-    if rest.iter().any(|line| line.starts_with("ok") || line.starts_with("not ok")) {
-        section.run.mark_partial();
-    }
-    Some(section.run)
-}
-
-/// The runs of tests, by where they were read.
-struct Runs {
-    printed: Vec<TestRun>,
-    recorded: Vec<TestRun>,
-    reported: Vec<TestRun>,
-}
-
 struct Check<'a> {
     evidence: &'a Evidence,
     place: &'a Place,
     text: &'a str,
     output: Output<'a>,
     has_gaps: bool,
-    /// Whether the check's own report lists all of its tests.
     is_covered: bool,
 }
 
 impl Check<'_> {
     /// Tests print the output of other runs, and start such runs, also ones that are meant to fail.
     /// Their own runner then has the last word, so only the failures of that runner count.
-    fn after_success(self, Runs { mut printed, mut recorded, mut reported }: Runs) -> Findings {
+    fn after_success(self, Runs { mut printed, mut recorded, mut reported, .. }: Runs) -> Findings {
         let summaries = &self.output.summaries;
         let last = summaries.last();
         let shown: Vec<_> = self.runners_with_summary();
@@ -136,7 +62,15 @@ impl Check<'_> {
         for runs in [&mut printed, &mut recorded, &mut reported] {
             drop_retried(runs);
         }
-        // A recorded runner cannot have been started by the tests of another one.
+        // A plugin can excuse a failure after it was recorded, and then the summary does not count it.
+        for run in recorded.iter_mut().filter(|run| run.has_failed() && !shown.is_empty()) {
+            if !summaries.iter().any(|own| own.runner == run.runner && own.is_failure) {
+                run.tests.retain(|test| test.status != TestStatus::Failed);
+                run.has_run_others = true;
+                run.mark_partial();
+            }
+        }
+        // The recorders pass over a run that the tests of a recorded runner start.
         let is_last_recorded =
             last.is_none_or(|last| recorded.iter().any(|run| run.runner == last.runner));
         let named = if shown.is_empty() { failing_tests(self.text) } else { Vec::new() };
@@ -175,7 +109,7 @@ impl Check<'_> {
         findings
     }
 
-    fn after_failure(mut self, Runs { mut printed, recorded, mut reported }: Runs) -> Findings {
+    fn after_failure(mut self, Runs { mut printed, recorded, mut reported, .. }: Runs) -> Findings {
         if self.has_word(&["test", "t", "nextest"]) && !self.output.uncompiled.is_empty() {
             let mut run = TestRun::new(Runner::Cargo);
             self.output.uncompiled.sort_unstable();

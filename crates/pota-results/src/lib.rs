@@ -10,6 +10,7 @@
 //! This crate is internal to pota, and its interface may change in any release.
 
 mod diagnostics;
+mod evidence;
 mod failing_tests;
 mod findings;
 mod go_filter;
@@ -27,7 +28,8 @@ mod test_counter;
 mod test_result;
 mod test_run;
 
-pub use findings::{Evidence, Findings, read};
+pub use evidence::Evidence;
+pub use findings::{Findings, read};
 pub use narrowing::remove_narrowing;
 pub use place::Place;
 pub use recording::Recording;

@@ -8,8 +8,8 @@ use std::process::Command;
 
 /// Each of these selects or skips tests whatever its value. The first makes `node --test` run no
 /// file.
-const SELECTORS: [&str; 5] =
-    ["NODE_TEST_CONTEXT", "GTEST_FILTER", "TESTBRIDGE_TEST_ONLY", "TOX_SKIP_ENV", "SPEC"];
+const SELECTORS: [&str; 4] =
+    ["NODE_TEST_CONTEXT", "GTEST_FILTER", "TESTBRIDGE_TEST_ONLY", "TOX_SKIP_ENV"];
 
 struct Options {
     variables: &'static [&'static str],
@@ -125,7 +125,7 @@ impl Options {
                 && word.get(..2).is_some_and(|short| is_in(self.with_value, short));
             let is_path = self.takes_paths
                 && !word.starts_with('-')
-                && (!may_be_a_value || word.contains("::") || word.ends_with(".py"));
+                && (!may_be_a_value || word.contains(".py::") || word.ends_with(".py"));
             let is_switched_off = word.ends_with("=false");
             index += 1;
             may_be_a_value = false;

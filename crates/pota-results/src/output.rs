@@ -14,6 +14,8 @@ pub(crate) struct Output<'a> {
     pub(crate) lines_before_end_of_tests: usize,
     /// The packages that cargo could not compile.
     pub(crate) uncompiled: Vec<&'a str>,
+    /// How many of `summaries` [`Output::repeat_failure`] has looked at.
+    summaries_repeated: usize,
 }
 
 impl<'a> Output<'a> {
@@ -22,7 +24,7 @@ impl<'a> Output<'a> {
         let mut cargo_target = None;
         let mut failed_targets = 0;
         let mut has_tried_every_target = false;
-        // Lines that looked like TAP and were not are not searched again.
+        // Lines that only resembled a runner's are not searched again.
         let mut tap_resumes_at = 0;
         let mut cargo_resumes_at = 0;
         let mut index = 0;
@@ -76,8 +78,10 @@ impl<'a> Output<'a> {
 
     /// Cargo and Go sum up each target or package, and say at the very end that one of them failed.
     fn repeat_failure(&mut self, runner: Runner) {
-        let own = self.summaries.iter().rev().take_while(|summary| summary.runner == runner);
-        let failure = own.take(10_000).position(|summary| summary.is_failure);
+        let recent = &self.summaries[self.summaries_repeated..];
+        let mut own = recent.iter().rev().take_while(|summary| summary.runner == runner);
+        let failure = own.position(|summary| summary.is_failure);
+        self.summaries_repeated = self.summaries.len();
         if let Some(distance) = failure {
             let last = self.summaries.len() - 1;
             self.summaries.swap(last - distance, last);

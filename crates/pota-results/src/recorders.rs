@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -49,7 +49,10 @@ impl Recorders {
                 && place.in_tree(folder).is_none()
         });
         let parent = Utf8Path::new(parent.unwrap_or("/tmp"));
-        let guard = tempfile::Builder::new().prefix("pota-results-").tempdir_in(parent)?;
+        let guard = tempfile::Builder::new()
+            .prefix("pota-results-")
+            .permissions(Permissions::from_mode(0o755))
+            .tempdir_in(parent)?;
         let folder =
             Utf8PathBuf::try_from(guard.path().to_owned()).map_err(|e| e.into_io_error())?;
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::process::Command;
 
-use crate::findings::Evidence;
+use crate::evidence::Evidence;
 use crate::go_filter::GoFilter;
 use crate::place::Place;
 use crate::recorders::Recorders;

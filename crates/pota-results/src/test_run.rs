@@ -61,6 +61,9 @@ impl TestRun {
     }
 
     pub(crate) fn add(&mut self, id: String, name: &str, status: TestStatus) {
+        if self.tests.len() > TEST_LIMIT {
+            return self.mark_partial();
+        }
         let name = name.to_owned();
         self.tests.push(TestResult { id, name, file: None, status, is_load_error: false });
     }

@@ -102,3 +102,98 @@ fn the_failing_tests_are_read_from_each_common_runner() {
         assert_eq!(read(1, output).failing_tests, expected, "{output}");
     }
 }
+
+const CARGO_FAILS: &str = "     Running tests/cli.rs (target/debug/deps/cli-1a)
+
+running 1 test
+test totals ... FAILED
+
+test result: FAILED. 0 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out
+";
+
+#[test]
+fn a_summary_that_reports_a_failure_is_found_when_the_exit_code_is_0() {
+    for (output, line) in [
+        ("=== 1 failed, 2 passed in 0.03s ===\ndone", "=== 1 failed, 2 passed in 0.03s ==="),
+        ("Ran 2 tests in 0.001s\n\nFAILED (errors=1)", "FAILED (errors=1)"),
+        (
+            "Test Suites: 1 failed, 2 total\nTests: 2 passed, 2 total",
+            "Test Suites: 1 failed, 2 total",
+        ),
+        (" Test Files  1 failed (1)\n      Tests  1 failed (1)", "Tests 1 failed (1)"),
+        ("ℹ pass 1\nℹ fail 1\nℹ cancelled 0", "ℹ fail 1"),
+        ("3 examples, 1 failure", "3 examples, 1 failure"),
+        ("  2 passing (4ms)\n  1 failing", "1 failing"),
+        ("1..2\nnot ok 1 - adds\nok 2 - totals", "not ok 1 - adds"),
+    ] {
+        assert_eq!(read(0, output).failure_summary.as_deref(), Some(line));
+        assert_eq!(read(1, output).failure_summary, None);
+    }
+}
+
+#[test]
+fn a_failure_that_was_only_printed_or_was_made_up_for_fails_nothing() {
+    for output in [
+        "1 failed in 0.01s\n.\n1 passed in 0.50s".to_owned(),
+        "Ran 1 test in 0.0s\n\nFAILED (failures=1)\n.\nRan 1 test in 0.1s\n\nOK".to_owned(),
+        format!("{CARGO_FAILS}\n1 passed in 0.50s"),
+        format!("{CARGO_FAILS}\n  3 passing (2s)"),
+        "=== RUN   TestShow\n--- FAIL: TestInner (0.00s)\n--- PASS: TestShow (0.00s)\nok  \tshop\t0.1s".to_owned(),
+        "2 passed, 1 xfailed, 1 rerun in 0.01s".to_owned(),
+        "not ok 1 - this is no TAP\n3 failed attempts to connect\n2 errors in 3 files".to_owned(),
+        "running 3 tests\nall is well".to_owned(),
+    ] {
+        let findings = read(0, &output);
+        assert_eq!((findings.failure_summary, findings.no_tests_line), (None, None), "{output}");
+        assert_eq!(findings.failing_tests, [""; 0], "{output}");
+    }
+    let passes =
+        CARGO_FAILS.replace("FAILED", "ok").replace("0 passed; 1 failed", "1 passed; 0 failed");
+    let retried = read(0, &format!("{CARGO_FAILS}{passes}"));
+    assert_eq!(retried.failure_summary, None);
+    assert_eq!(retried.tests, read(0, &passes).tests);
+}
+
+#[test]
+fn a_list_of_tests_that_disagrees_with_its_summary_is_incomplete() {
+    let is_complete = |output: &str| read(1, output).tests.unwrap().is_complete;
+    assert!(is_complete(CARGO_FAILS));
+    assert!(!is_complete(
+        &CARGO_FAILS.replace("0 passed", "1 passed").replace("1 test", "2 tests")
+    ));
+    assert!(!is_complete(&format!("{CARGO_FAILS}\n1 failed in 0.01s")));
+    assert!(!is_complete("1..3\nok 1 - adds\nnot ok 2 - totals"));
+    assert!(!is_complete("=== RUN   TestA\n--- FAIL: TestA (0.00s)\npanic: nil\nFAIL\tshop\t0.1s"));
+    assert_eq!(read(1, "it went wrong").tests, None);
+}
+
+#[test]
+fn diagnostics_are_withheld_if_the_tool_counted_more() {
+    let one = "src/a b.py:3:1: F401 `os` imported but unused\n";
+    let diagnostics = |output: String| read(1, &output).diagnostics;
+    let expected = vec!["src/a b.py: F401 `os` imported but unused".to_owned(); 2];
+    assert_eq!(diagnostics(format!("{one}{one}Found 2 errors.")), Some(expected));
+    assert_eq!(diagnostics(format!("{one}Found 2 errors.")), None);
+    assert_eq!(diagnostics(format!("{one}{one}Found 2 errors.\nFound 1 error in 1 file")), None);
+    assert_eq!(diagnostics("a.go:1:1: result is not checked (errcheck)\n".repeat(3)), None);
+    assert_eq!(diagnostics("a.go:1:1: undefined: a\na.go:2:1: too many errors".into()), None);
+}
+
+#[test]
+fn a_failure_beside_the_known_ones_is_noticed() {
+    let lint = "a.py:3:1: F401 `os` imported but unused\nFound 1 error.\n";
+    for known in [lint, CARGO_FAILS] {
+        let wrapped = format!("{known}make: *** [Makefile:2: test] Error 1\nnpm error code 1");
+        assert!(!read(2, &wrapped).has_other_failure, "{wrapped}");
+        for other in [
+            "sh: 1: mypy: not found",
+            "Traceback (most recent call last):",
+            "error: cannot format b.py: Cannot parse",
+            "TypeError: x is not a function",
+            r#"Jest: "global" coverage threshold for lines (90%) not met: 50%"#,
+        ] {
+            assert!(read(1, &format!("{known}{other}")).has_other_failure, "{other}");
+        }
+    }
+    assert!(read(1, "the totals differ").has_other_failure);
+}

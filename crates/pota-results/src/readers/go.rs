@@ -42,7 +42,7 @@ pub(crate) fn read<'a>(lines: &[&'a str], is_verbose: bool) -> Option<Section<'a
             package = Some((name, line));
             last_known = index;
             break;
-        } else {
+        } else if !line.starts_with("--- FAIL: ") {
             has_panicked |= line.starts_with("panic: ");
             continue;
         }
