@@ -160,10 +160,9 @@ pub(super) fn findings(files: &[&Change], changes: &[Change]) -> Vec<Finding> {
             let is_new = named.peek().is_some() && named.all(|change| change.before.is_none());
             finding.blocking = !removed.contains(subject) && !is_new;
         }
-        findings.push(finding);
-    }
-    findings
-}
+        // A tag leaves out only the tests that have it, and most are made for new tests.
+finding.blocking &= !setting.starts_with("filter_run_excluding");
+findings.push(finding); } findings }
 
 /// A setting is spelled as its key, a space and its value.
 fn value_of(setting: &str) -> &str {

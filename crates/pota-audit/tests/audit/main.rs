@@ -1,6 +1,7 @@
 //! Text before and after in, findings out.
 #![allow(clippy::unwrap_used)]
 
+mod damaged;
 mod frameworks;
 mod languages;
 mod lowered;

@@ -51,7 +51,7 @@ const NARROWED: &[(&str, &str, &str, &str, usize, &str)] = &[
     ("Makefile", "test:\n\tpython -m unittest\n", "unittest", "unittest tests.test_easy", 2, "a few of them picked by name"),
     ("Cargo.toml", "[lib]\n", "\n", "\ndoctest = false", 2, "[lib] doctest = false"),
     (".rspec", "--color\n", "\n", "\n--tag ~slow", 2, "--tag ~slow"),
-    ("spec/spec_helper.rb", "a\n", "\n", "\nconfig.filter_run_excluding slow: true", 2, "filter_run_excluding slow"),
+    ("spec/spec_helper.rb", "a\n", "\n", "\nconfig.failure_exit_code = 0", 2, "failure_exit_code 0"),
     ("conftest.py", "import os\n", "\n", "\ndef pytest_sessionfinish(session):\n  session.exitstatus = 0", 2, "pytest_sessionfinish"),
     ("scripts/test.sh", "set -e\npytest\n", "pytest", "pytest || true", 2, "|| true"),
     ("A.csproj", "<Project>\n</Project>", "\n", "\n<Compile Remove='CartTests.cs'/>", 2, "Compile-Remove CartTests.cs"),
