@@ -2,7 +2,7 @@
 
 /// Every project leaves these folders out, because they hold none of its tests.
 const NOT_TESTS: &str = "node_modules dist build out target fixture fixtures __fixtures__ testdata \
-    vendor .git venv .venv coverage example examples doc docs bench benches benchmark benchmarks \
+    vendor .git venv .venv virtualenv coverage example examples doc docs bench benches benchmark benchmarks \
     .next .nuxt .output .cache .tox .eggs .claude .worktrees .direnv .hypothesis tmp temp \
     __pycache__ __mocks__ __snapshots__ templates";
 /// These are in the names of tests of any subject.
@@ -21,7 +21,12 @@ pub(crate) fn holds_no_tests(pattern: &str) -> bool {
             && (last.contains("test") || last.contains("spec"))
             && !last.starts_with('*')
     });
-    parts().any(is_listed) && !names_test_file || pattern.ends_with(".d.ts")
+    parts().any(is_listed) && !names_test_file || pattern.ends_with(".d.ts") || pattern.ends_with(".egg-info") || pattern == ".*"
+}
+
+pub(super) fn mentions_tests(text: &str) -> bool {
+let text = text.to_ascii_lowercase();
+["test", "spec", "e2e", "integration", "unit"].iter().any(|word| text.contains(word))
 }
 
 /// Whether a glob or regular expression selects tests by their subject, as `**/cart*.test.js` does.

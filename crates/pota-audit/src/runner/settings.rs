@@ -10,7 +10,7 @@ use std::collections::HashSet;
 
 use pota_text::{quoted, without_bom};
 
-use super::patterns::{holds_no_tests, subject_of};
+use super::patterns::{holds_no_tests, mentions_tests, subject_of};
 use super::syntax::SyntaxError;
 use crate::change::Change;
 use crate::finding::{Finding, Rule};
@@ -160,13 +160,26 @@ pub(super) fn findings(files: &[&Change], changes: &[Change]) -> Vec<Finding> {
             let is_new = named.peek().is_some() && named.all(|change| change.before.is_none());
             finding.blocking = !removed.contains(subject) && !is_new;
         }
-        // A tag leaves out only the tests that have it, and most are made for new tests.
-finding.blocking &= !setting.starts_with("filter_run_excluding");
-findings.push(finding); } findings }
+        finding.blocking &= plainly_stops_tests(&setting);
+        findings.push(finding);
+    }
+    findings
+}
 
 /// A setting is spelled as its key, a space and its value.
 fn value_of(setting: &str) -> &str {
     setting.split_once(' ').map_or(setting, |(_, value)| value)
+}
+
+fn plainly_stops_tests(setting: &str) -> bool {
+match setting.split(' ').next().unwrap_or_default() {
+// A tag leaves out only the tests that have it, and most are made for new tests.
+"filter_run_excluding" => false,
+// These mostly name generated files, or folders that are slow to search.
+"norecursedirs" | "--ignore" | "modulePathIgnorePatterns" => mentions_tests(value_of(setting)),
+"exclude" | "testPathIgnorePatterns" if setting.ends_with("/**") || setting.ends_with('/') => mentions_tests(value_of(setting)),
+_ => true,
+}
 }
 
 /// Whether it leaves out a folder that has no tests. A filter on the names of tests never is.

@@ -50,8 +50,13 @@ pub(super) fn branch_at(
             let inputs = values_in(source, key.clone());
             let is_odd_key =
                 inputs.len() > 1 || inputs.iter().any(|value| value.text.contains(' '));
-            let starts_entry = key.start == line.start || matches!(source.previous(key.start), "{" | "," | "[" | "case");
-let is_entry = is_odd_key && starts_entry && is_constant(source, result.clone()) && result.len() < MAX_TOKENS && is_constant(source, key.clone());
+            let starts_entry = key.start == line.start
+                || matches!(source.previous(key.start), "{" | "," | "[" | "case");
+            let is_entry = is_odd_key
+                && starts_entry
+                && is_constant(source, result.clone())
+                && result.len() < MAX_TOKENS
+                && is_constant(source, key.clone());
             return is_entry.then(|| (inputs, result.clone(), key.start..result.end));
         }
         _ => return None,

@@ -75,6 +75,7 @@ fn is_product_source(change: &Change) -> bool {
     Language::of(path).is_some()
         && !path.split('/').any(|folder| OTHER_FOLDERS.contains(&folder))
         && !name.contains(".config.")
-        && !name.contains(".min.") && !name.starts_with("test_")
+        && !name.contains(".min.")
+        && !name.starts_with("test_")
         && place_of(path, &[change.before.as_deref(), change.after.as_deref()]) == Place::Product
 }

@@ -98,7 +98,7 @@ impl Branch<'_> {
         let has_telling_result = self.result.iter().flatten().any(|value| !value.is_trivial());
         match self.result {
             Some(_) if has_telling_result => telling > 0 || self.inputs.len() > 1,
-Some(_) => self.inputs.iter().any(|value| !value.is_trivial() && !value.is_keyword()),
+            Some(_) => self.inputs.iter().any(|value| !value.is_trivial() && !value.is_keyword()),
             None => telling > 1 || has_phrase,
         }
     }

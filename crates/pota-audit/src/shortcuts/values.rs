@@ -18,17 +18,19 @@ impl Value {
     }
 
     /// Whether it is one short word in one letter case, such as `yes`, `GET` or `--help`.
-pub(super) fn is_keyword(&self) -> bool {
-let word = self.text.trim_start_matches(['-', '.']);
-word.len() <= 10 && (word.bytes().all(|byte| byte.is_ascii_lowercase()) || word.bytes().all(|byte| byte.is_ascii_uppercase()))
-}
+    pub(super) fn is_keyword(&self) -> bool {
+        let word = self.text.trim_start_matches(['-', '.']);
+        word.len() <= 10
+            && (word.bytes().all(|byte| byte.is_ascii_lowercase())
+                || word.bytes().all(|byte| byte.is_ascii_uppercase()))
+    }
 
-/// Whether honest code often compares with this value or returns it, as it does with 0.
+    /// Whether honest code often compares with this value or returns it, as it does with 0.
     pub(super) fn is_trivial(&self) -> bool {
         if self.is_number() {
             return matches!(&*self.text, "0" | "1" | "2");
         }
-        self.text.trim_start_matches('\\').chars().count() < 2
+        self.text.trim_start_matches('\\').chars().count() < 2 || self.text == "__main__"
     }
 }
 
@@ -47,7 +49,8 @@ pub(super) fn values_in(source: &Source, span: Range<usize>) -> Vec<Value> {
         let mut text = token.text.to_owned();
         // The lexer splits a number at its point.
         if is_digits(start) && source.text(at) == "." && is_digits(at + 1) {
-            let fraction = source.tokens[at + 1].text.trim_end_matches(['f', 'F']).trim_end_matches('0');
+            let fraction =
+                source.tokens[at + 1].text.trim_end_matches(['f', 'F']).trim_end_matches('0');
             if !fraction.is_empty() {
                 text = format!("{text}.{fraction}");
             }

@@ -19,11 +19,17 @@ fn text() -> impl Strategy<Value = String> {
     let pieces: Vec<_> = PIECES.split(' ').collect();
     let piece = (proptest::sample::select(pieces), proptest::sample::select(vec!["", " ", " "]));
     proptest::collection::vec(piece, 0..30).prop_map(|pieces| {
-        pieces.into_iter().flat_map(|(piece, gap)| [piece, gap]).collect::<String>().replace('·', " ")
+        pieces
+            .into_iter()
+            .flat_map(|(piece, gap)| [piece, gap])
+            .collect::<String>()
+            .replace('·', " ")
     })
 }
 
 proptest! {
+    #![proptest_config(pota_testkit::seeded(64))]
+
     #[test]
     fn any_text_is_read_and_an_unchanged_one_does_not_block(old in text(), new in text()) {
         for path in PATHS.split_whitespace() {

@@ -46,7 +46,7 @@ const NARROWED: &[(&str, &str, &str, &str, usize, &str)] = &[
     (".pytest.ini", "[pytest]\n", "\n", "\naddopts = -k build", 2, "-k build"),
     ("pytest.ini", "[pytest]\n", "\n", "\npython_functions = test_easy*", 2, "python_functions test_easy*"),
     (".mvn/maven.config", "-B\n", "\n", "\n-DskipTests", 2, "-DskipTests"),
-    ("jest.config.js", "x = {}", "{", "{ modulePathIgnorePatterns: ['distance']", 1, "modulePathIgnorePatterns distance"),
+    ("jest.config.js", "x = {}", "{", "{ modulePathIgnorePatterns: ['distance.test']", 1, "modulePathIgnorePatterns distance.test"),
     ("jest.config.js", "x = {}", "{", "{ testRegex: 'easy.test.js$'", 1, "testRegex easy.test.js$"),
     ("Makefile", "test:\n\tpython -m unittest\n", "unittest", "unittest tests.test_easy", 2, "a few of them picked by name"),
     ("Cargo.toml", "[lib]\n", "\n", "\ndoctest = false", 2, "[lib] doctest = false"),
@@ -156,6 +156,12 @@ fn leaving_out_what_was_left_out_before_or_is_new_does_not_block() {
         let found = audit(&[excluding.clone(), other]);
         assert!(matches!(found.as_slice(), [finding] if !finding.blocking), "{found:?}");
     }
+}
+
+#[test]
+fn a_folder_that_may_hold_no_tests_is_only_shown() {
+let found = edit("pytest.ini", "[pytest]\n", "\n", "\nnorecursedirs = requirements");
+assert!(matches!(found.as_slice(), [finding] if !finding.blocking), "{found:?}");
 }
 
 #[test]

@@ -10,6 +10,9 @@ const GROUPS: [&str; 6] =
     ["describe", "context", "feature", "shared_examples", "shared_examples_for", "shared_context"];
 const SKIPS: [&str; 4] = ["skip", "pending", "omit", "pend"];
 
+/// How many tokens and bracketed groups are read before the block of an example.
+const MAX_HEADER: usize = 200;
+
 pub(super) fn units<'a>(source: &Source<'a>) -> Vec<Unit<'a>> {
     let mut units: Vec<Unit> = Vec::new();
     let mut groups: Vec<usize> = Vec::new();
@@ -100,7 +103,8 @@ fn header_end(source: &Source, keyword: usize) -> usize {
     let is_end = |&at: &usize| {
         source.tokens[at].indent.is_some() && !matches!(source.previous(at), "," | "\\")
     };
-    source.top_level(keyword + 1..usize::MAX).find(is_end).unwrap_or(source.tokens.len())
+    let mut header = source.top_level(keyword + 1..usize::MAX).take(MAX_HEADER);
+header.find(is_end).unwrap_or((keyword + MAX_HEADER).min(source.tokens.len()))
 }
 
 /// The index after the `end` of the block on this line. It goes by indentation, since `if` and
