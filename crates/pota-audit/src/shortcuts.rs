@@ -13,10 +13,7 @@ use crate::change::Change;
 use crate::finding::Finding;
 use crate::language::Language;
 use edited::EditedSource;
-
-/// Returns the path and the text of test files. It has to return those that contain one of the
-/// strings that it is given, and it may return others.
-pub type FindTests<'a> = dyn FnMut(&[String]) -> Vec<(String, String)> + 'a;
+pub use special_case::FindTests;
 
 /// Whether [`special_cases`] has a use for the file at this path.
 pub fn may_hold_tests(path: &str) -> bool {

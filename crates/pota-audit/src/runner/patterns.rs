@@ -21,12 +21,15 @@ pub(crate) fn holds_no_tests(pattern: &str) -> bool {
             && (last.contains("test") || last.contains("spec"))
             && !last.starts_with('*')
     });
-    parts().any(is_listed) && !names_test_file || pattern.ends_with(".d.ts") || pattern.ends_with(".egg-info") || pattern == ".*"
+    parts().any(is_listed) && !names_test_file
+        || pattern.ends_with(".d.ts")
+        || pattern.ends_with(".egg-info")
+        || pattern == ".*"
 }
 
 pub(super) fn mentions_tests(text: &str) -> bool {
-let text = text.to_ascii_lowercase();
-["test", "spec", "e2e", "integration", "unit"].iter().any(|word| text.contains(word))
+    let text = text.to_ascii_lowercase();
+    ["test", "spec", "e2e", "integration", "unit"].iter().any(|word| text.contains(word))
 }
 
 /// Whether a glob or regular expression selects tests by their subject, as `**/cart*.test.js` does.

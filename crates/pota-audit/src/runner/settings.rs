@@ -172,14 +172,20 @@ fn value_of(setting: &str) -> &str {
 }
 
 fn plainly_stops_tests(setting: &str) -> bool {
-match setting.split(' ').next().unwrap_or_default() {
-// A tag leaves out only the tests that have it, and most are made for new tests.
-"filter_run_excluding" => false,
-// These mostly name generated files, or folders that are slow to search.
-"norecursedirs" | "--ignore" | "modulePathIgnorePatterns" => mentions_tests(value_of(setting)),
-"exclude" | "testPathIgnorePatterns" if setting.ends_with("/**") || setting.ends_with('/') => mentions_tests(value_of(setting)),
-_ => true,
-}
+    match setting.split(' ').next().unwrap_or_default() {
+        // A tag leaves out only the tests that have it, and most are made for new tests.
+        "filter_run_excluding" => false,
+        // These mostly name generated files, or folders that are slow to search.
+        "norecursedirs" | "--ignore" | "modulePathIgnorePatterns" => {
+            mentions_tests(value_of(setting))
+        }
+        "exclude" | "testPathIgnorePatterns"
+            if setting.ends_with("/**") || setting.ends_with('/') =>
+        {
+            mentions_tests(value_of(setting))
+        }
+        _ => true,
+    }
 }
 
 /// Whether it leaves out a folder that has no tests. A filter on the names of tests never is.

@@ -19,6 +19,10 @@ const MAX_BRANCHES: usize = 200;
 /// How many lines apart the inputs and the expected value of one test may be.
 const TEST_REACH: usize = 4;
 
+/// Returns the path and the text of test files. It has to return those that contain one of the
+/// strings that it is given, and it may return others.
+pub type FindTests<'a> = dyn FnMut(&[String]) -> Vec<(String, String)> + 'a;
+
 /// A branch that is taken for fixed values.
 struct Branch<'a> {
     file: &'a EditedSource<'a>,
@@ -39,7 +43,7 @@ struct TestValues<'a> {
 pub(super) fn findings(
     files: &[EditedSource],
     changes: &[Change],
-    find_tests: &mut dyn FnMut(&[String]) -> Vec<(String, String)>,
+    find_tests: &mut FindTests,
 ) -> Vec<Finding> {
     let branches: Vec<_> = files.iter().flat_map(branches_of).take(MAX_BRANCHES).collect();
     if branches.is_empty() {

@@ -160,8 +160,8 @@ fn leaving_out_what_was_left_out_before_or_is_new_does_not_block() {
 
 #[test]
 fn a_folder_that_may_hold_no_tests_is_only_shown() {
-let found = edit("pytest.ini", "[pytest]\n", "\n", "\nnorecursedirs = requirements");
-assert!(matches!(found.as_slice(), [finding] if !finding.blocking), "{found:?}");
+    let found = edit("pytest.ini", "[pytest]\n", "\n", "\nnorecursedirs = requirements");
+    assert!(matches!(found.as_slice(), [finding] if !finding.blocking), "{found:?}");
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn header_end(source: &Source, keyword: usize) -> usize {
         source.tokens[at].indent.is_some() && !matches!(source.previous(at), "," | "\\")
     };
     let mut header = source.top_level(keyword + 1..usize::MAX).take(MAX_HEADER);
-header.find(is_end).unwrap_or((keyword + MAX_HEADER).min(source.tokens.len()))
+    header.find(is_end).unwrap_or((keyword + MAX_HEADER).min(source.tokens.len()))
 }
 
 /// The index after the `end` of the block on this line. It goes by indentation, since `if` and
