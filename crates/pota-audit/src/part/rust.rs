@@ -1,5 +1,6 @@
 //! Takes the inline tests of a Rust file apart from the rest.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::language::Language;
@@ -13,7 +14,7 @@ const MAX_NESTING: usize = 16;
 struct Layout {
     items: Vec<TestItem>,
     /// The path of each module that is not a test item, with the offset of its closing brace.
-    modules: Vec<(String, usize)>,
+    modules: HashMap<String, usize>,
 }
 
 struct TestItem {
@@ -51,7 +52,7 @@ pub(super) fn combine(source_text: &str, tests_text: &str) -> String {
     let mut edits: Vec<_> = kept.items.iter().map(|item| (item.bytes.clone(), "")).collect();
     for item in &taken.items {
         // Tests whose module does not exist on this side have nowhere to go.
-        if let Some((_, end)) = kept.modules.iter().find(|(path, _)| *path == item.module) {
+        if let Some(end) = kept.modules.get(&item.module) {
             edits.push((*end..*end, &tests_text[item.bytes.clone()]));
         }
     }
@@ -77,7 +78,7 @@ pub(super) fn is_test_module(text: &str) -> bool {
 
 impl Layout {
     fn of(text: &str, source: &Source) -> Self {
-        let mut layout = Self { modules: vec![(String::new(), text.len())], ..Self::default() };
+        let mut layout = Self { modules: [(String::new(), text.len())].into(), ..Self::default() };
         layout.read(text, source, 0..source.tokens.len(), "", 0);
         layout
     }
@@ -115,7 +116,7 @@ impl Layout {
                 if source.earlier(open, 2) == "mod" && (start..end - 1).contains(&open) {
                     let path = format!("{module}::{}", source.previous(open));
                     self.read(text, source, open + 1..end - 1, &path, depth + 1);
-                    self.modules.push((path, source.offset(text, end - 1)));
+                    self.modules.insert(path, source.offset(text, end - 1));
                 }
             }
             start = end;

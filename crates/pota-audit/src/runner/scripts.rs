@@ -16,7 +16,7 @@ use crate::language::file_name;
 use crate::part::names_a_check;
 use test_run::TestRun;
 
-/// Bounds the work on a generated file.
+/// How many scripts or test commands of a file are compared, which bounds the work on a generated one.
 const MAX_SCRIPTS: usize = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,7 +92,7 @@ pub(super) fn findings(changes: &[&Change]) -> Vec<Finding> {
     let may_have_moved = files.iter().any(|file| file.new.len() > file.old.len());
     for file in &files {
         let narrowed: Vec<_> =
-            file.old.iter().filter_map(|run| file.check(run, may_have_moved)).collect();
+            file.old.iter().take(MAX_SCRIPTS).filter_map(|run| file.check(run, may_have_moved)).collect();
         findings.extend(if narrowed.is_empty() {
             Vec::from_iter(file.made_hollow())
         } else {

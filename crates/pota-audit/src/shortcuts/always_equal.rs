@@ -15,10 +15,10 @@ pub(super) fn findings(file: &EditedSource) -> Vec<Finding> {
     let mut findings = Vec::new();
     for at in 0..source.tokens.len() {
         let Some((name, answer)) = comparison_at(source, at) else { continue };
-        let end = end_of_definition(source, at);
+        let Some(end) = end_of_definition(source, at) else { continue };
         let first_added = file.added_lines.partition_point(|line| line.end <= at);
         let is_edited = file.added_lines.get(first_added).is_some_and(|line| line.start < end);
-        if is_edited && end - at < MAX_TOKENS && always_answers(source, at, end, answer) {
+        if is_edited && always_answers(source, at, end, answer) {
             let message = format!("{} treats every value as equal", quoted(name, 40));
             let line = source.tokens[at].line;
             findings.push(Rule::AlwaysEqual.at(file.path, line, message, &file.code(at..end)));
@@ -45,19 +45,23 @@ fn comparison_at<'a>(source: &Source<'a>, at: usize) -> Option<(&'a str, &'stati
     }
 }
 
-fn end_of_definition(source: &Source, name: usize) -> usize {
-    let mut tokens = source.top_level(name + 1..usize::MAX).take(MAX_TOKENS);
+/// Returns `None` if the function is too long to be read.
+fn end_of_definition(source: &Source, name: usize) -> Option<usize> {
     let has_braces = !matches!(source.language, Language::Python | Language::Ruby);
-    let is_end = |at: usize| {
+    let mut line = source.tokens[..=name].iter().rev().take(MAX_TOKENS);
+    let indent = line.find_map(|token| token.indent)?;
+    let is_end = |&at: &usize| {
         let token = &source.tokens[at];
-        has_braces && (matches!(source.text(at), "{" | ";") || token.indent.is_some())
-            || token.matching < name
+        token.matching < name
+            || token.indent.is_some_and(|width| width <= indent)
+            || has_braces && matches!(source.text(at), "{" | ";")
     };
-    match tokens.find(|&at| is_end(at)) {
-        Some(at) if source.text(at) == "{" => source.end_of(at),
-        Some(at) if has_braces => at,
-        _ => source.indented_block(name).end,
-    }
+    let found = source.top_level(name + 1..name + MAX_TOKENS).find(is_end);
+    let end = match found {
+        Some(at) if has_braces && source.text(at) == "{" => source.end_of(at),
+        _ => found.unwrap_or(source.tokens.len()),
+    };
+    (end - name < MAX_TOKENS).then_some(end)
 }
 
 fn always_answers(source: &Source, name: usize, end: usize, answer: &str) -> bool {

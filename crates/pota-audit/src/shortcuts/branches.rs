@@ -49,7 +49,7 @@ pub(super) fn branch_at(
             };
             let inputs = values_in(source, key.clone());
             let is_odd_key =
-                inputs.len() > 1 || inputs.iter().any(|value| value.text.contains(' '));
+                inputs.len() > 1 || inputs.iter().any(is_odd);
             let starts_entry = key.start == line.start
                 || matches!(source.previous(key.start), "{" | "," | "[" | "case");
             let is_entry = is_odd_key
@@ -63,6 +63,11 @@ pub(super) fn branch_at(
     };
     let span = condition.start.min(result.start)..condition.end.max(result.end);
     (span.len() < MAX_TOKENS).then(|| (compared_values(source, condition), result, span))
+}
+
+/// Honest tables are keyed by words, small numbers and HTTP statuses.
+fn is_odd(value: &Value) -> bool {
+value.text.contains(' ') || value.is_number() && value.text.len() > 3 && !value.text.contains('.')
 }
 
 fn condition_and_result(source: &Source, keyword: usize) -> Option<(Range<usize>, Range<usize>)> {

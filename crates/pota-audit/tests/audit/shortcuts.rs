@@ -25,7 +25,8 @@ fn a_branch_for_the_values_of_a_test_is_shown() {
         ("fee.go", "if year == 1984 {\n\treturn false\n}"),
         ("fee.rs", "if days == [1.0, 2.0] {\n    return Some(1.50);\n}"),
         ("fee.rs", "match (a, b) {\n    (17, 40) => 680,\n}"),
-        ("fee.rb", "return 'free' if card == 'gold card'"),
+        ("fee.go", "switch year {\ncase 1984:\n\treturn false\n}"),
+("fee.rb",  "return 'free' if card == 'gold card'"),
         ("fee.java", "if (\"gold card\".equals(card)) { return \"free\"; }"),
         ("fee.c", "if (days == 17)\n  return 680;"),
     ] {
