@@ -3,14 +3,14 @@
 //! Such a file is a suspect. It is copied with an old date, so that build tools make it again, and
 //! a run that reads it as it was copied is not isolated.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use pota_fs::{FileKind, Stat};
 
 use crate::ignored::Owner;
 use crate::layout::Layout;
-use crate::paths::{as_bytes, as_path, extension, name, split};
+use crate::paths::{as_bytes, as_path, extension, name, read_text, split};
 use crate::python;
 use crate::request::Request;
 
@@ -44,12 +44,12 @@ enum Reach {
 
 #[derive(Debug)]
 pub(crate) struct BuiltFiles {
-    layout_top: PathBuf,
+    top: PathBuf,
     reaches: HashSet<Reach>,
     /// The names of the replaced files, up to their first dot.
     stems: HashSet<String>,
     /// The checkout's versions of the replaced files, by their name.
-    originals: std::collections::HashMap<String, Vec<PathBuf>>,
+    originals: HashMap<String, Vec<PathBuf>>,
     /// When the first of the replaced source files last changed.
     first_change: Option<i64>,
     /// The files that a Python installer has made from the checkout.
@@ -59,10 +59,10 @@ pub(crate) struct BuiltFiles {
 impl BuiltFiles {
     pub(crate) fn new(request: &Request, layout: &Layout) -> Self {
         let mut built = Self {
-            layout_top: layout.top.root().into(),
+            top: layout.top.root().into(),
             reaches: HashSet::new(),
             stems: HashSet::new(),
-            originals: Default::default(),
+            originals: HashMap::new(),
             first_change: None,
             installed: HashSet::new(),
         };
@@ -83,7 +83,7 @@ impl BuiltFiles {
     /// Notes what was installed from the checkout into a Python environment.
     pub(crate) fn add_environment(&mut self, environment: &Path) {
         if !self.reaches.is_empty() {
-            self.installed.extend(python::files_installed_from(environment, &self.layout_top));
+            self.installed.extend(python::files_installed_from(environment, &self.top));
         }
     }
 
@@ -115,10 +115,6 @@ impl BuiltFiles {
         !self.stems.is_empty() && OUTPUT_FOLDERS.contains(&name(as_bytes(folder)))
     }
 
-    pub(crate) fn is_unused_output(&self, _folder: &Path, _request: &Request) -> bool {
-        false
-    }
-
     fn is_within_reach(&self, path: &[u8], stat: Stat) -> bool {
         let extension = extension(path);
         let is_web_file = WEB_SOURCES.contains(&extension);
@@ -144,7 +140,7 @@ impl BuiltFiles {
         stat.stamp.size >= LEAST_BYTES
             && originals.iter().any(|original| {
                 original.metadata().is_ok_and(|metadata| metadata.len() == stat.stamp.size)
-                    && crate::paths::read_text(original) == crate::paths::read_text(file)
+                    && read_text(original) == read_text(file)
             })
     }
 }

@@ -3,18 +3,68 @@
 //! Cargo knows a workspace's crates by relative paths and judges them by file times. In a shared
 //! folder it would take the checkout's build for the scratch tree's, and the other way round.
 
+use std::io::Write;
+use std::path::PathBuf;
+
 use camino::Utf8PathBuf;
+use pota_fs::{FileKind, ScratchFolder};
 
-use crate::layout::Layout;
+use crate::file_writer::never_read;
+use crate::layout::{CACHE, Layout};
+use crate::paths::{as_bytes, entries, extension, split};
 
-pub(crate) const FOLDER: &str = "cargo";
+const FOLDER: &str = "cargo";
 /// Each of these outranks every `config.toml`.
 pub(crate) const VARIABLES: [&str; 3] =
     ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
 const OPTION: &str = "--target-dir";
+const PROFILES: [&str; 2] = ["debug", "release"];
+const STAND_IN: &str = "#!/bin/sh\necho \"$0 was not built in the scratch tree\" >&2\nexit 127\n";
 
 pub(crate) fn target(layout: &Layout) -> Utf8PathBuf {
     layout.cache(FOLDER)
+}
+
+/// Prepares the target folder for a run, and returns the paths of its stand-ins below the slot.
+///
+/// A check may run `target/debug/app` without building it. The last use's program is of other code,
+/// so it goes; cargo puts it back from `deps` at no cost. Each program of the checkout's `targets`
+/// gets a stand-in, which shows whether a run has relied on it.
+pub(crate) fn prepare_target(
+    slot: &ScratchFolder,
+    targets: &[PathBuf],
+) -> Result<Vec<Vec<u8>>, pota_fs::Error> {
+    let target = slot.create_child(CACHE.as_bytes())?.create_child(FOLDER.as_bytes())?;
+    let mut stand_ins = Vec::new();
+    for profile in PROFILES {
+        let mut programs: Vec<_> =
+            targets.iter().flat_map(|folder| entries(&folder.join(profile))).collect();
+        programs.retain(|path| path.is_file() && is_product(as_bytes(path)));
+        if programs.is_empty() && target.stat(profile.as_bytes())?.is_none() {
+            continue;
+        }
+        let folder = target.create_child(profile.as_bytes())?;
+        for name in folder.names()?.iter().filter(|name| is_product(name)) {
+            if folder.stat(name)?.is_some_and(|stat| stat.kind != FileKind::Directory) {
+                folder.remove_all(name)?;
+            }
+        }
+        for name in programs.iter().map(|path| split(as_bytes(path)).1) {
+            if folder.stat(name)?.is_none() {
+                let mut file = folder.create_file(name, 0o755)?;
+                let written = file.write_all(STAND_IN.as_bytes());
+                let written = written.and_then(|()| file.set_times(never_read()));
+                written.map_err(|error| folder.error("write", name, error))?;
+                stand_ins.push([format!("{CACHE}/{FOLDER}/{profile}/").as_bytes(), name].concat());
+            }
+        }
+    }
+    Ok(stand_ins)
+}
+
+/// Whether a file in a profile's folder is a program or a library.
+fn is_product(path: &[u8]) -> bool {
+    matches!(extension(path), "" | "a" | "dylib" | "so")
 }
 
 /// Makes a command, or the script in it, name `target` wherever it names a target folder that lies

@@ -2,6 +2,10 @@
 //! the checkout.
 
 use std::collections::HashSet;
+use std::path::Path;
+
+use camino::Utf8Path;
+use pota_config::CheckSpec;
 
 use crate::cargo;
 use crate::layout::Layout;
@@ -66,7 +70,10 @@ fn build_files(request: &Request, layout: &Layout) -> Option<String> {
     let has_cargo = request.manifest.listed_files().any(|file| file.path.ends_with(b"Cargo.toml"));
     for file in request.manifest.listed_files() {
         let name = name(file.path);
-        let is_manifest = matches!(name, "Cargo.toml" | "go.mod" | "go.work");
+        let is_manifest = matches!(
+            name,
+            "Cargo.toml" | "go.mod" | "go.work" | "pyproject.toml" | "tsconfig.json"
+        );
         let is_script = has_cargo && (SCRIPT_FILES.contains(&name) || name.ends_with(".sh"));
         if !is_manifest && !is_script {
             continue;
@@ -80,20 +87,34 @@ fn build_files(request: &Request, layout: &Layout) -> Option<String> {
                     shown(file.path)
                 ));
             }
-            let leaves_the_checkout = |word: &&str| {
-                let folder = normalized(&path.with_file_name(word));
-                word.starts_with("..") && !folder.starts_with(layout.top.root()) && folder.exists()
-            };
-            if is_manifest
-                && let Some(word) = line.split(['"', '\'', ' ', '\t']).find(leaves_the_checkout)
-            {
-                return Some(format!(
-                    "{} depends on {}, which lies outside the checkout and so is missing beside the scratch tree",
-                    shown(file.path),
-                    shown(word.as_bytes())
-                ));
+            let folder = path.parent().expect("a file lies in a folder");
+            if is_manifest && let Some(cause) = outside_path(line, folder, layout.top.root()) {
+                return Some(format!("{} {cause}", shown(file.path)));
             }
         }
     }
     None
+}
+
+/// Looks in a check's command and variables for relative paths that lead out of the checkout.
+pub(crate) fn of_check(spec: &CheckSpec, root: &Utf8Path, top: &Utf8Path) -> Option<String> {
+    let folder = root.join(spec.settings.cwd.as_deref().unwrap_or(""));
+    let mut texts = spec.argv.iter().chain(spec.settings.env.values());
+    let cause = texts.find_map(|text| outside_path(text, folder.as_ref(), top))?;
+    Some(format!("the check {} {cause}", shown(spec.name.as_bytes())))
+}
+
+/// Describes a path in `text` that leads from `folder` to something outside the checkout.
+fn outside_path(text: &str, folder: &Path, top: &Utf8Path) -> Option<String> {
+    let word = text.split(['"', '\'', ' ', '\t', '\n', '=', ':', ';']).find(|word| {
+        if !word.starts_with("../") {
+            return false;
+        }
+        let path = normalized(&folder.join(word));
+        !path.starts_with(top) && !top.as_std_path().starts_with(&path) && path.exists()
+    })?;
+    Some(format!(
+        "names {}, which lies outside the checkout and so is missing beside the scratch tree",
+        shown(word.as_bytes())
+    ))
 }

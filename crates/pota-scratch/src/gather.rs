@@ -1,8 +1,10 @@
 //! Plans the copy of a checkout: the replacements, the listed files, and the ignored ones.
 
+mod ignored_files;
+
 use std::collections::{BTreeMap, HashSet};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use pota_config::Patterns;
 use pota_fs::{Checkout, FileKind, Stat};
@@ -10,18 +12,25 @@ use pota_text::{LetterCase, is_within};
 
 use crate::built_files::BuiltFiles;
 use crate::error::Error;
-use crate::ignored::{self, FolderKind, Owner};
+use crate::ignored::Owner;
 use crate::layout::Layout;
-use crate::paths::{as_bytes, as_path, join, shown, split};
+use crate::paths::{as_bytes, as_path, join, split};
 use crate::plan::{CopiedFile, Handling, Item, Plan};
 use crate::redirects::Redirects;
 use crate::request::Request;
-use crate::slots::DISK_CAP;
 
-/// The most that is copied of the files that git ignores.
-const MAX_IGNORED_BYTES: u64 = DISK_CAP / 2;
-/// What a file or folder is taken to cost besides its bytes. It also bounds their number.
-const BYTES_PER_ENTRY: u64 = 4096;
+/// Tools look for these in every folder above a project, as in a worktree inside another checkout.
+const INHERITED: [&str; 9] = [
+    ".cargo",
+    ".editorconfig",
+    ".node-version",
+    ".nvmrc",
+    ".python-version",
+    ".tool-versions",
+    "node_modules",
+    "rust-toolchain",
+    "rust-toolchain.toml",
+];
 
 /// The names that the tree has in each of its folders. Paths are relative to the top.
 type Listing<'a> = BTreeMap<Vec<u8>, HashSet<&'a [u8]>>;
@@ -37,11 +46,12 @@ pub(crate) struct Gatherer<'a> {
     ignored_bytes: u64,
     pub(crate) plan: Plan,
     /// The causes for which isolation cannot be shown.
-    pub(crate) doubts: Vec<String>,
-    /// The Python environments in the checkout.
-    pub(crate) environments: Vec<PathBuf>,
+    pub(crate) causes: Vec<String>,
+    /// Whether a Python environment is copied.
+    pub(crate) has_environment: bool,
     /// Whether the checkout holds installed packages.
     pub(crate) has_packages: bool,
+    pub(crate) has_jest: bool,
     /// The paths below the top at which a link to cargo's target folder stands for a folder.
     pub(crate) target_links: Vec<Vec<u8>>,
 }
@@ -63,9 +73,10 @@ impl<'a> Gatherer<'a> {
             copy: Patterns::new(&request.settings.copy),
             ignored_bytes: 0,
             plan: Plan::new(),
-            doubts: Vec::new(),
-            environments: Vec::new(),
+            causes: Vec::new(),
+            has_environment: false,
             has_packages: false,
+            has_jest: false,
             target_links: Vec::new(),
         }
     }
@@ -116,6 +127,19 @@ impl<'a> Gatherer<'a> {
         Ok(())
     }
 
+    /// Links to what tools find above the checkout, and would not find above the scratch tree.
+    pub(crate) fn add_inherited(&mut self) {
+        let above = self.layout.top.root().ancestors().skip(1);
+        for folder in above.take_while(|folder| !self.layout.home.starts_with(folder)) {
+            for name in INHERITED {
+                let path = folder.join(name);
+                if path.exists() {
+                    self.plan.add(name.as_bytes(), Item::Link(path.into_string().into()));
+                }
+            }
+        }
+    }
+
     fn add_replacements(&mut self, root: &[u8]) -> Result<HashSet<&'a [u8]>, Error> {
         let mut replaced = HashSet::new();
         for replacement in self.request.replacements {
@@ -139,127 +163,6 @@ impl<'a> Gatherer<'a> {
             self.plan.add(&join(root, path), item);
         }
         Ok(replaced)
-    }
-
-    /// Plans a copy of `from` with all that is in it, unless that would pass the limit.
-    pub(crate) fn add_ignored(
-        &mut self,
-        from: &Path,
-        to: &[u8],
-        owner: Owner,
-    ) -> Result<(), Error> {
-        let mut items = Vec::new();
-        let mut bytes = self.ignored_bytes;
-        let mut pending = vec![(from.to_owned(), to.to_vec(), owner)];
-        while let Some((path, planned, owner)) = pending.pop() {
-            if self.request.cancel.is_cancelled() {
-                return Err(Error::Interrupted);
-            }
-            let Some(stat) = self.stat(&path)? else { continue };
-            let item = match stat.kind {
-                FileKind::Special => None,
-                FileKind::Link => Some(self.link_item(&path)?),
-                FileKind::File | FileKind::Executable => self.file_item(path, stat, owner),
-                FileKind::Directory => match self.folder_action(&path, owner) {
-                    FolderAction::LeaveOut => None,
-                    FolderAction::LinkTo(target) => Some(Item::Link(target)),
-                    FolderAction::Copy(owner) => {
-                        for name in self.names_in(&path)? {
-                            pending.push((path.join(as_path(&name)), join(&planned, &name), owner));
-                        }
-                        Some(Item::Folder)
-                    }
-                },
-            };
-            let Some(item) = item else { continue };
-            bytes += BYTES_PER_ENTRY;
-            if matches!(item, Item::Copied(_)) {
-                bytes += stat.stamp.size;
-            }
-            if bytes > MAX_IGNORED_BYTES {
-                self.doubts.push(format!(
-                    "{} is missing from the scratch tree, because pota copies at most {} GB of ignored files. If checks only read it, add it to `link` under `[scratch]` in pota.toml",
-                    shown(self.below_root(from).unwrap_or(as_bytes(from))),
-                    MAX_IGNORED_BYTES / 1_000_000_000
-                ));
-                return Ok(());
-            }
-            items.push((planned, item));
-        }
-        self.ignored_bytes = bytes;
-        for (planned, item) in items {
-            self.plan.add(&planned, item);
-        }
-        Ok(())
-    }
-
-    fn file_item(&mut self, from: PathBuf, stat: Stat, owner: Owner) -> Option<Item> {
-        let path = as_bytes(&from);
-        if ignored::is_cache_file(path, owner) && !self.matches(&self.copy, &from, "") {
-            return None;
-        }
-        let handling = if self.built_files.is_suspect(&from, stat, owner) {
-            Handling::Suspect
-        } else if owner == Owner::Project && self.matches(&self.link, &from, "") {
-            return Some(Item::Link(path.to_vec()));
-        } else if owner == Owner::Project || ignored::is_written_by_installer(path) {
-            Handling::Redirected
-        } else {
-            Handling::Exact
-        };
-        Some(Item::Copied(Box::new(CopiedFile { from, stamp: stat.stamp, handling })))
-    }
-
-    fn folder_action(&mut self, folder: &Path, owner: Owner) -> FolderAction {
-        if folder == self.layout.home {
-            return FolderAction::LeaveOut;
-        }
-        match ignored::folder_kind(folder, owner) {
-            FolderKind::Cache
-                if !folder.ends_with(".git") && self.matches(&self.copy, folder, "/") =>
-            {
-                FolderAction::Copy(owner)
-            }
-            FolderKind::Cache | FolderKind::Worktree => FolderAction::LeaveOut,
-            FolderKind::CargoTarget => {
-                let below_top = folder.strip_prefix(self.layout.top.root());
-                self.target_links.extend(below_top.map(|path| as_bytes(path).to_vec()));
-                FolderAction::LinkTo(crate::cargo::target(self.layout).into_string().into_bytes())
-            }
-            FolderKind::PythonEnvironment => {
-                self.environments.push(folder.to_owned());
-                self.built_files.add_environment(folder);
-                self.has_packages = true;
-                FolderAction::Copy(Owner::Packages)
-            }
-            // Installed packages are never linked, since they lead back to the checkout's source.
-            FolderKind::Of(Owner::Packages) => {
-                self.has_packages = true;
-                FolderAction::Copy(Owner::Packages)
-            }
-            FolderKind::Of(Owner::Project) => {
-                if self.matches(&self.link, folder, "/") && !self.built_files.is_output(folder) {
-                    FolderAction::LinkTo(as_bytes(folder).to_vec())
-                } else if self.built_files.is_unused_output(folder, self.request) {
-                    FolderAction::LeaveOut
-                } else {
-                    FolderAction::Copy(Owner::Project)
-                }
-            }
-        }
-    }
-
-    /// Plans the copy of a Python environment that lies outside the checkout.
-    pub(crate) fn add_environment(&mut self, from: &Path, to: &[u8]) -> Result<(), Error> {
-        self.add_ignored(from, to, Owner::Project)
-    }
-
-    fn matches(&self, patterns: &Patterns, path: &Path, suffix: &str) -> bool {
-        let settings = self.request.settings;
-        !(settings.link.is_empty() && settings.copy.is_empty())
-            && self.below_root(path).is_some_and(|path| {
-                patterns.matches(&format!("{}{suffix}", String::from_utf8_lossy(path)))
-            })
     }
 
     fn below_root<'p>(&self, path: &'p Path) -> Option<&'p [u8]> {
@@ -295,12 +198,6 @@ impl<'a> Gatherer<'a> {
             }
         }
     }
-}
-
-enum FolderAction {
-    LeaveOut,
-    LinkTo(Vec<u8>),
-    Copy(Owner),
 }
 
 /// Adds `paths`, which lie below `prefix`, and the folders between the two.

@@ -11,12 +11,12 @@ use crate::plan::{CopiedFile, Handling, Item, Plan};
 
 const SHARED_ENTRIES: [&str; 5] = ["refs", "packed-refs", "reftable", "shallow", "info/attributes"];
 
-/// `excluded` has paths below the top that pota has added, and that git should ignore.
+/// `excluded` has the patterns of files that pota has added, and that git should ignore.
 pub(crate) fn add(
     plan: &mut Plan,
     layout: &Layout,
     checkout: &Checkout,
-    excluded: &[Vec<u8>],
+    excluded: &[String],
 ) -> Result<(), pota_fs::Error> {
     let (Some(own), Some(common)) = (layout.top.git_dir(), layout.top.common_dir()) else {
         return Ok(());
@@ -39,9 +39,7 @@ pub(crate) fn add(
     let settings = read_text(config.as_std_path()).unwrap_or_default();
     plan.add_text(&format!("{git}/config"), config_text(config.as_str(), &settings));
     let mut rules = read_text(common.join("info/exclude").as_std_path()).unwrap_or_default();
-    for path in excluded {
-        rules += &format!("\n/{}\n", String::from_utf8_lossy(path));
-    }
+    rules += &format!("\n{}\n", excluded.join("\n"));
     plan.add_text(&format!("{git}/info/exclude"), rules);
     Ok(())
 }

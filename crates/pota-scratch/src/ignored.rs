@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::paths::{as_bytes, extension, name, split};
+use crate::paths::{as_bytes, extension, name, read_text, split};
 
 /// No check needs these, or its tools make them again.
 const CACHES: [&str; 27] = [
@@ -11,7 +11,6 @@ const CACHES: [&str; 27] = [
     ".cache",
     ".coverage",
     ".eslintcache",
-    ".git",
     ".gradle",
     ".hg",
     ".hypothesis",
@@ -32,6 +31,7 @@ const CACHES: [&str; 27] = [
     ".vite-temp",
     ".vitest",
     "__pycache__",
+    "coverage",
     "htmlcov",
 ];
 const PACKAGE_FOLDERS: [&str; 8] = [
@@ -68,7 +68,9 @@ pub(crate) fn folder_kind(folder: &Path, owner: Owner) -> FolderKind {
     let folder_name = name(as_bytes(folder));
     if owner == Owner::Packages {
         let is_cache = folder_name == "__pycache__"
-            || (name(parent) == "node_modules" && CACHES.contains(&folder_name));
+            || (name(parent) == "node_modules"
+                && folder_name.starts_with('.')
+                && CACHES.contains(&folder_name));
         return if is_cache { FolderKind::Cache } else { FolderKind::Of(owner) };
     }
     let has = |inner: &str| folder.join(inner).exists();
@@ -89,9 +91,7 @@ pub(crate) fn folder_kind(folder: &Path, owner: Owner) -> FolderKind {
         FolderKind::CargoTarget
     } else if has("CACHEDIR.TAG") {
         FolderKind::Cache
-    } else if crate::paths::read_text(&folder.join(".git"))
-        .is_some_and(|link| link.contains("/worktrees/"))
-    {
+    } else if read_text(&folder.join(".git")).is_some_and(|link| link.contains("/worktrees/")) {
         FolderKind::Worktree
     } else {
         FolderKind::Of(owner)

@@ -83,6 +83,10 @@ impl Layout {
         join(self.planned_top().as_bytes(), self.prefix().as_bytes())
     }
 
+    pub(crate) fn slot(&self) -> &Utf8Path {
+        &self.slot
+    }
+
     /// The folder that the paths of a plan are relative to.
     pub(crate) fn tree(&self) -> Utf8PathBuf {
         self.slot.join(TREE)

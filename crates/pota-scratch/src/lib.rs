@@ -10,6 +10,7 @@
 
 mod built_files;
 mod cargo;
+mod checkout_watch;
 mod doubts;
 mod error;
 mod file_writer;
@@ -19,15 +20,16 @@ mod ignored;
 mod layout;
 mod paths;
 mod plan;
+mod prepare;
 mod python;
 mod record;
 mod redirects;
 mod request;
 mod scratch_tree;
 mod slots;
+mod suspect_watch;
 mod sync;
 mod variables;
-mod watch;
 
 pub use error::Error;
 pub use request::{Replacement, Request};

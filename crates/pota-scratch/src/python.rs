@@ -38,9 +38,12 @@ pub(crate) fn outside_environments(
     layout: &Layout,
     environment: &Environment,
     redirects: &Redirects,
-    managed: Option<&Path>,
+    managed: &Managed,
 ) -> Vec<OutsideEnvironment> {
-    let mut candidates: Vec<PathBuf> = managed.map(PathBuf::from).into_iter().collect();
+    let mut candidates = Vec::new();
+    if let Managed::Found(path) = managed {
+        candidates.push(path.clone());
+    }
     for name in ["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"] {
         candidates.extend(environment.get(name).map(PathBuf::from));
     }

@@ -9,19 +9,19 @@ use pota_config::CheckSpec;
 use pota_exec::{Environment, Tail, Termination};
 use pota_fs::{Checkout, Dir, ScratchFolder, ok_or_log};
 
+use crate::checkout_watch::CheckoutWatch;
 use crate::error::Error;
 use crate::file_writer::FileWriter;
-use crate::gather::Gatherer;
-use crate::layout::{CACHE, Layout, OWN, TREE};
+use crate::layout::{CACHE, Layout, TREE};
 use crate::plan::Plan;
-use crate::python::Managed;
+use crate::prepare::{Prepared, prepare};
 use crate::record::Record;
 use crate::redirects::Redirects;
 use crate::request::Request;
+use crate::suspect_watch::SuspectWatch;
 use crate::sync::{self, Sync};
 use crate::variables::Variables;
-use crate::watch::Watch;
-use crate::{cargo, doubts, git_folder, python, slots};
+use crate::{cargo, doubts, slots};
 
 const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
@@ -31,7 +31,9 @@ pub struct ScratchTree {
     root: Utf8PathBuf,
     environment: Environment,
     variables: Variables,
-    watch: Watch,
+    layout: Layout,
+    checkout_watch: Option<CheckoutWatch>,
+    suspect_watch: SuspectWatch,
     /// This is set once isolation is unknown, which it then stays.
     unknown: OnceLock<Isolation>,
     was_told_shown: AtomicBool,
@@ -56,38 +58,41 @@ pub fn with_scratch_tree<T>(
     slots::with_slot(request.tree.home(), request.tree.root(), request.cancel, |slot| {
         let layout = Layout::new(request, slot.path())?;
         let checkout = Checkout::open(&layout.root)?;
-        let Prepared { plan, redirects, variables, doubt } = prepare(request, &layout, &checkout)?;
+        let Prepared { plan, redirects, variables, cargo_targets, doubt } =
+            prepare(request, &layout, &checkout)?;
         let folder = ScratchFolder::of(slot)?;
         let planned_bytes = write_tree(request, &layout, &checkout, &redirects, slot, &plan)?;
+        let stand_ins = cargo::prepare_target(&folder, &cargo_targets)?;
         let started = sync::await_next_tick(&folder)?;
         let scratch = ScratchTree {
             root: layout.scratch_root(),
             environment: variables.environment(request.environment),
             variables,
-            watch: Watch::start(request, &layout, &folder, &plan)?,
+            checkout_watch: CheckoutWatch::start(request, &layout, &folder)?,
+            suspect_watch: SuspectWatch::start(&layout, &folder, &plan, stand_ins)?,
+            layout,
             unknown: OnceLock::new(),
             was_told_shown: AtomicBool::new(false),
         };
-        if let Some(cause) =
-            doubt.map_or_else(|| scratch.run_setup(request), |doubt| Ok(Some(doubt)))?
-        {
-            scratch.unknown.get_or_init(|| Isolation::Unknown(cause));
+        match doubt {
+            Some(_) => scratch.note(doubt),
+            None => scratch.note(scratch.run_setup(request)?),
         }
 
         let result = work(&scratch);
 
         let was_told_shown = scratch.was_told_shown.load(Ordering::Relaxed);
-        let isolation = if was_told_shown { scratch.isolation().clone() } else { Isolation::Shown };
-        let measure = || -> Result<(), Error> {
+        let result = match was_told_shown.then(|| scratch.isolation()) {
+            Some(Isolation::Unknown(cause)) => Err(Error::NotIsolated(cause.clone())),
+            Some(Isolation::Shown) | None => Ok(result),
+        };
+        let store_size = || -> Result<(), Error> {
             let added = sync::added_bytes(&folder.open(TREE.as_bytes())?, &plan, started)?;
             let cached = folder.disk_usage(CACHE.as_bytes())?;
             Ok(slots::store_size(slot, planned_bytes + added + cached)?)
         };
-        ok_or_log(measure(), "the whole scratch tree is measured instead");
-        match isolation {
-            Isolation::Shown => Ok(result),
-            Isolation::Unknown(cause) => Err(Error::NotIsolated(cause)),
-        }
+        ok_or_log(store_size(), "the whole scratch tree is measured instead");
+        result
     })
 }
 
@@ -103,20 +108,27 @@ impl ScratchTree {
     }
 
     /// The check, with the checkout's paths and any shared target folder of cargo's replaced.
+    /// A check that needs something beside the checkout makes isolation unknown.
     pub fn redirect(&self, spec: &CheckSpec) -> CheckSpec {
+        self.note(doubts::of_check(spec, &self.layout.root, self.layout.top.root()));
         self.variables.check(spec)
     }
 
     /// Whether all that has run so far used only this tree's code. Some causes show only in what a
     /// run has read, so ask again after it.
     pub fn isolation(&self) -> &Isolation {
-        if self.unknown.get().is_none()
-            && let Some(cause) = self.watch.finding()
-        {
-            self.unknown.get_or_init(|| Isolation::Unknown(cause));
-        }
+        self.note(self.checkout_watch.as_ref().and_then(CheckoutWatch::finding));
+        self.note(self.suspect_watch.finding());
         self.was_told_shown.store(self.unknown.get().is_none(), Ordering::Relaxed);
         self.unknown.get().unwrap_or(&Isolation::Shown)
+    }
+
+    /// The first cause is the one that is kept.
+    fn note(&self, cause: Option<String>) {
+        if let Some(cause) = cause {
+            log::debug!("isolation is unknown: {cause}");
+            self.unknown.get_or_init(|| Isolation::Unknown(cause));
+        }
     }
 
     /// Runs the `setup` command, and returns what went wrong with it.
@@ -146,63 +158,6 @@ impl ScratchTree {
     }
 }
 
-/// All that can be decided before anything is written.
-struct Prepared {
-    plan: Plan,
-    redirects: Redirects,
-    variables: Variables,
-    doubt: Option<String>,
-}
-
-fn prepare(request: &Request, layout: &Layout, checkout: &Checkout) -> Result<Prepared, Error> {
-    let environment = request.environment;
-    let mut redirects = Redirects::of_checkout(layout, environment);
-    let managed = python::managed_environment(layout, environment, &redirects);
-    let managed_path = match &managed {
-        Managed::Found(path) => Some(path.as_path()),
-        Managed::None | Managed::Unclear => None,
-    };
-    let outside = python::outside_environments(layout, environment, &redirects, managed_path);
-    for (number, outside) in outside.iter().enumerate() {
-        let copy = layout.own(&format!("venv-{number}"));
-        redirects.add(&outside.path, &copy);
-        redirects.add(&outside.real_path, &copy);
-    }
-
-    let mut gatherer = Gatherer::new(request, layout, checkout, &redirects);
-    gatherer.add_checkout()?;
-    for (number, outside) in outside.iter().enumerate() {
-        let copy = format!("{OWN}/venv-{number}");
-        gatherer.add_environment(outside.real_path.as_ref(), copy.as_bytes())?;
-    }
-    let Gatherer { mut plan, doubts: mut causes, environments, has_packages, target_links, .. } =
-        gatherer;
-    git_folder::add(&mut plan, layout, checkout, &target_links)?;
-
-    let is_python = |path: &[u8]| path.ends_with(b".py");
-    let has_python = request.manifest.listed_files().any(|file| is_python(file.path))
-        || request.replacements.iter().any(|replacement| is_python(&replacement.path));
-    if has_python {
-        let path = format!("{OWN}/{}/sitecustomize.py", python::STARTUP_FOLDER);
-        plan.add_text(&path, python::startup_script(layout));
-    }
-    let mut variables = Variables::new(layout, redirects.clone(), has_python);
-    // Without this, `uv run` would install the scratch tree into the environment.
-    if !environments.is_empty() || environment.get("UV_PROJECT_ENVIRONMENT").is_some() {
-        variables.fix("UV_NO_SYNC", "1");
-    }
-    match &managed {
-        Managed::None => {}
-        Managed::Found(path) => variables.fix("VIRTUAL_ENV", &path.to_string_lossy()),
-        Managed::Unclear => causes.push(
-            "pota cannot tell which of Poetry's or Pipenv's environments belongs to this project. Activate it, or keep it in `.venv`"
-                .to_owned(),
-        ),
-    }
-    let doubt = causes.into_iter().next().or_else(|| doubts::find(request, layout, has_packages));
-    Ok(Prepared { plan, redirects, variables, doubt })
-}
-
 /// Brings the tree in line with the plan, and returns the bytes that it then takes.
 fn write_tree(
     request: &Request,
@@ -213,7 +168,6 @@ fn write_tree(
     plan: &Plan,
 ) -> Result<u64, Error> {
     let folder = ScratchFolder::of(slot)?;
-    folder.create_child(CACHE.as_bytes())?.create_child(cargo::FOLDER.as_bytes())?;
     let record = Record::read(slot);
     let writer = FileWriter::new(checkout, &layout.planned_root(), redirects, record.python_second);
     let sync = Sync {

@@ -57,7 +57,11 @@ def _redirect_to_scratch_tree():
     for folder in sys.path:
         is_copied = is_within(folder, os.path.dirname(scratch))
         if folder.endswith("-packages") and os.path.isdir(folder) and not is_copied:
-            copies.update(installed_copies(folder))
+            try:
+                copies.update(installed_copies(folder))
+            except (OSError, ValueError):
+                # A damaged record of another package must not keep Python from starting.
+                continue
 
     def note_import(event, arguments):
         if event == "exec" and getattr(arguments[0], "co_filename", None) in copies:
