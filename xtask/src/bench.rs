@@ -9,6 +9,7 @@ mod hooks;
 mod install;
 mod run;
 mod scaling;
+mod scratch;
 mod setup;
 mod status;
 mod timing;
@@ -33,7 +34,7 @@ pub(crate) struct Options {
 
 type Group = fn(&mut Bench) -> Result<()>;
 
-const GROUPS: [(&str, Group); 9] = [
+const GROUPS: [(&str, Group); 10] = [
     ("baseline", status::baseline),
     ("check", check::run),
     ("context", context::run),
@@ -42,6 +43,7 @@ const GROUPS: [(&str, Group); 9] = [
     ("run", run::run),
     ("status", status::run),
     ("scaling", scaling::run),
+    ("scratch", scratch::run),
     ("toolcheck", toolcheck::run),
 ];
 

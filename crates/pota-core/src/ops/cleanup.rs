@@ -1,4 +1,5 @@
-//! `pota cleanup`: removes the `.pota` folder that early versions of Pota Harness kept in a repository.
+//! `pota cleanup`: removes the scratch trees that are not in use, and the `.pota` folder that early
+//! versions of Pota Harness kept in a repository.
 
 use std::collections::BTreeMap;
 
@@ -39,6 +40,16 @@ pub struct CleanupReport {
     pub project_directory_removed: bool,
     /// Why an entry stays although it has one of pota's names.
     pub preserved_reasons: BTreeMap<String, KeepReason>,
+    /// The scratch trees of all projects.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scratch_trees: Vec<ScratchTreeReport>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ScratchTreeReport {
+    pub path: Utf8PathBuf,
+    pub bytes: u64,
+    pub removed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -64,9 +75,18 @@ pub fn cleanup(
     let root = workspace.root();
     let mut report =
         CleanupReport { root: root.to_owned(), apply: input.apply, ..CleanupReport::default() };
+    let home = workspace.context().home()?;
+    for tree in pota_scratch::stored_trees(&home)? {
+        let removed = input.apply && pota_scratch::remove_stored_tree(&home, &tree)?;
+        report.scratch_trees.push(ScratchTreeReport {
+            path: tree.path,
+            bytes: tree.bytes,
+            removed,
+        });
+    }
     let Some(dir) = Dir::open(root, FOLDER.into())? else { return Ok(Outcome::new(report)) };
     // Pota's home is also called `.pota`, and the user's home may be a repository.
-    if real_path(dir.path()) == real_path(&workspace.context().home()?) {
+    if real_path(dir.path()) == real_path(&home) {
         return Err(Error::failed(msg!(cleanup_is_home, path = dir.path().as_str())));
     }
     for (name, kind) in dir.entries()? {

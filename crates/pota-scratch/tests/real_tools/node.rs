@@ -58,7 +58,8 @@ fn a_pnpm_workspace() {
 
 #[test]
 fn a_package_that_pnpm_has_copied_is_named() {
-    let project = workspace("src", "file:../cart");
+    let project = workspace("src", "workspace:*");
+    project.write(".npmrc", "inject-workspace-packages=true\ndedupe-injected-deps=false\n");
     project.sh("pnpm install");
     project.assert_unknown(&old(), "pnpm -s --filter app test", "node_modules/.pnpm/cart@file");
 }
