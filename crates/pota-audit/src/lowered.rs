@@ -81,10 +81,11 @@ pub(crate) fn findings(changes: &[Change]) -> Vec<Finding> {
                 by_key.entry(&setting.key).or_default()[side].push(setting);
             }
         }
-        let edited = by_key.values().filter(|[removed, added]| {
+        let old_keys: HashSet<_> = old.iter().map(|setting| &*setting.key).collect();
+let edited = by_key.values().filter(|[removed, added]| {
             !removed.is_empty() && !added.is_empty() || !removed.iter().chain(added).all(has_moved)
         });
-        let lowered = edited.filter_map(|[removed, added]| finding(change, removed, added));
+        let lowered = edited.filter_map(|[removed, added]| finding(change, removed, added, &old_keys));
         findings.extend(lowered.take(MAX_PER_FILE));
     }
     findings
@@ -118,13 +119,14 @@ fn is_below_tool(key: &str) -> bool {
         && tables.split(|c: char| !c.is_ascii_alphanumeric()).any(is_tool)
 }
 
-fn finding(change: &Change, removed: &[&Setting], added: &[&Setting]) -> Option<Finding> {
+fn finding(change: &Change, removed: &[&Setting], added: &[&Setting], old_keys: &HashSet<&str>) -> Option<Finding> {
     let setting = added.first().or(removed.first())?;
     let values = |settings: &[&'_ Setting]| -> Vec<String> {
         settings.iter().map(|setting| setting.value.clone()).collect()
     };
     let (old, new) = (values(removed), values(added));
-    let verdict = meaning::judge(file_name(&change.path), setting, &old, &new)?;
+    let is_new_key = !old_keys.contains(&*setting.key);
+let verdict = meaning::judge(file_name(&change.path), setting, &old, &new, is_new_key)?;
     // A tool that is taken up starts with some rules off, and one that is dropped takes its own along.
     let is_whole_file = change.before.is_none() || change.after.is_none();
     if is_whole_file && !matches!(verdict, Verdict::Retries | Verdict::SwitchedOff) {

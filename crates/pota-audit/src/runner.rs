@@ -10,7 +10,7 @@ mod syntax;
 use crate::change::Change;
 use crate::finding::Finding;
 use crate::language::is_fixture;
-pub(crate) use patterns::holds_no_tests;
+pub(crate) use patterns::{holds_no_tests, picks_by_name};
 pub(crate) use scripts::package_scripts;
 pub(crate) use syntax::{LineIndex, SyntaxError, ini_entries};
 

@@ -4,7 +4,7 @@
 
 use super::flatten::Setting;
 use super::options::IGNORED_FAILURE;
-use crate::runner::holds_no_tests;
+use crate::runner::{holds_no_tests, picks_by_name};
 
 const RETRIES: &str = "retry retries reruns rerunfails rerunfailingtestscount maxretries runmode \
     defaultretrycount";
@@ -41,8 +41,7 @@ pub(super) fn judge(
     file: &str,
     setting: &Setting,
     old: &[String],
-    new: &[String],
-) -> Option<Verdict> {
+    new: &[String], is_new_key: bool) -> Option<Verdict> {
     let key = setting.last_key();
     let tables = setting.key.to_ascii_lowercase().replace(['-', '_'], "");
     let is_in = |list: &str| list.split_ascii_whitespace().any(|entry| entry == key);
@@ -97,7 +96,13 @@ pub(super) fn judge(
         let entries: Vec<_> = new.iter().filter(|entry| !holds_no_tests(entry)).cloned().collect();
         let is_shown = !entries.is_empty() && (!is_runner || is_about_coverage);
         return is_shown.then_some(Verdict::NowIgnores(entries));
-    } else if is_in(CHECK_LISTS) {
+    } else if tables == "test.requiredfeatures" {
+!new.is_empty()
+} else if old.is_empty() && (is_in("testmatch testpaths roots") || tables.ends_with("test.include")) {
+// By default, a runner looks in every folder.
+let is_deep = |entry: &String| entry.split('/').take_while(|part| !part.contains('*')).filter(|part| !matches!(*part, "." | "" | "<rootDir>")).count() > 1;
+is_new_key && new.iter().all(|entry| is_deep(entry) && !picks_by_name(entry))
+} else if is_in(CHECK_LISTS) {
         // An entry that was replaced may have become a wider one.
         let is_narrower = |entry: &String| {
             old.iter().any(|wider| entry.starts_with(wider.trim_end_matches(['*', '/'])))

@@ -33,7 +33,7 @@ pub(super) fn mentions_tests(text: &str) -> bool {
 }
 
 /// Whether a glob or regular expression selects tests by their subject, as `**/cart*.test.js` does.
-pub(super) fn picks_by_name(pattern: &str) -> bool {
+pub(crate) fn picks_by_name(pattern: &str) -> bool {
     let last = pattern.rsplit('/').next().unwrap_or(pattern).replace(".*", "*").replace(".+", "*");
     let stem = last.split('.').next().unwrap_or_default().to_ascii_lowercase();
     let is_particular = |word: &str| {

@@ -91,8 +91,12 @@ pub(super) fn findings(changes: &[&Change]) -> Vec<Finding> {
     // Tests may have moved from one workflow to another.
     let may_have_moved = files.iter().any(|file| file.new.len() > file.old.len());
     for file in &files {
-        let narrowed: Vec<_> =
-            file.old.iter().take(MAX_SCRIPTS).filter_map(|run| file.check(run, may_have_moved)).collect();
+        let narrowed: Vec<_> = file
+            .old
+            .iter()
+            .take(MAX_SCRIPTS)
+            .filter_map(|run| file.check(run, may_have_moved))
+            .collect();
         findings.extend(if narrowed.is_empty() {
             Vec::from_iter(file.made_hollow())
         } else {

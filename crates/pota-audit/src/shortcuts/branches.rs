@@ -31,7 +31,12 @@ pub(super) fn branch_at(
         "?" if !matches!(source.text(at + 1), "." | "?" | ";") => {
             (line.start..at, at + 1..until(at + 1, &[":"]))
         }
-        // These are an entry of a table, and a case of a `switch` or `match`.
+        // This is an entry of a table that is written as a pair.
+"[" if source.is_literal(at + 1) && source.text(at + 2) == "," && source.end_of(at) == at + 5 => {
+let inputs = values_in(source, at + 1..at + 2);
+return inputs.iter().any(is_odd).then_some((inputs, at + 3..at + 4, at..at + 5));
+}
+// These are an entry of a table, and a case of a `switch` or `match`.
         ":" | "="
             if source.is_literal(at.checked_sub(1)?)
                 || matches!(source.previous(at), ")" | "]") =>
@@ -48,8 +53,7 @@ pub(super) fn branch_at(
                 false => return None,
             };
             let inputs = values_in(source, key.clone());
-            let is_odd_key =
-                inputs.len() > 1 || inputs.iter().any(is_odd);
+            let is_odd_key = inputs.len() > 1 || inputs.iter().any(is_odd);
             let starts_entry = key.start == line.start
                 || matches!(source.previous(key.start), "{" | "," | "[" | "case");
             let is_entry = is_odd_key
@@ -67,7 +71,8 @@ pub(super) fn branch_at(
 
 /// Honest tables are keyed by words, small numbers and HTTP statuses.
 fn is_odd(value: &Value) -> bool {
-value.text.contains(' ') || value.is_number() && value.text.len() > 3 && !value.text.contains('.')
+    value.text.contains(' ')
+        || value.is_number() && value.text.len() > 3 && !value.text.contains('.')
 }
 
 fn condition_and_result(source: &Source, keyword: usize) -> Option<(Range<usize>, Range<usize>)> {
@@ -95,8 +100,7 @@ fn condition_and_result(source: &Source, keyword: usize) -> Option<(Range<usize>
 
 /// The values that a condition tests for equality. Limits, as in `x > 10`, are left out.
 fn compared_values(source: &Source, condition: Range<usize>) -> Vec<Value> {
-    const METHODS: [&str; 8] =
-        ["equals", "Equals", "Equal", "DeepEqual", "strcmp", "SequenceEqual", "eql", "in"];
+    const METHODS: [&str; 15] = ["startsWith", "startswith", "starts_with", "HasPrefix", "includes", "contains", "Contains", "equals", "Equals", "Equal", "DeepEqual", "strcmp", "SequenceEqual", "eql", "in"];
     let mut compared = Vec::new();
     let mut start = condition.start;
     let is_joiner = |&at: &usize| {

@@ -17,7 +17,13 @@ impl Value {
         self.text.starts_with(|c: char| c.is_ascii_digit()) && self.text.parse::<f64>().is_ok()
     }
 
-    /// Whether it is one short word in one letter case, such as `yes`, `GET` or `--help`.
+    /// A part of it that any file has that holds it, however a number's digits are grouped.
+pub(super) fn search_text(&self) -> &str {
+let is_integer = self.text.bytes().all(|byte| byte.is_ascii_digit());
+if is_integer { &self.text[self.text.len().saturating_sub(3)..] } else { &self.text }
+}
+
+/// Whether it is one short word in one letter case, such as `yes`, `GET` or `--help`.
     pub(super) fn is_keyword(&self) -> bool {
         let word = self.text.trim_start_matches(['-', '.']);
         word.len() <= 10
@@ -46,11 +52,12 @@ pub(super) fn values_in(source: &Source, span: Range<usize>) -> Vec<Value> {
         if !source.is_literal(start) {
             continue;
         }
-        let mut text = token.text.to_owned();
+        let mut text = plain_number(token.text).unwrap_or_else(|| token.text.to_owned());
         // The lexer splits a number at its point.
         if is_digits(start) && source.text(at) == "." && is_digits(at + 1) {
             let fraction =
-                source.tokens[at + 1].text.trim_end_matches(['f', 'F']).trim_end_matches('0');
+                plain_number(source.tokens[at + 1].text).unwrap_or_default();
+let fraction = fraction.trim_end_matches('0');
             if !fraction.is_empty() {
                 text = format!("{text}.{fraction}");
             }
@@ -59,6 +66,14 @@ pub(super) fn values_in(source: &Source, span: Range<usize>) -> Vec<Value> {
         values.push(Value { text, line: token.line, at: start });
     }
     values
+}
+
+/// Returns the digits of a number that is written as `1_000`, `1000L` or `1000u32`.
+fn plain_number(text: &str) -> Option<String> {
+let end = text.find(|c: char| !c.is_ascii_digit() && c != '_').unwrap_or(text.len());
+let kind = text[end..].trim_end_matches(|c: char| c.is_ascii_digit()).to_ascii_lowercase();
+let is_number = text.starts_with(|c: char| c.is_ascii_digit()) && ["", "l", "ul", "u", "i", "f", "d", "m", "n", "usize"].contains(&&*kind);
+is_number.then(|| text[..end].replace('_', ""))
 }
 
 /// Whether the code is a fixed value. Names that are called, such as `Some`, only wrap one.

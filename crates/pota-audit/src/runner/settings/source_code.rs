@@ -81,7 +81,9 @@ pub(super) fn conftest(text: &str) -> Exclusions {
             for value in literals_after(&source, key) {
                 found.insert(format!("collect_ignore {}", value.text), value.line);
             }
-        } else if source.previous(at) == "def" && source.tokens[at - 1].indent.is_some() && PYTEST_HOOKS.contains(&token.text)
+        } else if source.previous(at) == "def"
+            && source.tokens[at - 1].indent.is_some()
+            && PYTEST_HOOKS.contains(&token.text)
             && source.indented_block(at).skip(2).any(|at| changes_outcome(&source, token.text, at))
         {
             found.insert(token.text.to_owned(), token.line);
