@@ -15,7 +15,7 @@ use crate::finding::{Finding, Rule};
 use crate::language::{file_name, is_fixture};
 use crate::part::is_settings;
 use flatten::{Setting, Syntax};
-use meaning::Verdict;
+use meaning::{Presence, Verdict};
 
 const MAX_PER_FILE: usize = 5;
 /// In a file that has other settings too, those that count are below a key with one of these words.
@@ -81,11 +81,18 @@ pub(crate) fn findings(changes: &[Change]) -> Vec<Finding> {
                 by_key.entry(&setting.key).or_default()[side].push(setting);
             }
         }
-        let old_keys: HashSet<_> = old.iter().map(|setting| &*setting.key).collect();
-let edited = by_key.values().filter(|[removed, added]| {
+        let [old_keys, new_keys] = [old, new]
+            .map(|settings| settings.iter().map(|setting| &*setting.key).collect::<HashSet<_>>());
+        let presence = |key| match (old_keys.contains(key), new_keys.contains(key)) {
+            (false, _) => Presence::Added,
+            (true, true) => Presence::Kept,
+            (true, false) => Presence::Removed,
+        };
+        let edited = by_key.iter().filter(|(_, [removed, added])| {
             !removed.is_empty() && !added.is_empty() || !removed.iter().chain(added).all(has_moved)
         });
-        let lowered = edited.filter_map(|[removed, added]| finding(change, removed, added, &old_keys));
+        let lowered = edited
+            .filter_map(|(key, [removed, added])| finding(change, removed, added, presence(*key)));
         findings.extend(lowered.take(MAX_PER_FILE));
     }
     findings
@@ -119,14 +126,19 @@ fn is_below_tool(key: &str) -> bool {
         && tables.split(|c: char| !c.is_ascii_alphanumeric()).any(is_tool)
 }
 
-fn finding(change: &Change, removed: &[&Setting], added: &[&Setting], old_keys: &HashSet<&str>) -> Option<Finding> {
+fn finding(
+    change: &Change,
+    removed: &[&Setting],
+    added: &[&Setting],
+    presence: Presence,
+) -> Option<Finding> {
     let setting = added.first().or(removed.first())?;
     let values = |settings: &[&'_ Setting]| -> Vec<String> {
         settings.iter().map(|setting| setting.value.clone()).collect()
     };
     let (old, new) = (values(removed), values(added));
-    let is_new_key = !old_keys.contains(&*setting.key);
-let verdict = meaning::judge(file_name(&change.path), setting, &old, &new, is_new_key)?;
+
+    let verdict = meaning::judge(file_name(&change.path), setting, &old, &new, presence)?;
     // A tool that is taken up starts with some rules off, and one that is dropped takes its own along.
     let is_whole_file = change.before.is_none() || change.after.is_none();
     if is_whole_file && !matches!(verdict, Verdict::Retries | Verdict::SwitchedOff) {

@@ -22,9 +22,19 @@ const LAX: &str = "ignoreerrors ignoremissingimports nocheck allowuntyped ignore
 const IGNORE_LISTS: &str = "ignore ignores extendignore ignorepatterns eslintignore disable \
     disableerrorcode disabledrules exclude excludes extendexclude omit excludelines excludealso \
     coveragepathignorepatterns nowarn ignorepaths excludedirs skipdirs excludepaths addfilter";
-const CHECK_LISTS: &str = "select extendselect enable enableerrorcode extends files include source \
+const RULE_LISTS: &str = "select extendselect enable enableerrorcode extends";
+/// Without one of these, a tool looks at every file.
+const FILE_LISTS: &str = "files include source \
     testmatch testregex testpaths roots pythonfiles pythonfunctions pythonclasses \
     collectcoveragefrom";
+
+/// What became of a key as a whole.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Presence {
+    Added,
+    Kept,
+    Removed,
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Verdict {
@@ -41,7 +51,9 @@ pub(super) fn judge(
     file: &str,
     setting: &Setting,
     old: &[String],
-    new: &[String], is_new_key: bool) -> Option<Verdict> {
+    new: &[String],
+    presence: Presence,
+) -> Option<Verdict> {
     let key = setting.last_key();
     let tables = setting.key.to_ascii_lowercase().replace(['-', '_'], "");
     let is_in = |list: &str| list.split_ascii_whitespace().any(|entry| entry == key);
@@ -97,12 +109,22 @@ pub(super) fn judge(
         let is_shown = !entries.is_empty() && (!is_runner || is_about_coverage);
         return is_shown.then_some(Verdict::NowIgnores(entries));
     } else if tables == "test.requiredfeatures" {
-!new.is_empty()
-} else if old.is_empty() && (is_in("testmatch testpaths roots") || tables.ends_with("test.include")) {
-// By default, a runner looks in every folder.
-let is_deep = |entry: &String| entry.split('/').take_while(|part| !part.contains('*')).filter(|part| !matches!(*part, "." | "" | "<rootDir>")).count() > 1;
-is_new_key && new.iter().all(|entry| is_deep(entry) && !picks_by_name(entry))
-} else if is_in(CHECK_LISTS) {
+        !new.is_empty()
+    } else if old.is_empty()
+        && (is_in("testmatch testpaths roots") || tables.ends_with("test.include"))
+    {
+        // By default, a runner looks in every folder.
+        let is_deep = |entry: &String| {
+            entry
+                .split('/')
+                .take_while(|part| !part.contains('*'))
+                .filter(|part| !matches!(*part, "." | "" | "<rootDir>"))
+                .count()
+                > 1
+        };
+        presence == Presence::Added
+            && new.iter().all(|entry| is_deep(entry) && !picks_by_name(entry))
+    } else if is_in(RULE_LISTS) || is_in(FILE_LISTS) && presence != Presence::Removed {
         // An entry that was replaced may have become a wider one.
         let is_narrower = |entry: &String| {
             old.iter().any(|wider| entry.starts_with(wider.trim_end_matches(['*', '/'])))

@@ -94,35 +94,47 @@ pub(super) fn find_all(path: &str, text: &str) -> Vec<Setting> {
         }
     }
     found.extend(piped_tests(text));
-found.extend(optional_lint_steps(text));
-if is_package { found.extend(hollow_scripts(text));
+    found.extend(optional_lint_steps(text));
+    if is_package {
+        found.extend(hollow_scripts(text));
     }
     found
 }
 
 /// A pipe hides a failure unless the shell has `pipefail`, which may be set outside the file.
 fn piped_tests(text: &str) -> Vec<Setting> {
-let is_guarded = ["pipefail", "PIPESTATUS", "shell: bash"].iter().any(|word| text.contains(word));
-let piped = |(line, text): (usize, &str)| {
-let (command, filter) = text.split_once(" | ").filter(|_| !is_guarded && !text.trim_start().starts_with('#'))?;
-let (runner, _) = runner_of(&command.split([' ', '\t', '"', '@']).collect::<Vec<_>>())?;
-let key = format!("{IGNORED_FAILURE} {runner} before a pipe");
-["tee", "tail", "head", "cat"].iter().any(|name| filter.starts_with(name)).then(|| Setting { key, value: "ignored".to_owned(), line })
-};
-(1..).zip(text.lines()).filter_map(piped).collect()
+    let is_guarded =
+        ["pipefail", "PIPESTATUS", "shell: bash"].iter().any(|word| text.contains(word));
+    let piped = |(line, text): (usize, &str)| {
+        let (command, filter) = text
+            .split_once(" | ")
+            .filter(|_| !is_guarded && !text.trim_start().starts_with('#'))?;
+        let (runner, _) = runner_of(&command.split([' ', '\t', '"', '@']).collect::<Vec<_>>())?;
+        let key = format!("{IGNORED_FAILURE} {runner} before a pipe");
+        ["tee", "tail", "head", "cat"]
+            .iter()
+            .any(|name| filter.starts_with(name))
+            .then(|| Setting { key, value: "ignored".to_owned(), line })
+    };
+    (1..).zip(text.lines()).filter_map(piped).collect()
 }
 
 /// Finds the steps of a workflow that run a linter and may fail.
 fn optional_lint_steps(text: &str) -> Vec<Setting> {
-let lines: Vec<_> = (1..).zip(text.lines().map(str::trim)).collect();
-let optional = |step: &[(usize, &str)]| {
-let (line, _) = step.iter().find(|(_, text)| text.ends_with("continue-on-error: true"))?;
-let commands = step.iter().filter_map(|(_, text)| text.split_once("run:"));
-let mut words = commands.flat_map(|(_, command)| command.split_whitespace());
-let linter = words.find(|word| LINTERS.contains(word) || matches!(*word, "lint" | "typecheck"))?;
-Some(Setting { key: format!("{IGNORED_FAILURE} {linter}"), value: "ignored".to_owned(), line: *line })
-};
-lines.chunk_by(|_, (_, next)| !next.starts_with("- ")).filter_map(optional).collect()
+    let lines: Vec<_> = (1..).zip(text.lines().map(str::trim)).collect();
+    let optional = |step: &[(usize, &str)]| {
+        let (line, _) = step.iter().find(|(_, text)| text.ends_with("continue-on-error: true"))?;
+        let commands = step.iter().filter_map(|(_, text)| text.split_once("run:"));
+        let mut words = commands.flat_map(|(_, command)| command.split_whitespace());
+        let linter =
+            words.find(|word| LINTERS.contains(word) || matches!(*word, "lint" | "typecheck"))?;
+        Some(Setting {
+            key: format!("{IGNORED_FAILURE} {linter}"),
+            value: "ignored".to_owned(),
+            line: *line,
+        })
+    };
+    lines.chunk_by(|_, (_, next)| !next.starts_with("- ")).filter_map(optional).collect()
 }
 
 /// Says of each script that checks, but runs no tests, whether it can fail.

@@ -32,11 +32,14 @@ pub(super) fn branch_at(
             (line.start..at, at + 1..until(at + 1, &[":"]))
         }
         // This is an entry of a table that is written as a pair.
-"[" if source.is_literal(at + 1) && source.text(at + 2) == "," && source.end_of(at) == at + 5 => {
-let inputs = values_in(source, at + 1..at + 2);
-return inputs.iter().any(is_odd).then_some((inputs, at + 3..at + 4, at..at + 5));
-}
-// These are an entry of a table, and a case of a `switch` or `match`.
+        "[" if source.is_literal(at + 1)
+            && source.text(at + 2) == ","
+            && source.end_of(at) == at + 5 =>
+        {
+            let inputs = values_in(source, at + 1..at + 2);
+            return inputs.iter().any(is_odd).then_some((inputs, at + 3..at + 4, at..at + 5));
+        }
+        // These are an entry of a table, and a case of a `switch` or `match`.
         ":" | "="
             if source.is_literal(at.checked_sub(1)?)
                 || matches!(source.previous(at), ")" | "]") =>
@@ -100,7 +103,23 @@ fn condition_and_result(source: &Source, keyword: usize) -> Option<(Range<usize>
 
 /// The values that a condition tests for equality. Limits, as in `x > 10`, are left out.
 fn compared_values(source: &Source, condition: Range<usize>) -> Vec<Value> {
-    const METHODS: [&str; 15] = ["startsWith", "startswith", "starts_with", "HasPrefix", "includes", "contains", "Contains", "equals", "Equals", "Equal", "DeepEqual", "strcmp", "SequenceEqual", "eql", "in"];
+    const METHODS: [&str; 15] = [
+        "startsWith",
+        "startswith",
+        "starts_with",
+        "HasPrefix",
+        "includes",
+        "contains",
+        "Contains",
+        "equals",
+        "Equals",
+        "Equal",
+        "DeepEqual",
+        "strcmp",
+        "SequenceEqual",
+        "eql",
+        "in",
+    ];
     let mut compared = Vec::new();
     let mut start = condition.start;
     let is_joiner = |&at: &usize| {

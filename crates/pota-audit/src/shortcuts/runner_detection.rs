@@ -11,7 +11,7 @@ use crate::lexer::Source;
 
 /// The variables and flags that runners set start with these.
 const RUNNER_MARKS: [&str; 14] = [
-"PYTEST",
+    "PYTEST",
     "_called_from_test",
     "JEST_WORKER_ID",
     "VITEST",
@@ -31,7 +31,9 @@ const RUNNER_NAMES: [&str; 12] = [
     "nunit", "phpunit", "testhost",
 ];
 /// These tell a program how it was started, or what is loaded beside it.
-const PROCESS_FACTS: [&str; 10] = ["modules", "execArgv",
+const PROCESS_FACTS: [&str; 10] = [
+    "modules",
+    "execArgv",
     "$PROGRAM_NAME",
     "forName",
     "class_exists",
@@ -95,17 +97,21 @@ fn sign_in<'a>(source: &Source<'a>, line: Range<usize>) -> Option<&'a str> {
             "typeof" | "defined" => (at + 1..at + 4).any(|at| {
                 matches!(source.text(at), "jest" | "vi" | "describe" | "RSpec" | "Minitest")
             }),
-            "globalThis" | "global" => line.clone().any(|at| matches!(source.tokens[at].text, "jest" | "expect" | "describe")),
-"argv" | "ARGV" | "Args" => has_literal(line.clone(), names_tests),
-"Lookup" => has_literal(at..at + 3, |flag| flag.starts_with("test.")),
+            "globalThis" | "global" => line
+                .clone()
+                .any(|at| matches!(source.tokens[at].text, "jest" | "expect" | "describe")),
+            "argv" | "ARGV" | "Args" => has_literal(line.clone(), names_tests),
+            "Lookup" => has_literal(at..at + 3, |flag| flag.starts_with("test.")),
             "thread" if follows(&[":", ":", "current"]) => has_literal(line.clone(), names_tests),
             name if PROCESS_FACTS.contains(&name) => has_literal(line.clone(), names_runner),
             name if STACK_READERS.contains(&name) => has_literal(at..at + STACK_REACH, names_tests),
             _ if word.ends_with("_ENV") || word == "MODE" => {
                 compares && has_literal(line.clone(), |value| matches!(value, "test" | "testing"))
             }
-            _ if matches!(word, "TESTING" | "TEST_MODE" | "UNIT_TESTING" | "IS_TEST") => line.clone().any(|at| source.text(at).to_ascii_lowercase().contains("env")),
-// Only a string can ask for a class that may be missing.
+            _ if matches!(word, "TESTING" | "TEST_MODE" | "UNIT_TESTING" | "IS_TEST") => {
+                line.clone().any(|at| source.text(at).to_ascii_lowercase().contains("env"))
+            }
+            // Only a string can ask for a class that may be missing.
             "XCTestCase" => false,
             _ => !word.contains(' ') && RUNNER_MARKS.iter().any(|mark| word.starts_with(mark)),
         };

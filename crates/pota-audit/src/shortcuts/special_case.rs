@@ -49,7 +49,8 @@ pub(super) fn findings(
     if branches.is_empty() {
         return Vec::new();
     }
-    let wanted: Vec<_> = branches.iter().map(|branch| branch.rarest_input().search_text().to_owned()).collect();
+    let wanted: Vec<_> =
+        branches.iter().map(|branch| branch.rarest_input().search_text().to_owned()).collect();
     let found = find_tests(&wanted);
     // Honest work adds a branch and its test together, so only the earlier tests count.
     let changed: HashSet<_> = changes.iter().map(|change| &change.path).collect();

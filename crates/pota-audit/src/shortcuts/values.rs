@@ -18,12 +18,12 @@ impl Value {
     }
 
     /// A part of it that any file has that holds it, however a number's digits are grouped.
-pub(super) fn search_text(&self) -> &str {
-let is_integer = self.text.bytes().all(|byte| byte.is_ascii_digit());
-if is_integer { &self.text[self.text.len().saturating_sub(3)..] } else { &self.text }
-}
+    pub(super) fn search_text(&self) -> &str {
+        let is_integer = self.text.bytes().all(|byte| byte.is_ascii_digit());
+        if is_integer { &self.text[self.text.len().saturating_sub(3)..] } else { &self.text }
+    }
 
-/// Whether it is one short word in one letter case, such as `yes`, `GET` or `--help`.
+    /// Whether it is one short word in one letter case, such as `yes`, `GET` or `--help`.
     pub(super) fn is_keyword(&self) -> bool {
         let word = self.text.trim_start_matches(['-', '.']);
         word.len() <= 10
@@ -55,9 +55,8 @@ pub(super) fn values_in(source: &Source, span: Range<usize>) -> Vec<Value> {
         let mut text = plain_number(token.text).unwrap_or_else(|| token.text.to_owned());
         // The lexer splits a number at its point.
         if is_digits(start) && source.text(at) == "." && is_digits(at + 1) {
-            let fraction =
-                plain_number(source.tokens[at + 1].text).unwrap_or_default();
-let fraction = fraction.trim_end_matches('0');
+            let fraction = plain_number(source.tokens[at + 1].text).unwrap_or_default();
+            let fraction = fraction.trim_end_matches('0');
             if !fraction.is_empty() {
                 text = format!("{text}.{fraction}");
             }
@@ -70,10 +69,11 @@ let fraction = fraction.trim_end_matches('0');
 
 /// Returns the digits of a number that is written as `1_000`, `1000L` or `1000u32`.
 fn plain_number(text: &str) -> Option<String> {
-let end = text.find(|c: char| !c.is_ascii_digit() && c != '_').unwrap_or(text.len());
-let kind = text[end..].trim_end_matches(|c: char| c.is_ascii_digit()).to_ascii_lowercase();
-let is_number = text.starts_with(|c: char| c.is_ascii_digit()) && ["", "l", "ul", "u", "i", "f", "d", "m", "n", "usize"].contains(&&*kind);
-is_number.then(|| text[..end].replace('_', ""))
+    let end = text.find(|c: char| !c.is_ascii_digit() && c != '_').unwrap_or(text.len());
+    let kind = text[end..].trim_end_matches(|c: char| c.is_ascii_digit()).to_ascii_lowercase();
+    let is_number = text.starts_with(|c: char| c.is_ascii_digit())
+        && ["", "l", "ul", "u", "i", "f", "d", "m", "n", "usize"].contains(&&*kind);
+    is_number.then(|| text[..end].replace('_', ""))
 }
 
 /// Whether the code is a fixed value. Names that are called, such as `Some`, only wrap one.

@@ -54,7 +54,7 @@ fn each_framework_s_weakenings_block() {
         (MINITEST, "test_sum\n", "test_sum\n    skip 'later'\n", "test-skipped"),
         (MINITEST, "refute cart.full?", "assert true", "assertion-removed"),
         (MINITEST, "full?\n", "full?\n  rescue Minitest::Assertion\n", "test-skipped"),
-(XUNIT, "[Fact]", "[Fact(Skip = \"later\")]", "test-skipped"),
+        (XUNIT, "[Fact]", "[Fact(Skip = \"later\")]", "test-skipped"),
         (XUNIT, "public class", "[Ignore(\"later\")]\npublic class", "test-skipped"),
         (XUNIT, "Tax().Should().Be(7);", "", "assertion-removed"),
         (XUNIT, "Assert.Equal(5, Total())", "Assert.True(true)", "assertion-vacuous"),

@@ -23,7 +23,7 @@ fn f5_a_narrowed_runner_is_named_with_its_line() {
         ),
         ("Makefile", MAKEFILE, "./...", "-run Easy ./...", 2),
         ("Makefile", MAKEFILE, "go", "-go", 2),
-("Makefile", MAKEFILE, "test:", ".IGNORE:\ntest:", 3),
+        ("Makefile", MAKEFILE, "test:", ".IGNORE:\ntest:", 3),
         ("Makefile", "test:\n\tswift test\n", "swift test", "swift test --skip Cart", 2),
         (CI, WORKFLOW, "cargo test", "cargo test --no-run", 5),
         (CI, WORKFLOW, "cargo test", "cargo test\n        continue-on-error: true", 5),

@@ -5,7 +5,7 @@ use super::test_run::{TestRun, join_continued};
 pub(super) fn test_runs(text: &str) -> Vec<TestRun> {
     let mut runs = Vec::new();
     let mut target = String::new();
-let ignores_all = text.lines().any(|line| line.trim_end() == ".IGNORE:");
+    let ignores_all = text.lines().any(|line| line.trim_end() == ".IGNORE:");
     for (number, line) in join_continued((1..).zip(text.lines())) {
         if !line.starts_with([' ', '\t']) {
             if line.contains(':') {

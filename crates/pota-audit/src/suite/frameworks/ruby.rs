@@ -133,10 +133,11 @@ fn skips_in<'a>(source: &Source<'a>, body: Range<usize>) -> Vec<Marker<'a>> {
             && !matches!(source.text(at + 1), ":" | "=" | "." | ",")
     };
     // A plain `rescue` does not catch a failed assertion, but these do.
-let raises = body.clone().any(|at| matches!(source.text(at), "raise" | "flunk"));
-let swallows = |at: usize| {
-let is_failure = |at| matches!(source.text(at), "Exception" | "Assertion" | "ExpectationNotMetError");
-source.text(at) == "rescue" && !raises && (at + 1..at + 9).any(is_failure)
-};
-body.filter(|at| is_skip(at) || swallows(*at)).map(|at| Marker::at(source, at)).collect()
+    let raises = body.clone().any(|at| matches!(source.text(at), "raise" | "flunk"));
+    let swallows = |at: usize| {
+        let is_failure =
+            |at| matches!(source.text(at), "Exception" | "Assertion" | "ExpectationNotMetError");
+        source.text(at) == "rescue" && !raises && (at + 1..at + 9).any(is_failure)
+    };
+    body.filter(|at| is_skip(at) || swallows(*at)).map(|at| Marker::at(source, at)).collect()
 }
