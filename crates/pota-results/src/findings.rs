@@ -109,7 +109,10 @@ impl Check<'_> {
         findings
     }
 
-    fn after_failure(mut self, Runs { mut printed, recorded, mut reported, .. }: Runs) -> Findings {
+    fn after_failure(
+        mut self,
+        Runs { mut printed, mut recorded, mut reported, .. }: Runs,
+    ) -> Findings {
         if self.has_word(&["test", "t", "nextest"]) && !self.output.uncompiled.is_empty() {
             let mut run = TestRun::new(Runner::Cargo);
             self.output.uncompiled.sort_unstable();
@@ -117,6 +120,16 @@ impl Check<'_> {
             self.output.uncompiled.iter().for_each(|package| run.add_load_error(package));
             run.mark_partial();
             printed.push(run);
+        }
+        // If the check's own runner lost its recorder, a run that its tests start is recorded in its
+        // place. The output then sums up a run, and names none of the failures that were recorded.
+        if !self.output.summaries.is_empty() {
+            let count = recorded.len();
+            recorded.retain(|run| {
+                let failed = run.tests.iter().filter(|test| test.status == TestStatus::Failed);
+                !run.has_failed() || failed.take(20).any(|test| self.text.contains(&test.name))
+            });
+            self.has_gaps |= recorded.len() < count;
         }
         let has_skipped_a_module = self.evidence.has_several_modules
             && !self.is_covered

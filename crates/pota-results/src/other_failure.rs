@@ -75,7 +75,11 @@ fn is_failure(line: &str) -> bool {
     if REPETITIONS.iter().any(|words| line.contains(words)) {
         return false;
     }
-    let first_word = line.split(' ').next().unwrap_or(line);
+    let (first_word, rest) = line.split_once(' ').unwrap_or((line, ""));
+    // With `-qq`, pytest's list of failed tests has no summary below it.
+    if matches!(first_word, "FAILED" | "ERROR") && rest.contains(".py::") {
+        return false;
+    }
     STARTS.iter().any(|start| line.starts_with(start))
         || first_word.ends_with("Error:")
         || first_word.ends_with("Exception:")
