@@ -224,11 +224,11 @@ impl Check<'_> {
         if TestCounter::of(argv, others).has_run_a_test() {
             return None;
         }
-        let is_only_built = self.has_word(&["cargo"]) && self.has_word(&["--no-run"])
-            || self
-                .text
-                .lines()
-                .any(|line| line.starts_with("  Executable ") && line.ends_with(')'));
+        // `cargo bench --no-run` prints the same, and is meant only to build.
+        let is_only_built =
+            [&["cargo"], &["test"], &["--no-run"]].iter().all(|word| self.has_word(*word))
+                || self.text.contains("Finished `test` profile")
+                    && self.text.contains("\n  Executable ");
         let stated = TestCounter::of(argv, self.text.lines()).into_no_tests_line();
         stated.or_else(|| (!runs.is_empty() || is_only_built).then(|| "no test ran".to_owned()))
     }

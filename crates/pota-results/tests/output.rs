@@ -197,3 +197,26 @@ fn a_failure_beside_the_known_ones_is_noticed() {
     }
     assert!(read(1, "the totals differ").has_other_failure);
 }
+
+#[test]
+fn building_benchmarks_is_no_run_without_tests() {
+    let built =
+        |profile| format!("    Finished `{profile}` profile\n  Executable a.rs (target/deps/a-1)");
+    assert!(found_none(&built("test")));
+    assert!(!found_none(&built("bench")));
+}
+
+#[test]
+fn a_record_whose_failures_the_output_does_not_name_is_not_the_checks_own() {
+    let record = r#"{"runner": "pytest", "folder": "/home/dev/shop", "state": "complete", "tests": [
+        {"titles": ["test_inner"], "name": "test_inner", "status": "failed", "is_load_error": false}]}"#;
+    let evidence = Evidence {
+        exit_code: Some(1),
+        output: "FAILED test_a.py::test_outer\n1 failed in 0.01s".into(),
+        records: vec![record.into()],
+        ..Evidence::default()
+    };
+    let findings = pota_results::read(&evidence, &Place::new("/home/dev/shop".into(), None));
+    assert_eq!(findings.failing_tests, ["test_a.py::test_outer"]);
+    assert!(!findings.tests.unwrap().is_complete);
+}
