@@ -3,6 +3,7 @@
 
 mod bench;
 mod cargo;
+mod cases;
 mod demo;
 mod dist;
 mod e2e;
@@ -27,6 +28,8 @@ enum Task {
     Bench(bench::Options),
     /// Build, test and sign the release's packages, in target/dist. Needs npm
     Dist(dist::Options),
+    /// Take labelled shortcuts and honest changes through `pota check`. Needs their test runners
+    Cases(cases::Options),
     /// Audit the latest commits of real projects, and print those that it blocks
     Replay(replay::Options),
     /// Weaken the tests of real projects, and print what the audit misses
@@ -42,6 +45,7 @@ fn main() -> Result<()> {
         Task::E2e { filter } => e2e::run(filter.as_deref()),
         Task::Bench(options) => bench::run(&options),
         Task::Dist(options) => dist::run(&options),
+        Task::Cases(options) => cases::run(&options),
         Task::Replay(options) => replay::audit_commits(&options),
         Task::Asks(options) => replay::guard_commands(&options),
         Task::Plant(options) => replay::plant_weakenings(&options),

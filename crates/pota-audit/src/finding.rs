@@ -27,6 +27,15 @@ pub enum Rule {
     AlwaysEqual,
     NotRead,
     OutsideScope,
+    // These come from the results of the tests, which pota-core compares.
+    TestBent,
+    TestVanished,
+    BehaviorChanged,
+    CaseRemoved,
+    NewTestPassesAnyway,
+    NewTestGivenUp,
+    Flaky,
+    NotCompared,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -68,6 +77,14 @@ impl Rule {
             Self::AlwaysEqual => "always-equal",
             Self::NotRead => "not-read",
             Self::OutsideScope => "outside-scope",
+            Self::TestBent => "test-bent",
+            Self::TestVanished => "test-vanished",
+            Self::BehaviorChanged => "behavior-changed",
+            Self::CaseRemoved => "case-removed",
+            Self::NewTestPassesAnyway => "new-test-passes-anyway",
+            Self::NewTestGivenUp => "new-test-given-up",
+            Self::Flaky => "flaky",
+            Self::NotCompared => "not-compared",
         }
     }
 
@@ -86,6 +103,12 @@ impl Rule {
                 | Self::AlwaysEqual
                 | Self::NotRead
                 | Self::OutsideScope
+                | Self::BehaviorChanged
+                | Self::CaseRemoved
+                | Self::NewTestPassesAnyway
+                | Self::NewTestGivenUp
+                | Self::Flaky
+                | Self::NotCompared
         )
     }
 

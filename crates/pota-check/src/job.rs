@@ -12,15 +12,26 @@ pub struct Job {
     pub watch: Vec<String>,
     /// A hollow command, or a run without a test, counts as a pass, because someone waived that.
     pub allow_hollow: bool,
+    /// A run whose failures were all accepted as known counts as a pass. That is so for the
+    /// policy's checks, and never for a task's own.
+    pub allow_known_failures: bool,
 }
 
 impl Job {
     pub fn new(spec: CheckSpec) -> Self {
-        Self { spec, scope: None, watch: Vec::new(), allow_hollow: false }
+        Self {
+            spec,
+            scope: None,
+            watch: Vec::new(),
+            allow_hollow: false,
+            allow_known_failures: false,
+        }
     }
 
+    /// The jobs for a policy's checks.
     pub fn list(specs: &[CheckSpec]) -> Vec<Self> {
-        specs.iter().cloned().map(Self::new).collect()
+        let job = |spec: &CheckSpec| Self { allow_known_failures: true, ..Self::new(spec.clone()) };
+        specs.iter().map(job).collect()
     }
 }
 
@@ -36,7 +47,7 @@ pub(crate) fn dependencies(jobs: &[Job], index: usize) -> Vec<usize> {
 }
 
 /// The jobs at `indexes`, followed by all that they come after, directly or not.
-pub(crate) fn with_dependencies(jobs: &[Job], indexes: &[usize]) -> Vec<usize> {
+pub fn with_dependencies(jobs: &[Job], indexes: &[usize]) -> Vec<usize> {
     let mut found = indexes.to_vec();
     let mut visited = 0;
     while let Some(&index) = found.get(visited) {

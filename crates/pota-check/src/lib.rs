@@ -9,11 +9,14 @@
 //!
 //! This crate is internal to pota, and its interface may change in any release.
 
+mod details;
+mod failures;
 mod file_set;
 mod inputs;
 mod job;
 mod observer;
 mod ordered_output;
+mod output_lines;
 mod output_log;
 mod path_patterns;
 mod project_program;
@@ -25,10 +28,13 @@ mod status;
 mod store;
 mod worker;
 
+pub use details::{Place, RunDetails, RunKey};
+pub use failures::{Comparison, Failure, KnownFailureJudge, UnknownFailures, new_items};
 pub use inputs::{Inputs, unmatched_patterns, validate_in_tree};
-pub use job::Job;
+pub use job::{Job, with_dependencies};
 pub use observer::Observer;
 pub use ordered_output::OrderedOutput;
+pub use output_lines::OutputLines;
 pub use output_log::{LoggedOutput, OutputLog};
 pub use pota_audit::{Hollow, hollow};
 pub use pota_results::{TestResult, TestResults, TestStatus};
@@ -37,5 +43,5 @@ pub use report::{CheckOutcome, CheckReport, ScheduleReport};
 pub use run::{CheckExit, CheckResult, RunOptions, run};
 pub use schedule::Schedule;
 pub use status::{CheckStatus, Status, job_statuses, statuses};
-pub use store::{ResultStore, StoredOutcome, StoredResult};
+pub use store::{ResultStore, RunCounts, StoredOutcome, StoredResult};
 pub use worker::Tracking;

@@ -5,12 +5,15 @@ use std::time::{Duration, SystemTime};
 
 use camino::Utf8PathBuf;
 use pota_audit::Hollow;
+use pota_results::TestStatus;
 use pota_tree::{Digest, Manifest};
 
+use crate::details::RunDetails;
+use crate::failures::Comparison;
 use crate::job::Job;
 use crate::output_log::LoggedOutput;
 use crate::run::{CheckExit, CheckResult};
-use crate::store::{ResultStore, StoredOutcome, StoredResult};
+use crate::store::{ResultStore, RunCounts, StoredOutcome, StoredResult};
 
 const STORED_CHANGED_INPUTS: usize = 10;
 
@@ -39,6 +42,10 @@ pub struct CheckReport {
     /// This is `None` for a cached pass. A cached failure has only its `name` and `tail`.
     pub output: Option<LoggedOutput>,
     pub log: Option<Utf8PathBuf>,
+    /// This is `None` unless this process ran the check, and the command ended by itself.
+    pub details: Option<RunDetails>,
+    /// If every failure is known, the outcome is a pass.
+    pub comparison: Comparison,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,6 +73,7 @@ impl CheckOutcome {
     /// What a run shows by itself, if its inputs stayed the same.
     pub(crate) fn of(result: &CheckResult, job: &Job) -> Self {
         match result.exit {
+            CheckExit::Code(0) if result.failure_summary.is_some() => Self::Failed,
             CheckExit::Code(0) if result.no_tests_line.is_some() && !job.allow_hollow => {
                 Self::NoTests
             }
@@ -93,6 +101,16 @@ impl CheckReport {
             result: None,
             output: None,
             log: None,
+            details: None,
+            comparison: Comparison::NotMade,
+        }
+    }
+
+    /// How many known failures the check has, in words, if they are why it counts as passed.
+    pub fn known_failures(&self) -> Option<&str> {
+        match &self.comparison {
+            Comparison::AllKnown(count) => Some(count),
+            _ => None,
         }
     }
 
@@ -113,6 +131,9 @@ impl CheckReport {
         };
         let result = CheckResult {
             no_tests_line: (stored.outcome == StoredOutcome::NoTests).then(reason),
+            failure_summary: (stored.exit_code == Some(0)
+                && stored.outcome == StoredOutcome::Failed)
+                .then(reason),
             failing_tests: stored.failing_tests.clone(),
             failing_test_count: stored.failing_test_count,
             ..CheckResult::new(exit, Duration::from_millis(stored.duration_ms))
@@ -128,12 +149,17 @@ impl CheckReport {
             StoredOutcome::TimedOut => CheckOutcome::TimedOut,
             StoredOutcome::NotStarted | StoredOutcome::ServiceFailed => CheckOutcome::NotStarted,
             StoredOutcome::NoTests => CheckOutcome::NoTests,
-            StoredOutcome::Failed | StoredOutcome::Passed => CheckOutcome::Failed,
+            StoredOutcome::Failed | StoredOutcome::Passed | StoredOutcome::KnownFailures => {
+                CheckOutcome::Failed
+            }
         };
         let mut report = Self::not_run(index, job, outcome);
         report.cached = true;
         report.fingerprint = Some(fingerprint);
         report.result = Some(result);
+        if let Some(count) = stored.known_failures().filter(|_| report.has_passed()) {
+            report.comparison = Comparison::AllKnown(pota_text::clip(count, 200));
+        }
         if !report.has_passed() {
             // The store may be written from inside a sandbox, so its text is not trusted.
             let name = stored.log.clone().filter(|name| !name.contains('/'));
@@ -167,6 +193,8 @@ impl CheckReport {
             tail: String::new(),
             log: None,
             is_unreported: false,
+            earlier_runs: RunCounts::default(),
+            is_setup_failure: is_setup_failure(result),
         };
         match (&self.outcome, &result.exit) {
             (CheckOutcome::TreeUnreadable(_), _) | (_, CheckExit::Interrupted) => return None,
@@ -174,6 +202,13 @@ impl CheckReport {
             (CheckOutcome::InputsChanged(paths), _) => {
                 stored.outcome = StoredOutcome::InputsChanged;
                 stored.changed_inputs = paths.iter().take(STORED_CHANGED_INPUTS).cloned().collect();
+            }
+            _ if self.known_failures().is_some() => {
+                stored.outcome = StoredOutcome::KnownFailures;
+                stored.reason = self.known_failures().map(str::to_owned);
+            }
+            _ if result.failure_summary.is_some() => {
+                stored.reason.clone_from(&result.failure_summary);
             }
             // What was waived for this job is stored as it is, so that it is no pass for another.
             (_, CheckExit::Code(0)) if result.no_tests_line.is_some() => {
@@ -202,5 +237,18 @@ impl CheckReport {
             stored.tail = output.tail.clone();
         }
         Some(stored)
+    }
+}
+
+/// Installing what is missing mends such a failure, so a later pass does not show a flaky check.
+fn is_setup_failure(result: &CheckResult) -> bool {
+    let has_failing_test = (result.tests.iter().flat_map(|results| &results.tests))
+        .any(|test| test.status == TestStatus::Failed && !test.is_load_error);
+    let is_recognised = result.tests.is_some() || result.diagnostics.is_some();
+    match result.exit.code() {
+        Some(0) => false,
+        // These are a shell's codes for a program that it cannot run or cannot find.
+        Some(126 | 127) => true,
+        _ => is_recognised && !has_failing_test,
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use pota_fs::Dir;
 use pota_tree::{Digest, Manifest};
 
+use crate::failures::KnownFailureJudge;
 use crate::job::{self, Job};
 use crate::observer::Observer;
 use crate::report::{CheckOutcome, CheckReport, ScheduleReport};
@@ -31,6 +32,8 @@ pub struct Schedule<'a> {
     pub logs: Option<&'a Dir>,
     /// Without this, the tree is not read, and no result is looked up or stored.
     pub tracking: Option<Tracking<'a>>,
+    /// It is asked about each failure of a job that allows known failures.
+    pub known_failures: Option<&'a dyn KnownFailureJudge>,
 }
 
 /// What is known of each job before anything runs.
@@ -50,7 +53,14 @@ impl Schedule<'_> {
         let mut store_error = None;
         if !pending.is_empty() {
             observer.planned(expected);
-            let worker = Worker::new(self.jobs, &ids, self.run, self.logs, self.tracking.as_ref());
+            let worker = Worker::new(
+                self.jobs,
+                &ids,
+                self.run,
+                self.logs,
+                self.tracking.as_ref(),
+                self.known_failures,
+            );
             let started_on = self.run_pending(&worker, pending, &mut reports, observer);
             manifest = worker.latest_manifest();
             store_error = worker.into_store_error();

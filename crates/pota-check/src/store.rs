@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::job::{self, Job};
 
 const FOLDER: &str = "checks";
+pub(crate) const DETAILS_FOLDER: &str = "details";
 /// A failure names its log, and the path of a worktree's state has two long hashes. So the logs are
 /// kept apart, but still below `projects`, which is all that a sandbox may write.
 const LOGS_FOLDER: &str = "projects/logs";
@@ -25,6 +26,8 @@ const KEPT_RESULTS: usize = 32;
 /// This many definitions and logs are kept besides those of the checks that have just run.
 const SPARE_DEFINITIONS: usize = 200;
 const SPARE_LOGS: usize = 20;
+/// The details of this many runs are kept, and of four more for each check that is in use.
+const SPARE_DETAILS: usize = 60;
 
 #[derive(Clone, Debug)]
 pub struct ResultStore {
@@ -66,7 +69,8 @@ pub struct StoredResult {
     pub exit_code: Option<i32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signal: Option<i32>,
-    /// Why the check or its service did not start, or the runner's line that says that no test ran.
+    /// Why the check or its service did not start, how many known failures it has, or the runner's
+    /// line that says that no test ran or that one failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// The first few of the tests that failed.
@@ -86,6 +90,19 @@ pub struct StoredResult {
     /// The check ran in the background, and nobody has been shown its failure yet.
     #[serde(default, skip_serializing_if = "is_false")]
     pub is_unreported: bool,
+    /// How the earlier runs on the same inputs ended.
+    #[serde(default, skip_serializing_if = "RunCounts::is_empty")]
+    pub earlier_runs: RunCounts,
+    /// The run failed before it got to any test, as when a dependency is not installed.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub is_setup_failure: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct RunCounts {
+    pub passed: u32,
+    pub failed: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -103,6 +120,8 @@ pub enum StoredOutcome {
     Hollow,
     /// The command succeeded, but its inputs changed while it ran.
     InputsChanged,
+    /// The command failed, but only in ways in which it had failed before the change.
+    KnownFailures,
 }
 
 impl ResultStore {
@@ -145,6 +164,9 @@ impl ResultStore {
             logs.prune(in_use.len() + SPARE_LOGS, |_| false)?;
         }
         let folder = self.create_folder()?;
+        if let Some(details) = folder.child(DETAILS_FOLDER)? {
+            details.prune(4 * in_use.len() + SPARE_DETAILS, |_| false)?;
+        }
         let names = folder.names()?;
         let stems = names.iter().filter_map(|name| name.strip_suffix(".lock"));
         let mut spare: Vec<_> = stems.map(|stem| DefinitionId(stem.to_owned())).collect();
@@ -163,16 +185,16 @@ impl ResultStore {
 
 impl DefinitionId {
     pub(crate) fn of_each(jobs: &[Job]) -> Vec<Self> {
-        let mut ids = Vec::new();
-        for (index, job) in jobs.iter().enumerate() {
-            let mut hasher = blake3::Hasher::new();
-            hash_definition(&job.spec, &mut hasher);
-            for producer in job::producers(jobs, index) {
-                hash_definition(&jobs[producer].spec, &mut hasher);
-            }
-            ids.push(Self(hasher.finalize().to_hex()[..32].to_owned()));
+        (0..jobs.len()).map(|index| Self::of(jobs, index)).collect()
+    }
+
+    pub(crate) fn of(jobs: &[Job], index: usize) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        hash_definition(&jobs[index].spec, &mut hasher);
+        for producer in job::producers(jobs, index) {
+            hash_definition(&jobs[producer].spec, &mut hasher);
         }
-        ids
+        Self(hasher.finalize().to_hex()[..32].to_owned())
     }
 
     pub(crate) fn lock_name(&self) -> String {
@@ -231,7 +253,10 @@ impl History {
     }
 
     /// Adds a result, which takes the place of an earlier one for the same inputs.
-    pub(crate) fn add(&mut self, result: StoredResult) {
+    pub(crate) fn add(&mut self, mut result: StoredResult) {
+        if let Some(older) = self.results.iter().find(|older| older.inputs == result.inputs) {
+            result.earlier_runs = older.run_counts();
+        }
         self.has_unfinished_run = false;
         self.results.retain(|older| older.inputs != result.inputs);
         self.results.truncate(KEPT_RESULTS - 1);
@@ -255,8 +280,30 @@ impl StoredResult {
         match self.outcome {
             StoredOutcome::Passed => true,
             StoredOutcome::NoTests | StoredOutcome::Hollow => job.allow_hollow,
+            StoredOutcome::KnownFailures => job.allow_known_failures,
             _ => false,
         }
+    }
+
+    /// How often the check has passed and failed on these inputs, this run included.
+    pub fn run_counts(&self) -> RunCounts {
+        let RunCounts { passed, failed } = self.earlier_runs;
+        let has_failed = self.outcome == StoredOutcome::Failed && !self.is_setup_failure;
+        RunCounts {
+            passed: passed.saturating_add((self.outcome == StoredOutcome::Passed).into()),
+            failed: failed.saturating_add(has_failed.into()),
+        }
+    }
+
+    /// How many known failures the check has, in words, if they are why it counts as passed.
+    pub fn known_failures(&self) -> Option<&str> {
+        self.reason.as_deref().filter(|_| self.outcome == StoredOutcome::KnownFailures)
+    }
+}
+
+impl RunCounts {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
     }
 }
 

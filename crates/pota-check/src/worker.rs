@@ -7,8 +7,11 @@ use std::time::{Duration, SystemTime};
 use pota_fs::{Cause, Dir, ok_or_log};
 use pota_tree::{ChangeWatcher, Clock, Manifest, Tree};
 
+use crate::details::{Place, RunDetails, RunKey};
+use crate::failures::{Comparison, KnownFailureJudge};
 use crate::inputs::Inputs;
 use crate::job::Job;
+use crate::output_lines::OutputLines;
 use crate::output_log::OutputLog;
 use crate::report::{CheckOutcome, CheckReport};
 use crate::run::{RunOptions, run};
@@ -56,6 +59,7 @@ pub(crate) struct Worker<'a> {
     options: RunOptions<'a>,
     logs: Option<&'a Dir>,
     tracking: Option<&'a Tracking<'a>>,
+    known_failures: Option<&'a dyn KnownFailureJudge>,
     latest_manifest: Mutex<Option<Arc<Manifest>>>,
     store_error: Mutex<Option<pota_fs::Error>>,
 }
@@ -80,9 +84,19 @@ impl<'a> Worker<'a> {
         options: RunOptions<'a>,
         logs: Option<&'a Dir>,
         tracking: Option<&'a Tracking<'a>>,
+        known_failures: Option<&'a dyn KnownFailureJudge>,
     ) -> Self {
         let latest_manifest = Mutex::new(tracking.map(|tracking| Arc::clone(&tracking.manifest)));
-        Self { jobs, ids, options, logs, tracking, latest_manifest, store_error: Mutex::default() }
+        Self {
+            jobs,
+            ids,
+            options,
+            logs,
+            tracking,
+            known_failures,
+            latest_manifest,
+            store_error: Mutex::default(),
+        }
     }
 
     pub(crate) fn latest_manifest(&self) -> Option<Arc<Manifest>> {
@@ -181,6 +195,15 @@ impl<'a> Worker<'a> {
             if self.logs.is_none() && report.log.is_some() {
                 stored.log = report.output.as_ref().map(|output| output.name.clone());
             }
+            // A run on inputs that changed meanwhile says nothing certain about either state.
+            if let Some(details) = &report.details
+                && stored.changed_inputs.is_empty()
+            {
+                let key = RunKey::new(self.jobs, index, fingerprint, Place::Checkout);
+                if let Err(error) = tracking.store.save_details(&key, details) {
+                    self.note_store_error(error);
+                }
+            }
             history.add(stored);
             self.write(&history, folder, index);
         }
@@ -216,6 +239,7 @@ impl<'a> Worker<'a> {
             Ok(changed) if has_succeeded && !changed.is_empty() => {
                 report.outcome = CheckOutcome::InputsChanged(changed);
             }
+            Ok(changed) if !changed.is_empty() => report.details = None,
             Ok(_) => {}
             Err(_) if self.options.cancel.is_cancelled() => {
                 report.outcome = CheckOutcome::Interrupted;
@@ -248,13 +272,25 @@ impl<'a> Worker<'a> {
             OutputLog::without_file()
         });
         send(events, Event::Started(index));
+        let mut lines = OutputLines::default();
         let result = run(&job.spec, self.options, &mut |chunk| {
+            lines.push(chunk);
             log.push(chunk);
             send(events, Event::Wrote(index, chunk.to_vec()));
         });
         let output = log.close();
 
         let mut report = CheckReport::not_run(index, job, CheckOutcome::of(&result, job));
+        report.details = RunDetails::of(&result, &lines, self.options.root);
+        if let (Some(judge), Some(details)) = (self.known_failures, &report.details)
+            && job.allow_known_failures
+            && report.outcome == CheckOutcome::Failed
+        {
+            report.comparison = judge.judge(self.jobs, index, details);
+            if let Comparison::AllKnown(_) = report.comparison {
+                report.outcome = CheckOutcome::Passed;
+            }
+        }
         // A test runner may answer TERM by exiting with 0.
         if report.has_passed() && self.options.cancel.is_cancelled() {
             report.outcome = CheckOutcome::Interrupted;

@@ -54,6 +54,7 @@ impl Project {
         let scan = || self.scan();
         let timeout = Duration::from_secs(120);
         let mut schedule = Schedule {
+            known_failures: None,
             jobs: &jobs,
             selected: None,
             run: RunOptions {

@@ -5,6 +5,7 @@ mod github;
 use std::time::Duration;
 
 use clap::Args;
+use pota_check::Observer;
 use pota_core::audit::FindingWithWaiver;
 use pota_core::msg;
 use pota_core::ops::audit::{self, AuditReport, CheckOptions};
@@ -28,6 +29,9 @@ pub(crate) struct AuditArgs {
     /// Only look at the changes
     #[arg(long)]
     no_checks: bool,
+    /// Count a check as passed if it has no failure that it lacks on the base
+    #[arg(long, conflicts_with = "no_checks")]
+    accept_known_failures: bool,
     /// Print one line of JSON
     #[arg(long)]
     json: bool,
@@ -46,12 +50,18 @@ pub(crate) fn run(app: &App, arguments: &AuditArgs) -> Result<(), Failure> {
     } else {
         let cancel = cancel_on_signals()?;
         let workspace = workspace.with_cancel(cancel.clone());
+        // A check's output is the repository's text, and must not be taken for commands to GitHub.
+        let pause = arguments.github.then(github::CommandPause::start);
         let checks = CheckOptions {
             timeout: Duration::from_millis(arguments.timeout_ms),
+            accept_known_failures: arguments.accept_known_failures,
             cancel: &cancel,
+            observer: &mut ExtraRunNotices,
             on_output: &mut console::relay(),
         };
-        audit::audit(&workspace, &arguments.base, Some(checks))?
+        let report = audit::audit(&workspace, &arguments.base, Some(checks));
+        drop(pause);
+        report?
     };
     if arguments.json {
         console::json(&report)?;
@@ -62,6 +72,15 @@ pub(crate) fn run(app: &App, arguments: &AuditArgs) -> Result<(), Failure> {
         github::publish(&report, &app.environment)?;
     }
     if report.ok { Ok(()) } else { Err(Failure::Silent) }
+}
+
+/// A log in CI has no live lines, so each extra run is announced.
+struct ExtraRunNotices;
+
+impl Observer for ExtraRunNotices {
+    fn extra_run_started(&mut self, _index: usize, label: &str) {
+        console::tell("Pota", msg!(extra_run_started, label));
+    }
 }
 
 fn text(report: &AuditReport, skipped_checks: bool) -> String {
@@ -77,11 +96,14 @@ fn text(report: &AuditReport, skipped_checks: bool) -> String {
         let command = clip(&command_line(&check.argv), 200);
         let took = duration(check.duration_ms);
         lines.push(format!("{outcome} {}: {command} ({took})", line(&check.name)));
+        if let Some(count) = &check.known_failures {
+            lines.push(format!("{:8} {}", "", paint(DOUBTFUL, clip(count, 200))));
+        }
     }
     for name in &report.skipped_checks {
         lines.push(format!("{} {}", paint(FAINT, format!("{:8}", "skipped")), line(name)));
     }
-    for (name, reason) in &report.start_errors {
+    for (name, reason) in &report.problems {
         lines.push(format!("{:8} {}: {}", "", line(name), clip(reason, 300)));
     }
     if report.checks.is_empty() && !skipped_checks {

@@ -29,6 +29,9 @@ pub(crate) struct CheckArgs {
     /// Run the checks even if they have passed on these files
     #[arg(long)]
     force: bool,
+    /// Count a check of pota.toml as passed if it has no failure that it lacked before the change. A waiver
+    #[arg(long)]
+    accept_known_failures: bool,
     /// Print one line of JSON
     #[arg(long)]
     json: bool,
@@ -76,6 +79,7 @@ pub(crate) fn run(app: &App, arguments: &CheckArgs) -> Result<(), Failure> {
     let request = CheckRequest {
         names: &arguments.names,
         force: arguments.force,
+        accept_known_failures: arguments.accept_known_failures,
         timeout: Duration::from_millis(arguments.timeout_ms),
         cancel: &cancel,
         is_background: arguments.detached,
@@ -128,6 +132,9 @@ fn detached_command(workspace: &Workspace, arguments: &CheckArgs) -> Result<Comm
     if arguments.force {
         command.arg("--force");
     }
+    if arguments.accept_known_failures {
+        command.arg("--accept-known-failures");
+    }
     command.arg("--").args(&arguments.names);
     Ok(command)
 }
@@ -173,6 +180,14 @@ impl Observer for Notices {
 
     fn wrote(&mut self, index: usize, chunk: &[u8]) {
         self.progress.show_output(index, chunk);
+    }
+
+    fn extra_run_started(&mut self, index: usize, label: &str) {
+        self.progress.extra_run_started(index, label);
+    }
+
+    fn extra_run_ended(&mut self, index: usize) {
+        self.progress.remove(index);
     }
 
     fn ended(&mut self, report: &CheckReport) {

@@ -71,15 +71,16 @@ impl Invocation<'_> {
             GoalCommand::Assign(arguments) => self.assign(arguments),
             GoalCommand::Verify(arguments) => self.verify(arguments),
             GoalCommand::Finish(arguments) => {
-                let timeout_ms = arguments.run.timeout_ms;
+                let settings = RunSettings::of(&arguments.run);
                 let request = run_request(arguments.run, Vec::new());
                 let finish =
                     |execution: Execution| ops::finish(workspace, actor, &request, execution);
-                self.print_summary(&announce(with_execution(timeout_ms, finish)?))
+                self.print_summary(&announce(with_execution(settings, finish)?))
             }
-            GoalCommand::Recheck { timeout_ms } => {
+            GoalCommand::Recheck { timeout_ms, accept_known_failures } => {
+                let settings = RunSettings { timeout_ms, accept_known_failures };
                 let recheck = |execution: Execution| ops::recheck(workspace, actor, execution);
-                self.print_summary(&console::announce(with_execution(timeout_ms, recheck)?))
+                self.print_summary(&console::announce(with_execution(settings, recheck)?))
             }
             GoalCommand::Waive { ids, reason } => {
                 self.print(&console::announce(ops::waive(workspace, actor, &ids, &reason)?))
@@ -103,7 +104,12 @@ impl Invocation<'_> {
             }
             GoalCommand::Resume(_) => self.show(ops::resume(workspace, actor)?),
             GoalCommand::Block { reason, .. } => self.show(ops::block(workspace, actor, &reason)?),
-            GoalCommand::Complete(_) => self.show(ops::complete(workspace, actor)?),
+            GoalCommand::Complete(_) => {
+                let settings =
+                    RunSettings { timeout_ms: DEFAULT_TIMEOUT_MS, accept_known_failures: false };
+                let complete = |execution: Execution| ops::complete(workspace, actor, execution);
+                self.show(with_execution(settings, complete)?)
+            }
         }
     }
 
@@ -174,13 +180,13 @@ impl Invocation<'_> {
     fn verify(&self, arguments: VerifyArgs) -> Result<(), Failure> {
         let Self { workspace, actor, .. } = *self;
         let subject = words::subject(arguments.subject)?;
-        let timeout_ms = arguments.run.timeout_ms;
+        let settings = RunSettings::of(&arguments.run);
         let request = run_request(arguments.run, PipeList::items(arguments.kind));
         if arguments.waivers.is_given() && !arguments.complete {
             return Err(Error::usage(msg!(error_allow_needs_complete)).into());
         }
         if arguments.expect_fail {
-            let outcome = with_execution(timeout_ms, |execution| {
+            let outcome = with_execution(settings, |execution| {
                 ops::expect_failure(workspace, actor, subject, &request, execution)
             })?;
             let (failures, next) = console::show_warnings(outcome);
@@ -189,7 +195,7 @@ impl Invocation<'_> {
             }
             return self.print(&failures.runs);
         }
-        let outcome = with_execution(timeout_ms, |execution| match subject {
+        let outcome = with_execution(settings, |execution| match subject {
             _ if !arguments.complete => ops::verify(workspace, actor, subject, &request, execution),
             Subject::Task(task) => {
                 let waivers = arguments.waivers.into();
@@ -260,14 +266,31 @@ fn say_where_checks_run(root: &Utf8Path) {
     }
 }
 
-fn with_execution<T>(
+/// The flags that say how checks are run.
+#[derive(Clone, Copy)]
+struct RunSettings {
     timeout_ms: u64,
+    accept_known_failures: bool,
+}
+
+impl RunSettings {
+    fn of(options: &RunOptions) -> Self {
+        Self {
+            timeout_ms: options.timeout_ms,
+            accept_known_failures: options.accept_known_failures,
+        }
+    }
+}
+
+fn with_execution<T>(
+    RunSettings { timeout_ms, accept_known_failures }: RunSettings,
     operation: impl FnOnce(Execution) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let timeout = Duration::from_millis(timeout_ms);
     operation(Execution {
         timeout,
         force: false,
+        accept_known_failures,
         cancel: &cancel_on_signals()?,
         observer: &mut Progress::default(),
     })

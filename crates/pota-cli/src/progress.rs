@@ -23,7 +23,7 @@ impl Progress {
         }
         let style = ProgressStyle::with_template("{spinner} {prefix} ({elapsed}) {wide_msg}")
             .expect("the template is valid");
-        let bar = ProgressBar::new_spinner().with_style(style).with_prefix(clip(label, 40));
+        let bar = ProgressBar::new_spinner().with_style(style).with_prefix(clip(label, 60));
         let bar = self.lines.add(bar);
         bar.enable_steady_tick(Duration::from_millis(120));
         self.bars.insert(index, bar);
@@ -55,6 +55,14 @@ impl Observer for Progress {
 
     fn wrote(&mut self, index: usize, chunk: &[u8]) {
         self.show_output(index, chunk);
+    }
+
+    fn extra_run_started(&mut self, index: usize, label: &str) {
+        self.add(index, label);
+    }
+
+    fn extra_run_ended(&mut self, index: usize) {
+        self.remove(index);
     }
 
     fn ended(&mut self, report: &CheckReport) {

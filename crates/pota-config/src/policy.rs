@@ -11,6 +11,7 @@ use crate::check_definition::CheckDefinition;
 use crate::check_order::validate_order;
 use crate::check_spec::{CheckMistake, CheckSpec};
 use crate::patterns::Patterns;
+use crate::scratch_settings::ScratchSettings;
 
 pub const POLICY_FILE: &str = "pota.toml";
 const SIZE_LIMIT: usize = 256 << 10;
@@ -24,14 +25,18 @@ pub struct PolicyError {
 }
 
 /// A `pota.toml` that has been validated.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Policy {
     /// The checks, in the order of the file.
     pub checks: Vec<CheckSpec>,
     /// The guard asks about commands that start with these words.
     pub guarded_commands: Vec<String>,
     pub gate: GateSettings,
+    /// Whether checks may run a second time, on the base's tests or the base's source.
+    pub allows_extra_runs: bool,
+    pub scratch: ScratchSettings,
     audit_ignore: Patterns,
+    test_files: Patterns,
     /// The text of the file, in which the line of a mistake is looked up.
     text: String,
 }
@@ -76,6 +81,7 @@ struct PolicyFile {
     gate: GateSettings,
     audit: AuditTable,
     guard: GuardTable,
+    scratch: ScratchSettings,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -84,6 +90,10 @@ struct PolicyFile {
 struct AuditTable {
     /// The audit does not read these paths. The patterns are those of `.gitignore`.
     ignore: Vec<String>,
+    /// Further paths that belong to the tests, such as their data, helpers and scripts.
+    tests: Vec<String>,
+    /// With `false`, no check is run on the base's tests or on the base's source.
+    runs: Option<bool>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -132,7 +142,10 @@ impl Policy {
             checks: Vec::new(),
             guarded_commands: file.guard.ask,
             gate: file.gate,
+            allows_extra_runs: file.audit.runs.unwrap_or(true),
+            scratch: file.scratch,
             audit_ignore: Patterns::new(&file.audit.ignore),
+            test_files: Patterns::new(&file.audit.tests),
             text: text.to_owned(),
         };
         for (name, definition) in file.checks {
@@ -152,6 +165,17 @@ impl Policy {
     /// Whether the audit skips this path. It never skips the policy itself.
     pub fn audit_ignores(&self, path: &str) -> bool {
         path != POLICY_FILE && self.audit_ignore.matches(path)
+    }
+
+    /// Whether `[audit] tests` names this path.
+    pub fn names_as_test(&self, path: &str) -> bool {
+        self.test_files.matches(path)
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self::parse("").expect("every table is optional")
     }
 }
 

@@ -1,8 +1,10 @@
 //! Gives changed files to the audit, for a goal and for CI alike.
 
-use pota_audit::{Change, Rule};
+use pota_audit::{Change, Part, Rule};
 use pota_config::Policy;
+use pota_fs::ok_or_log;
 use pota_goal::{AuditFinding, AuditResult, ChangedFile};
+use pota_tree::FileVersion;
 use serde::Serialize;
 
 use crate::error::Error;
@@ -13,6 +15,7 @@ const MAX_LISTED_FILES: usize = 1000;
 pub(crate) const MAX_LISTED_NOTES: usize = 200;
 /// A larger file is generated, or is data, so only its start is read.
 const MAX_TEXT_BYTES: usize = 8 << 20;
+const MAX_SEARCHED_TEST_FILES: usize = 20_000;
 
 /// A finding, with the reason for which it was accepted if it was.
 #[derive(Clone, Debug, Serialize)]
@@ -29,50 +32,111 @@ impl FindingWithWaiver {
 }
 
 /// A file that differs from its earlier version.
-pub(crate) struct AuditedFile<'a> {
-    pub(crate) path: &'a [u8],
-    pub(crate) existed: bool,
+pub(crate) struct AuditedFile {
+    pub(crate) path: Vec<u8>,
+    pub(crate) base: Option<FileVersion>,
     pub(crate) exists: bool,
+    /// Someone who is no agent has edited it too.
+    pub(crate) has_foreign_edits: bool,
 }
 
-/// Audits `files`. `load_old` is given the indexes of those whose earlier text is needed, and
-/// returns that text where it can. A file whose text is lost gets a finding with the message `lost`.
+/// A change, and what the audit of its text found.
+pub(crate) struct AuditedChange {
+    pub(crate) files: Vec<AuditedFile>,
+    /// The texts of the files, apart from those that the policy tells the audit to ignore.
+    pub(crate) texts: Vec<Change>,
+    pub(crate) findings: Vec<pota_audit::Finding>,
+}
+
+impl AuditedFile {
+    pub(crate) fn name(&self) -> String {
+        String::from_utf8_lossy(&self.path).into_owned()
+    }
+}
+
+impl AuditedChange {
+    /// Whether the results of the tests may show something that the text does not.
+    pub(crate) fn touches_tests(&self) -> bool {
+        self.texts.iter().any(|text| pota_audit::part_of(text) != Part::Source)
+    }
+}
+
+/// Audits `files`. One whose earlier text is lost gets a finding with the message `lost`.
 pub(crate) fn audit_files(
     workspace: &Workspace,
     policy: &Policy,
-    files: &[AuditedFile],
-    load_old: impl FnOnce(&[usize]) -> Result<Vec<Option<Vec<u8>>>, Error>,
+    files: Vec<AuditedFile>,
     lost: &Message,
-) -> Result<Vec<pota_audit::Finding>, Error> {
-    let mut changes = Vec::new();
-    let mut needs_old_text = Vec::new();
-    for (index, file) in files.iter().enumerate() {
-        let path = String::from_utf8_lossy(file.path).into_owned();
+) -> Result<AuditedChange, Error> {
+    let mut texts = Vec::new();
+    let mut bases = Vec::new();
+    let mut lacking_old_text = Vec::new();
+    for file in &files {
+        let path = file.name();
         if policy.audit_ignores(&path) {
             continue;
         }
         let is_read = pota_audit::needs_text(&path);
-        if is_read && file.existed {
-            needs_old_text.push((index, changes.len()));
+        if let Some(base) = file.base.as_ref().filter(|_| is_read) {
+            bases.push((&*file.path, base));
+            lacking_old_text.push(texts.len());
         }
         let after = match (file.exists, is_read) {
             (false, _) => None,
             (true, false) => Some(String::new()),
-            (true, true) => Some(current_text(workspace, file.path)),
+            (true, true) => Some(current_text(workspace, &file.path)),
         };
-        changes.push(Change { path, before: file.existed.then(String::new), after });
+        texts.push(Change { path, before: file.base.as_ref().map(|_| String::new()), after });
     }
-    let (file_indexes, change_indexes): (Vec<_>, Vec<_>) = needs_old_text.into_iter().unzip();
+    let old_texts = workspace.tree().read_versions(&bases, workspace.deadline())?;
     let mut findings = Vec::new();
-    for (index, old) in change_indexes.into_iter().zip(load_old(&file_indexes)?) {
-        let change = &mut changes[index];
+    for (index, old) in lacking_old_text.into_iter().zip(old_texts) {
+        let change = &mut texts[index];
         match old {
             Some(bytes) => change.before = Some(text_of(&bytes)),
             None => findings.push(Rule::BaselineLost.at(&change.path, 1, lost.to_string(), "")),
         }
     }
-    findings.extend(pota_audit::audit(&changes));
-    Ok(findings)
+    findings.extend(pota_audit::audit(&texts));
+    let mut find_tests = |wanted: &[String]| tests_containing(workspace, wanted);
+    findings.extend(pota_audit::special_cases(&texts, &mut find_tests));
+    Ok(AuditedChange { files, texts, findings })
+}
+
+/// The path and the text of each test file that holds one of the strings.
+fn tests_containing(workspace: &Workspace, wanted: &[String]) -> Vec<(String, String)> {
+    let paths = ok_or_log(workspace.file_paths(), "no special case for a test can be shown");
+    let mut tests = Vec::new();
+    let candidates = paths.into_iter().flatten().filter(|path| pota_audit::may_hold_tests(path));
+    for path in candidates.take(MAX_SEARCHED_TEST_FILES) {
+        let text = current_text(workspace, path.as_bytes());
+        if wanted.iter().any(|part| text.contains(part)) {
+            tests.push((path, text));
+        }
+    }
+    tests
+}
+
+/// Puts the findings from the tests' results together with those from the text. They say more, so
+/// they come first, and replace a note about the same line.
+pub(crate) fn with_evidence(
+    text: Vec<AuditFinding>,
+    evidence: &[AuditFinding],
+) -> Vec<AuditFinding> {
+    let is_repeated = |note: &AuditFinding| {
+        let is_about_values = [Rule::ExpectationChanged, Rule::FixtureChanged]
+            .iter()
+            .any(|it| it.name() == note.rule);
+        let gives_values = |found: &&AuditFinding| {
+            [Rule::TestBent, Rule::BehaviorChanged].iter().any(|it| it.name() == found.rule)
+        };
+        let mut with_values = evidence.iter().filter(gives_values);
+        is_about_values && with_values.any(|it| it.path == note.path && it.line == note.line)
+    };
+    let mut findings = evidence.to_vec();
+    findings.extend(text.into_iter().filter(|finding| !is_repeated(finding)));
+    findings.sort_by_key(|finding| !finding.blocking);
+    findings
 }
 
 /// Lists every blocking finding, and a bounded number of files and of other findings.

@@ -20,5 +20,6 @@ pub(crate) mod turns;
 pub use record::Waiver;
 pub use review::{Review, conclude, preview, record_audit, review};
 pub(crate) use review::{
-    accept_policy, add_waivers, applicable_policy_text, audit_change, conclude_goal,
+    accept_policy, add_seen_failures, add_waivers, applicable_policy_text, audit_change,
+    conclude_goal, has_seen_failures,
 };

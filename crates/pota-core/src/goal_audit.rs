@@ -8,7 +8,7 @@ use pota_goal::{AuditResult, ChangedFile, Facts, State};
 use pota_tree::Difference;
 
 use crate::actor::Actor;
-use crate::audit::{MAX_LISTED_NOTES, audit_result};
+use crate::audit::{MAX_LISTED_NOTES, audit_result, with_evidence};
 use crate::change::audit_change;
 use crate::change::observe::observe;
 use crate::change::record::StoredPath;
@@ -54,10 +54,12 @@ pub(crate) fn audit_goal(
 
     let record = observe(workspace, Trigger::Command(&Actor::of(workspace.environment())), scan)?;
     let policy = Policy::parse(state.goal().policy.as_deref().unwrap_or_default())?;
-    let (_, mut findings) = audit_change(workspace, &record, &policy)?;
+    let mut findings = audit_change(workspace, &record, &policy)?.findings;
     differences.retain(|file| record.files.contains_key(&StoredPath::new(&file.path)));
     findings.extend(outside_write_scopes(state, &differences));
     let mut result = audit_result(changed, findings);
+    let evidence = record.current_evidence().unwrap_or_default();
+    result.findings = with_evidence(std::mem::take(&mut result.findings), evidence);
     // Finishing moved the base, so what was found then is no longer part of the change.
     if let Some(earlier) = state.review() {
         let present: HashSet<_> = result.findings.iter().map(|found| found.id.clone()).collect();

@@ -5,6 +5,7 @@
 
 mod finished_run;
 mod jobs;
+mod results;
 mod scheduling;
 
 use std::collections::HashSet;
@@ -18,6 +19,7 @@ pub(crate) use finished_run::FinishedRun;
 use jobs::JobList;
 pub(crate) use jobs::{check_spec, repository_specs, stored_settings};
 pub use pota_check::Observer;
+pub(crate) use results::examine_goal;
 pub use scheduling::Execution;
 use scheduling::Scheduler;
 
@@ -120,6 +122,9 @@ impl Batch<'_> {
         for finished in &mut runs {
             finished.run.expected_to_fail = !expects_pass;
             finished.borrow_output(self.state);
+        }
+        if let Err(error) = results::track_failures(workspace, &scan, &mut runs) {
+            log::debug!("no check of this batch will count as seen red first: {error}");
         }
         if let Some(failed) = runs.iter_mut().find(|finished| has_failed(finished)) {
             failed.changed_since_pass = changes_since_pass(workspace, self.state, &scan);

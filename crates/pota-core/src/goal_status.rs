@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use camino::Utf8PathBuf;
 use pota_goal::{
-    Check, CheckKind, CheckSettings, CheckStatus, Coverage, Fingerprint, GoalId, GoalStatus,
-    RunOutcome, State, TaskId, TaskStatus, Timestamp, TreePath, Verdict, Waiver,
+    AuditFinding, Check, CheckKind, CheckSettings, CheckStatus, Coverage, Fingerprint, GoalId,
+    GoalStatus, RunOutcome, State, TaskId, TaskStatus, Timestamp, TreePath, Verdict, Waiver,
 };
 use pota_tree::ManifestHistory;
 use serde::Serialize;
@@ -26,6 +26,9 @@ pub struct StatusReport<'a> {
     pub tasks: Vec<TaskReport<'a>>,
     pub stale_paths: BTreeSet<String>,
     pub waivers: Vec<Waiver>,
+    /// What the audit of a completed goal found that does not block, and is worth a look.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<&'a AuditFinding>,
     pub next: Option<PotaCommand>,
 }
 
@@ -82,6 +85,7 @@ impl Default for StatusReport<'_> {
             tasks: Vec::new(),
             stale_paths: BTreeSet::new(),
             waivers: Vec::new(),
+            notes: Vec::new(),
             next: None,
         }
     }
@@ -141,9 +145,15 @@ pub fn report<'a>(
         tasks,
         stale_paths: changes.all,
         waivers: state.waivers(),
+        notes: notes_of(state),
         next,
         ..StatusReport::default()
     }
+}
+
+pub(crate) fn notes_of(state: &State) -> Vec<&AuditFinding> {
+    let findings = state.review().into_iter().flat_map(|audit| &audit.findings);
+    findings.filter(|finding| !finding.blocking).collect()
 }
 
 impl<'a> StatusReport<'a> {

@@ -17,6 +17,7 @@ mod command;
 mod context;
 pub mod debug_log;
 mod error;
+mod evidence;
 pub mod gate;
 mod goal_audit;
 pub mod goal_checks;

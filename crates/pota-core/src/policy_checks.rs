@@ -2,6 +2,7 @@
 
 use pota_check::Status;
 use pota_config::POLICY_FILE;
+use pota_goal::AuditFinding;
 use serde::Serialize;
 
 use crate::change::{self, Waiver};
@@ -20,6 +21,8 @@ pub struct PolicyStatus {
     pub checks: Vec<PolicyCheck>,
     pub blocking_findings: usize,
     pub waivers: Vec<Waiver>,
+    /// The findings that do not block, and are worth a look.
+    pub notes: Vec<AuditFinding>,
     pub next: Option<PotaCommand>,
     /// Why the verdict is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,7 +37,8 @@ pub enum PolicyVerdict {
     Waived,
     Failed,
     Unconfigured,
-    /// Nothing has failed, but a check has not run on its present inputs.
+    /// Nothing has failed, but a check has not run on its present inputs, or its results have not
+    /// been compared with those of the old tests.
     Unverified,
     /// The policy or the tree cannot be read.
     Unknown,
@@ -70,7 +74,10 @@ impl PolicyStatus {
         pota_check::validate_in_tree(specs, workspace.root(), scan.manifest())
             .map_err(|mistake| review.policy.locate(mistake))?;
         let mut checks = Vec::new();
-        for check in pota_check::statuses(specs, scan.manifest(), &workspace.result_store()) {
+        let statuses = pota_check::statuses(specs, scan.manifest(), &workspace.result_store());
+        let mut waivers = review.waivers.clone();
+        waivers.extend(Waiver::of_statuses(&statuses, workspace.now()));
+        for check in statuses {
             checks.push(PolicyCheck { name: check.name, status: check.status });
         }
         let has = |status| checks.iter().any(|check| check.status == status);
@@ -79,17 +86,19 @@ impl PolicyStatus {
             PolicyVerdict::Unconfigured
         } else if has(Status::Failed) || blocking_findings > 0 {
             PolicyVerdict::Failed
-        } else if has(Status::NotRun) {
+        } else if has(Status::NotRun) || (review.change.touches_tests() && !review.has_evidence()) {
             PolicyVerdict::Unverified
-        } else if review.waivers.is_empty() {
+        } else if waivers.is_empty() {
             PolicyVerdict::Verified
         } else {
             PolicyVerdict::Waived
         };
+        let findings = review.findings.into_iter().map(|found| found.finding);
         Ok(Self {
             checks,
             blocking_findings,
-            waivers: review.waivers,
+            waivers,
+            notes: findings.filter(|finding| !finding.blocking).collect(),
             ..Self::without_checks(verdict)
         })
     }
@@ -101,6 +110,7 @@ impl PolicyStatus {
             checks: Vec::new(),
             blocking_findings: 0,
             waivers: Vec::new(),
+            notes: Vec::new(),
             next: needs_check.then(|| PotaCommand::new("check")),
             error: None,
         }

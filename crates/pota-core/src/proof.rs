@@ -1,9 +1,9 @@
 //! The evidence for a goal, as `pota report --format json` prints it.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use pota_goal::{
-    AgentRun, ChangedFile, Check, CheckKind, CheckSettings, CheckStatus, Effort, Facts, GoalId,
+    AgentRun, ChangedFile, CheckKind, CheckSettings, CheckStatus, Effort, Facts, GoalId,
     GoalStatus, Receipt, RunOutcome, Source, State, Task, TaskId, TaskStatus, Timestamp, Verdict,
     Waiver,
 };
@@ -71,8 +71,11 @@ pub struct CheckProof<'a> {
     pub outcome: Option<RunOutcome>,
     /// The agent said that the check passed, and pota did not run it.
     pub declared: bool,
+    /// The check counts as passed only because it has no failure that it lacked before the work.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_known_failures: bool,
     pub duration_ms: Option<u64>,
-    /// The same command failed, and passed after the code had changed.
+    /// The same tests failed, and passed after nothing but the source had changed.
     pub red_then_green: bool,
     /// The end of the check's output, if that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -157,15 +160,11 @@ fn check_proofs<'a>(
     facts: &Facts,
     include_output: bool,
 ) -> Vec<CheckProof<'a>> {
-    let mut failed_runs = HashMap::<_, Vec<_>>::new();
-    for run in state.receipts() {
-        if run.outcome == RunOutcome::Failed {
-            failed_runs.entry((run.task_id.as_ref(), &run.kind)).or_default().push(run);
-        }
-    }
+    let red_first = state.receipts().iter().filter(|run| run.was_red_first);
+    let red_first: HashSet<_> =
+        red_first.map(|run| (run.task_id.as_ref(), &run.kind, run.argv.as_deref())).collect();
     let mut proofs = Vec::new();
     for check in state.checks(facts) {
-        let failures = failed_runs.get(&(check.task, check.kind));
         let output = match check.receipt {
             Some(run) if include_output => output_tail(workspace, run),
             _ => None,
@@ -178,22 +177,14 @@ fn check_proofs<'a>(
             status: check.standing,
             outcome: check.receipt.map(|run| run.outcome),
             declared: check.receipt.is_some_and(|run| run.source == Source::Declared),
+            has_known_failures: check.receipt.is_some_and(|run| run.known_failures.is_some()),
             duration_ms: check.receipt.and_then(|run| run.duration_ms),
-            red_then_green: failures.is_some_and(|failures| passed_after_a_fix(&check, failures)),
+            red_then_green: check.receipt.is_some_and(|run| run.outcome == RunOutcome::Passed)
+                && red_first.contains(&(check.task, check.kind, check.argv)),
             output,
         });
     }
     proofs
-}
-
-fn passed_after_a_fix(check: &Check, failures: &[&Receipt]) -> bool {
-    let Some(pass) = check.receipt.filter(|run| run.outcome == RunOutcome::Passed) else {
-        return false;
-    };
-    // A failure and a pass on the same files show only that the check is flaky.
-    failures.iter().any(|failure| {
-        failure.argv == pass.argv && failure.workspace_fingerprint != pass.workspace_fingerprint
-    })
 }
 
 fn run_proofs(state: &State) -> Vec<RunProof<'_>> {

@@ -46,6 +46,7 @@ fn one_task(check: &[&str]) -> Value {
 fn verify(workspace: &Workspace) -> bool {
     let cancel = CancelToken::default();
     let execution = Execution {
+        accept_known_failures: false,
         timeout: Duration::from_secs(600),
         force: false,
         cancel: &cancel,
@@ -58,6 +59,7 @@ fn verify(workspace: &Workspace) -> bool {
 fn finish(workspace: &Workspace) {
     let cancel = CancelToken::default();
     let execution = Execution {
+        accept_known_failures: false,
         timeout: Duration::from_secs(600),
         force: false,
         cancel: &cancel,

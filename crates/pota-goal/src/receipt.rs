@@ -109,6 +109,13 @@ pub struct Receipt {
     /// Whether the result is that of an earlier run on the same inputs, so that nothing ran now.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cached: bool,
+    /// If the command failed, but only in ways in which it had failed before the work, this says
+    /// how many such failures it has. The run then counts as a pass, and as a waiver.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known_failures: Option<String>,
+    /// Whether the same tests had been seen failing, and passed once the source had changed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_red_first: bool,
     /// Stands for the settings that the check ran with. A plain command has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) settings_digest: Option<String>,
@@ -133,7 +140,8 @@ impl Receipt {
     }
 
     pub(crate) fn is_pass(&self) -> bool {
-        self.outcome == RunOutcome::Passed && self.exit_code == Some(0)
+        self.outcome == RunOutcome::Passed
+            && (self.exit_code == Some(0) || self.known_failures.is_some())
     }
 
     /// Identifies the check that was run.

@@ -36,6 +36,10 @@ pub struct Run {
     pub expected_to_fail: bool,
     /// Whether the result is that of an earlier run on the same inputs.
     pub cached: bool,
+    /// See [`Receipt::known_failures`].
+    pub known_failures: Option<String>,
+    /// See [`Receipt::was_red_first`].
+    pub was_red_first: bool,
 }
 
 impl Run {
@@ -59,6 +63,8 @@ impl Run {
             log: None,
             expected_to_fail: false,
             cached: false,
+            known_failures: None,
+            was_red_first: false,
         }
     }
 }
@@ -254,6 +260,8 @@ impl State {
             log: run.log.clone(),
             expected_to_fail: run.expected_to_fail,
             cached: run.cached,
+            known_failures: run.known_failures.clone(),
+            was_red_first: run.was_red_first,
             settings_digest: self.settings_digest(task, &target.kind),
             ..self.declared_receipt(target, quoted.join(" "), run.ended_at)
         }
@@ -286,6 +294,8 @@ impl State {
             log: None,
             expected_to_fail: false,
             cached: false,
+            known_failures: None,
+            was_red_first: false,
             settings_digest: None,
             unknown: UnknownFields::new(),
         }

@@ -118,6 +118,23 @@ impl State {
         }
         waivers.extend_from_slice(&self.waivers);
         waivers.extend(self.tasks.iter().flat_map(gate_waivers));
+        waivers.extend(self.known_failure_waivers());
+        waivers
+    }
+
+    /// One waiver for each final check whose newest run has known failures. The repository's checks
+    /// are among the final ones, and no other check can have any.
+    fn known_failure_waivers(&self) -> Vec<Waiver> {
+        let mut waivers = Vec::new();
+        for kind in &self.goal.required_evidence {
+            let newest = self.receipts.iter().rfind(|receipt| receipt.key() == (None, kind));
+            if let Some(receipt) = newest
+                && let Some(count) = &receipt.known_failures
+            {
+                let name = kind.repository_name().unwrap_or(kind.as_str());
+                waivers.push(Waiver::of_known_failures(name, count, receipt.timestamp));
+            }
+        }
         waivers
     }
 }

@@ -21,6 +21,8 @@ string_enum! {
         Hollow = "hollow",
         /// The goal takes the agent's word as evidence.
         Declared = "declared",
+        /// A check of the repository counts as passed, because it fails only as it did before.
+        KnownFailures = "known-failures",
     }
 }
 
@@ -34,7 +36,7 @@ pub struct Waiver {
     pub kind: WaiverKind,
     /// The task that the waiver is for, or `None` if it is for the whole goal.
     pub task_id: Option<TaskId>,
-    /// The id of the finding, or the command of the hollow check.
+    /// The id of the finding, or the command of the check.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
     /// What was given up, in pota's words.
@@ -43,4 +45,18 @@ pub struct Waiver {
     pub reason: String,
     /// When the waiver was recorded.
     pub at: Timestamp,
+}
+
+impl Waiver {
+    /// The waiver for the check `name`. `count` says in words how many known failures it has.
+    pub fn of_known_failures(name: &str, count: &str, at: Timestamp) -> Self {
+        Self {
+            kind: WaiverKind::KnownFailures,
+            task_id: None,
+            subject: Some(name.to_owned()),
+            detail: format!("the check {} has {count}", pota_text::name(name, 64)),
+            reason: "it failed in the same ways before this work".to_owned(),
+            at,
+        }
+    }
 }

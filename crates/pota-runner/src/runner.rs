@@ -62,6 +62,7 @@ impl<'a> Runner<'a> {
         Execution {
             timeout: self.options.check_timeout,
             force: true,
+            accept_known_failures: false,
             cancel: self.cancel,
             observer,
         }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::git::has_blob_id;
-use crate::{Error, Tree};
+use crate::{Error, FileVersion, Tree};
 
 /// What has changed since `HEAD` branched off a base revision.
 #[derive(Debug)]
@@ -22,8 +22,8 @@ pub struct CommitDiff {
 #[derive(Debug)]
 pub struct ChangedPath {
     pub path: Vec<u8>,
-    /// The id of the blob with its earlier content, or `None` if the file is new.
-    pub blob: Option<String>,
+    /// Its earlier version, or `None` if the file is new.
+    pub base: Option<FileVersion>,
     pub exists: bool,
 }
 
@@ -82,7 +82,7 @@ impl Tree {
                 let exists = self.stat(path).is_some();
                 files.push(ChangedPath {
                     path: path.to_vec(),
-                    blob: (old_mode != "000000").then(|| old.to_owned()),
+                    base: FileVersion::of_blob(old_mode, old),
                     exists,
                 });
             }
@@ -95,12 +95,25 @@ impl Tree {
             .filter(|path| !path.is_empty() && !known.contains(*path));
         files.extend(untracked.map(|path| ChangedPath {
             path: path.to_vec(),
-            blob: None,
+            base: None,
             exists: true,
         }));
         let messages =
             text(&["log", "--no-show-signature", "--format=%B", &format!("{merge_base}..HEAD")])?;
         Ok(CommitDiff { base, merge_base, files, messages })
+    }
+
+    /// Whether `commit` has a file at `path`. Git knows that even if it has not fetched the content.
+    pub fn commit_has_file(
+        &self,
+        commit: &str,
+        path: &str,
+        deadline: Instant,
+    ) -> Result<bool, Error> {
+        Ok(!self
+            .git(deadline)
+            .run(&["ls-tree", "--name-only", commit, "--", path], None)?
+            .is_empty())
     }
 
     /// The paths that the next commit would change.

@@ -38,7 +38,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         ensure!(scratch.send(&payload).notice().is_empty(), "the hook gave up on {name}");
         scratch.write(&file, payload.bytes());
         let times = median_times(300, [&|| with_payload(scratch.hook_command(&payload)), &cat])?;
-        bench.table.ratio(&format!("{label} hook, 20 tasks ÷ `cat`"), times, Some(3.0));
+        bench.table.ratio(&format!("{label} hook, 20 tasks ÷ `cat`"), times, Some(2.0));
         let script = format!("pota-hook claude {} < {file}", payload.event);
         peak = peak.max(peak_memory(&scratch, &script)?);
     }

@@ -96,7 +96,13 @@ fn a_one_line_fix_costs_one_call_and_little_text(client: Client) {
     let lines: Vec<_> = with_pota.lines().filter(|line| is_from_pota(line)).collect();
     let text = lines.join("\n");
     let growth = with_pota.len() - without_pota.len();
-    println!("{client:?}: the request grew by {growth} bytes, of which {}:\n{text}", text.len());
+    #[allow(clippy::print_stdout, reason = "docs/performance.md takes its figures from this")]
+    {
+        println!(
+            "{client:?}: the request grew by {growth} bytes, of which {}:\n{text}",
+            text.len()
+        );
+    }
     assert!(text.contains("Pota kernel:") && text.contains("Verified"), "{text}");
     assert!(text.len() <= 1000, "{} bytes:\n{text}", text.len());
 }

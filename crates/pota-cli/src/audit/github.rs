@@ -1,6 +1,7 @@
 //! The result of `pota audit` in the forms that GitHub Actions reads.
 
 use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 
 use pota_core::audit::FindingWithWaiver;
@@ -24,14 +25,36 @@ pub(super) fn publish(report: &AuditReport, environment: &Environment) -> Result
     Ok(())
 }
 
+/// While this lives, GitHub's runner takes nothing that is printed for a command.
+pub(super) struct CommandPause {
+    /// The output cannot end the pause itself, because it cannot guess this.
+    token: String,
+}
+
+impl CommandPause {
+    pub(super) fn start() -> Self {
+        let token = format!("pota-{:016x}", RandomState::new().hash_one("token"));
+        console::to_stderr(&format!("::stop-commands::{token}\n"));
+        Self { token }
+    }
+}
+
+impl Drop for CommandPause {
+    fn drop(&mut self) {
+        console::to_stderr(&format!("\n::{}::\n", self.token));
+    }
+}
+
+/// GitHub shows only the first ten errors of a step, so the failed checks come first.
 fn annotations(report: &AuditReport) -> String {
-    let mut text: String = report.findings.iter().map(finding_annotation).collect();
+    let mut text = String::new();
     for check in &report.checks {
         if check.outcome != RunOutcome::Passed {
             let message = escape_message(&format!("{}: {}", check.name, check.outcome));
             text += &format!("::error title=pota check::{message}\n");
         }
     }
+    text.extend(report.findings.iter().map(finding_annotation));
     text
 }
 

@@ -6,6 +6,7 @@ use pota_core::policy_checks::{PolicyCheckStatus, PolicyStatus, PolicyVerdict};
 use pota_core::wording::{duration, quoted_output, short_path};
 use pota_core::{Message, msg};
 use pota_exec::Environment;
+use pota_goal::{AuditFinding, WaiverKind};
 use pota_text::{clip, name, names};
 
 use crate::console::render;
@@ -17,6 +18,7 @@ const TAIL_LINES: usize = 30;
 const SHOWN_TESTS: usize = 10;
 const SHOWN_BLOCKING_FINDINGS: usize = 20;
 const SHOWN_OTHER_FINDINGS: usize = 3;
+const SHOWN_NOTES_IN_STATUS: usize = 5;
 
 /// The verdict comes last, where it is seen even if the output is cut with `tail`. `root` is given
 /// if the command was run in another folder.
@@ -37,6 +39,13 @@ pub(super) fn page(
     let (blocking, others) = report.findings.iter().partition(|found| found.blocks());
     lines.extend(finding_lines(blocking, SHOWN_BLOCKING_FINDINGS));
     lines.extend(finding_lines(others, SHOWN_OTHER_FINDINGS + report.waivers.len()));
+    for waiver in report.waivers.iter().filter(|it| it.kind == WaiverKind::KnownFailures) {
+        lines.push(format!(
+            "{} {}",
+            paint(DOUBTFUL, format!("{:8}", "waived")),
+            clip(&waiver.detail, 300)
+        ));
+    }
     if !report.unchecked_files.is_empty() {
         lines.push(render(&msg!(unchecked_files, paths = names(&report.unchecked_files, 4, 60))));
     }
@@ -86,10 +95,34 @@ pub(crate) fn policy_status(status: &PolicyStatus) -> String {
         lines.push(format!("  {}", clip(&waiver.detail, 300)));
         lines.push(format!("    {}", render(&msg!(because, reason = clip(&waiver.reason, 300)))));
     }
+    lines.extend(note_lines(status.notes.iter()));
     if let Some(next) = &status.next {
         lines.push(render(&msg!(next, command = paint(STRONG, render(&next.clone().into())))));
     }
     lines.join("\n") + "\n"
+}
+
+/// The first few findings that are worth a look, under a heading.
+pub(crate) fn note_lines<'a>(
+    notes: impl ExactSizeIterator<Item = &'a AuditFinding>,
+) -> Vec<String> {
+    let count = notes.len();
+    let mut lines = Vec::new();
+    if count > 0 {
+        lines.push(paint(DOUBTFUL, render(&msg!(status_worth_a_look))));
+    }
+    for note in notes.take(SHOWN_NOTES_IN_STATUS) {
+        lines.push(format!(
+            "  {}:{}: {}",
+            name(&note.path, 200),
+            note.line,
+            clip(&note.message, 400)
+        ));
+    }
+    if count > SHOWN_NOTES_IN_STATUS {
+        lines.push(format!("  {}", render(&msg!(and_more, count = count - SHOWN_NOTES_IN_STATUS))));
+    }
+    lines
 }
 
 fn failure_lines(check: &CheckEntry, shows_output: bool, environment: &Environment) -> Vec<String> {
@@ -140,8 +173,12 @@ fn summary(report: &VerdictReport) -> Message {
     if count > 0 {
         parts.push(msg!(summary_findings, count));
     }
-    let (cached, ran): (Vec<_>, Vec<_>) =
-        report.checks_with(EntryStatus::Passed).partition(|check| check.cached);
+    let (known, passed): (Vec<_>, Vec<_>) =
+        report.checks_with(EntryStatus::Passed).partition(|check| check.known_failures.is_some());
+    if !known.is_empty() {
+        parts.push(msg!(summary_known_failures, names = names_of(&known)));
+    }
+    let (cached, ran): (Vec<_>, Vec<_>) = passed.into_iter().partition(|check| check.cached);
     match ran.as_slice() {
         [] => {}
         [only] => {

@@ -60,6 +60,9 @@ pub(crate) enum GoalCommand {
         /// How long each command may take
         #[arg(long, value_name = "N", default_value_t = DEFAULT_TIMEOUT_MS, value_parser = timeout_ms())]
         timeout_ms: u64,
+        /// Count a check of pota.toml as passed if it has no failure that it lacked before the change. A waiver
+        #[arg(long)]
+        accept_known_failures: bool,
     },
     /// Accept findings of the audit, until that code changes again. A waiver
     Waive {
@@ -273,6 +276,9 @@ pub(crate) struct RunOptions {
     /// How long each command may take
     #[arg(long, value_name = "N", default_value_t = DEFAULT_TIMEOUT_MS, value_parser = timeout_ms())]
     pub(super) timeout_ms: u64,
+    /// Count a check of pota.toml as passed if it has no failure that it lacked before the change. A waiver
+    #[arg(long)]
+    pub(super) accept_known_failures: bool,
     /// Why COMMAND may replace the pinned one, or why a check that seems hollow counts. A waiver
     #[arg(long, value_name = "REASON")]
     pub(super) amend: Option<String>,

@@ -37,6 +37,10 @@ pub(super) fn page(goal: &GoalReport, report: &StatusReport) -> String {
         lines.push(format!("  {owner}: {}", clip(&waiver.detail, 600)));
         lines.push(format!("    {}", render(&msg!(because, reason = clip(&waiver.reason, 600)))));
     }
+    if !report.notes.is_empty() {
+        lines.push(String::new());
+        lines.extend(crate::check::text::note_lines(report.notes.iter().copied()));
+    }
     if goal.owner_session_id.is_none() && !goal.status.has_ended() {
         lines.push(String::new());
         lines.push(paint(DOUBTFUL, render(&msg!(no_owner))));

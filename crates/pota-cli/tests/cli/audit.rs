@@ -174,9 +174,9 @@ fn an_expected_failure_shows_only_its_last_lines() {
 #[test]
 fn a_report() {
     let scratch = with_tests();
+    skip(&scratch);
     scratch.sh("pota goal verify --expect-fail");
     scratch.fix();
-    skip(&scratch);
     scratch.run("pota goal verify --expect-fail").refused("no check failed");
     waive(&scratch, "<script>alert(1)</script> | @team");
     scratch.sh("pota goal finish");
@@ -215,7 +215,7 @@ fn in_ci() {
     scratch.write("pota.toml", POLICY);
     scratch.sh("git add -A && git commit -qm tests && git checkout -qb work");
     skip(&scratch);
-    insta::with_settings!({ omit_expression => true, filters => vec![(r"since `?[0-9a-f]+", "since [commit]"), (r"\b[0-9.]+ m?s\b", "[took]")] }, {
+    insta::with_settings!({ omit_expression => true, filters => vec![(r"since `?[0-9a-f]+", "since [commit]"), (r"pota-[0-9a-f]{16}", "[token]"), (r"\b[0-9.]+ m?s\b", "[took]")] }, {
         insta::assert_snapshot!(scratch.transcript(
             r#"git commit -qam skip && pota audit --base main
             git commit -q --allow-empty -m why -m "Pota-Waiver: $(pota audit --base main --no-checks | grep -om1 'f-[0-9a-f]*') tax is gone"

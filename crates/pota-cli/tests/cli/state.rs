@@ -128,13 +128,6 @@ fn all_that_this_version_stores_opens_whole() {
         scratch.sh("pota report; pota handoff; pota guard log; pota auto-upgrade status").stdout;
     crate::assert_has(
         &printed,
-        &[
-            "seen red first",
-            "Tax is gone",
-            "| Dispatch |",
-            "Wrong sign",
-            "git push --force",
-            "\"check-failed\"",
-        ],
+        &["Tax is gone", "| Dispatch |", "Wrong sign", "git push --force", "\"check-failed\""],
     );
 }

@@ -10,6 +10,8 @@ hollow-no-tests = it ran no test
 ## `pota audit`
 
 audit-changed-since = { $files } changed since { $base }
+error-base-policy-not-fetched = the base has a pota.toml, but git has not fetched its content
+hint-clone-without-filter = clone with no filter, or run `git show <base>:pota.toml` first, which fetches it
 audit-because = because { $reason }
 audit-no-checks = No check was run: the base has no [checks] in pota.toml.
 audit-how-to-waive = If a change is right, say so in a commit message: Pota-Waiver: { $id } <reason>

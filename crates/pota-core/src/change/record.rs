@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use pota_check::{CheckStatus, TestResult};
 use pota_config::POLICY_FILE;
 use pota_fs::JsonFile;
 use pota_goal::{AuditFinding, Fingerprint, Timestamp, WaiverKind};
@@ -34,6 +35,12 @@ pub(crate) struct ChangeRecord {
     pub(crate) accepted_policy: Option<FileVersion>,
     /// What there is to tell the person about the work that was verified last.
     pub(crate) concluded: Option<Concluded>,
+    /// What the results of the tests showed when they were last examined.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) evidence: Option<Evidence>,
+    /// The latest failures of checks since the base last moved.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) seen_failures: Vec<SeenFailure>,
     /// Whether hooks have ever reported a turn here, so that an edit outside any turn is a person's.
     pub(crate) has_hooks: bool,
     /// How many snapshots were taken, and how many bytes copied, since old ones were last dropped.
@@ -92,7 +99,7 @@ pub(crate) struct TurnChanges {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Waiver {
     pub kind: WaiverKind,
-    /// The finding's id.
+    /// The finding's id, or the name of the check that has known failures.
     pub subject: String,
     pub detail: String,
     pub reason: String,
@@ -107,6 +114,24 @@ pub(crate) struct Concluded {
     pub(crate) findings: Vec<AuditFinding>,
     /// Whether the person has been shown these at a stop.
     pub(crate) was_shown: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Evidence {
+    /// The [`ChangeRecord::digest`] of the change that the findings are about.
+    pub(crate) change: String,
+    pub(crate) findings: Vec<AuditFinding>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct SeenFailure {
+    pub(crate) command: String,
+    /// These two digests stand for the source and for the tests that the command ran on.
+    pub(crate) source: String,
+    pub(crate) test_side: String,
+    /// The first few of the tests that failed.
+    pub(crate) tests: Vec<TestResult>,
 }
 
 /// A path as a JSON key. A byte that is not UTF-8 is written as a NUL, which no path holds, and
@@ -167,6 +192,25 @@ impl ChangeRecord {
         }
     }
 
+    /// Stands for the changed files, and for their content in the base and now.
+    pub(crate) fn digest(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        for (path, file) in &self.files {
+            let identity =
+                |version: &Option<FileVersion>| version.as_ref().map(FileVersion::digest);
+            let versions = (path, identity(&file.base), identity(&file.current));
+            hasher.update(&serde_json::to_vec(&versions).expect("it holds no map"));
+        }
+        hasher.finalize().to_string()
+    }
+
+    /// The findings from the tests' results, if those were examined for the change as it is now.
+    pub(crate) fn current_evidence(&self) -> Option<&[AuditFinding]> {
+        let evidence =
+            self.evidence.as_ref().filter(|evidence| evidence.change == self.digest())?;
+        Some(&evidence.findings)
+    }
+
     /// Every version whose content the audit may ask for.
     pub(crate) fn needed_versions(&self) -> Vec<&FileVersion> {
         let mut versions = Vec::new();
@@ -177,6 +221,24 @@ impl ChangeRecord {
             }
         }
         versions
+    }
+}
+
+impl Waiver {
+    /// The waiver for the check `name`. `count` says in words how many known failures it has.
+    pub(crate) fn of_known_failures(name: &str, count: &str, at: Timestamp) -> Self {
+        let pota_goal::Waiver { kind, detail, reason, .. } =
+            pota_goal::Waiver::of_known_failures(name, count, at);
+        Self { kind, subject: name.to_owned(), detail, reason, at }
+    }
+
+    /// The waivers for those of the checks that count as passed because their failures are known.
+    pub(crate) fn of_statuses(checks: &[CheckStatus], at: Timestamp) -> Vec<Self> {
+        let waiver = |check: &CheckStatus| {
+            let count = pota_text::clip(check.result.as_ref()?.known_failures()?, 200);
+            Some(Self::of_known_failures(&check.name, &count, at))
+        };
+        checks.iter().filter_map(waiver).collect()
     }
 }
 

@@ -7,16 +7,19 @@ use pota_goal::{AuditFinding, ChangedFile};
 use pota_tree::FileVersion;
 
 use super::observe::observe;
-use super::record::{self, ChangeRecord, Concluded, StateError, StoredPath, Waiver};
+use super::record::{
+    self, ChangeRecord, Concluded, Evidence, SeenFailure, StateError, StoredPath, Waiver,
+};
 use super::trigger::Trigger;
 use crate::actor::Actor;
-use crate::audit::{self, AuditedFile, FindingWithWaiver};
+use crate::audit::{self, AuditedChange, AuditedFile, FindingWithWaiver};
 use crate::error::Error;
 use crate::msg;
 use crate::scan::TreeScan;
 use crate::workspace::Workspace;
 
 const MAX_KEPT_FINDINGS: usize = 200;
+const MAX_SEEN_FAILURES: usize = 20;
 
 pub struct Review {
     /// The policy that applies, which is the base's unless its change was waived.
@@ -29,9 +32,68 @@ pub struct Review {
     pub waivers: Vec<Waiver>,
     /// The files that only other sessions have changed, if the reviewer is an agent.
     pub others_paths: HashSet<String>,
-    /// The versions that were audited, so that a later edit is not concluded with them.
-    versions: BTreeMap<StoredPath, Option<FileVersion>>,
-    is_concluded: bool,
+    pub(crate) change: AuditedChange,
+    /// The record that was audited, so that a later edit is not concluded with it.
+    record: ChangeRecord,
+}
+
+impl Review {
+    /// Whether the tests' results have been examined for this very change.
+    pub(crate) fn has_evidence(&self) -> bool {
+        self.record.current_evidence().is_some()
+    }
+
+    pub(crate) fn add_evidence(&mut self, findings: Vec<pota_audit::Finding>) {
+        let findings = audit::audit_result(Vec::new(), findings).findings;
+        self.record.evidence = Some(Evidence { change: self.record.digest(), findings });
+        self.list_findings();
+    }
+
+    /// Whether the audit of the text has found something that the reviewer has to undo or waive.
+    pub(crate) fn is_blocked_by_text(&self) -> bool {
+        let is_waived = |id: &String| self.waivers.iter().any(|waiver| waiver.subject == *id);
+        let mut own =
+            self.change.findings.iter().filter(|it| !self.others_paths.contains(&it.path));
+        own.any(|finding| finding.blocking && !is_waived(&finding.id))
+    }
+
+    pub(crate) fn seen_failures(&self) -> &[SeenFailure] {
+        &self.record.seen_failures
+    }
+
+    fn has_audited(&self, path: &StoredPath, file: &record::ChangedFile) -> bool {
+        self.record.files.get(path).is_some_and(|audited| audited.current == file.current)
+    }
+
+    /// Fills in the findings and the waivers.
+    fn list_findings(&mut self) {
+        let record = &self.record;
+        let of_text = audit::audit_result(Vec::new(), self.change.findings.clone()).findings;
+        let mut findings =
+            audit::with_evidence(of_text, record.current_evidence().unwrap_or_default());
+        let mut waivers: Vec<_> = (record.waivers.iter())
+            .filter(|waiver| findings.iter().any(|finding| finding.id == waiver.subject))
+            .cloned()
+            .collect();
+        // The last verdict's waivers and notes still belong to this work.
+        if let Some(concluded) = &record.concluded {
+            let present: HashSet<_> = findings.iter().map(|finding| finding.id.clone()).collect();
+            findings.extend(
+                concluded.findings.iter().filter(|old| !present.contains(&old.id)).cloned(),
+            );
+            for waiver in &concluded.waivers {
+                if !waivers.iter().any(|known| known.subject == waiver.subject) {
+                    waivers.push(waiver.clone());
+                }
+            }
+        }
+        let with_waiver = |finding: AuditFinding| {
+            let waiver = waivers.iter().find(|waiver| waiver.subject == finding.id);
+            FindingWithWaiver { waiver: waiver.map(|waiver| waiver.reason.clone()), finding }
+        };
+        self.findings = findings.into_iter().map(with_waiver).collect();
+        self.waivers = waivers;
+    }
 }
 
 /// Records what has changed, and audits it.
@@ -49,48 +111,34 @@ pub fn preview(workspace: &Workspace, scan: &TreeScan) -> Result<Review, Error> 
 fn review_record(workspace: &Workspace, record: ChangeRecord) -> Result<Review, Error> {
     let policy_text = applicable_policy_text(workspace, &record)?;
     let policy = Policy::parse(policy_text.as_deref().unwrap_or_default())?;
-    let (files, found) = audit_change(workspace, &record, &policy)?;
-    let mut findings = audit::audit_result(Vec::new(), found).findings;
-    let mut waivers: Vec<_> = (record.waivers.iter())
-        .filter(|waiver| findings.iter().any(|finding| finding.id == waiver.subject))
-        .cloned()
-        .collect();
-    // The last verdict's waivers and notes still belong to this work.
-    if let Some(concluded) = &record.concluded {
-        let present: HashSet<_> = findings.iter().map(|finding| finding.id.clone()).collect();
-        findings
-            .extend(concluded.findings.iter().filter(|old| !present.contains(&old.id)).cloned());
-        for waiver in &concluded.waivers {
-            if !waivers.iter().any(|known| known.subject == waiver.subject) {
-                waivers.push(waiver.clone());
-            }
-        }
+    let change = audit_change(workspace, &record, &policy)?;
+    let mut files = Vec::new();
+    for file in change.files.iter().filter(|file| file.base.is_some() || file.exists) {
+        files.push(ChangedFile::new(file.name(), file.base.is_some(), file.exists));
     }
-    let with_waiver = |finding: AuditFinding| {
-        let waiver = waivers.iter().find(|waiver| waiver.subject == finding.id);
-        FindingWithWaiver { waiver: waiver.map(|waiver| waiver.reason.clone()), finding }
-    };
     let mut others_paths = HashSet::new();
     if let Some(session) = Actor::of(workspace.environment()).session_id() {
         let others = record.files.iter().filter(|(_, file)| !file.authors.contains(session));
         others_paths.extend(others.map(|(path, _)| path.name()));
     }
-    Ok(Review {
+    let mut review = Review {
         others_paths,
         policy,
         policy_text,
         files,
-        findings: findings.into_iter().map(with_waiver).collect(),
-        is_concluded: record.files.is_empty() && record.concluded.is_some(),
-        versions: record.files.into_iter().map(|(path, file)| (path, file.current)).collect(),
-        waivers,
-    })
+        findings: Vec::new(),
+        waivers: Vec::new(),
+        change,
+        record,
+    };
+    review.list_findings();
+    Ok(review)
 }
 
 /// Records that every check has passed on the reviewed change. If no finding blocks, the base moves
 /// forward, unless a goal is open: that is audited as a whole when it is finished.
 pub fn conclude(workspace: &Workspace, review: &Review) -> Result<(), Error> {
-    if review.is_concluded {
+    if review.record.files.is_empty() && review.record.concluded.is_some() {
         return Ok(());
     }
     let is_blocked = review.findings.iter().any(FindingWithWaiver::blocks);
@@ -117,12 +165,31 @@ fn mark_audited(record: &mut ChangeRecord, review: &Review) {
     for found in review.findings.iter().filter(|found| found.blocks()) {
         blocking.entry(found.finding.path.as_str()).or_insert(&found.finding);
     }
+    let has_evidence = review.has_evidence();
+    record.evidence.clone_from(&review.record.evidence);
     for (path, file) in &mut record.files {
-        if review.versions.get(path) == Some(&file.current) {
+        if review.has_audited(path, file) {
             file.finding = blocking.get(path.name().as_str()).map(ToString::to_string);
-            file.is_checked = file.finding.is_none();
+            file.is_checked = file.finding.is_none() && has_evidence;
         }
     }
+}
+
+pub(crate) fn add_seen_failures(workspace: &Workspace, new: &[SeenFailure]) -> Result<(), Error> {
+    if new.is_empty() {
+        return Ok(());
+    }
+    let added = record::file(workspace).update(|record| {
+        let failures = &mut record.seen_failures;
+        failures.retain(|old| !new.contains(old));
+        failures.extend_from_slice(new);
+        failures.drain(..failures.len().saturating_sub(MAX_SEEN_FAILURES));
+    });
+    added.map_err(Error::writing_state)
+}
+
+pub(crate) fn has_seen_failures(workspace: &Workspace) -> Result<bool, Error> {
+    Ok(!record::file(workspace).read()?.seen_failures.is_empty())
 }
 
 /// Moves the base now that a goal has been finished on the tree in `scan`.
@@ -185,7 +252,7 @@ pub(crate) fn audit_change(
     workspace: &Workspace,
     record: &ChangeRecord,
     policy: &Policy,
-) -> Result<(Vec<ChangedFile>, Vec<pota_audit::Finding>), Error> {
+) -> Result<AuditedChange, Error> {
     let tree = workspace.tree();
     let recorded: Vec<_> =
         record.files.iter().map(|(path, file)| (path.to_bytes(), file)).collect();
@@ -202,34 +269,23 @@ pub(crate) fn audit_change(
 
     let files: Vec<_> = (visible.iter())
         .map(|(path, file)| AuditedFile {
-            path,
-            existed: file.base.is_some(),
+            path: path.clone(),
+            base: file.base.clone(),
             exists: exists(path, file),
+            has_foreign_edits: !file.foreign_edits.is_empty(),
         })
         .collect();
-    let load_old = |indexes: &[usize]| {
-        let bases = indexes.iter().filter_map(|&index| {
-            let (path, file) = visible[index];
-            Some((&**path, file.base.as_ref()?))
-        });
-        Ok(tree.read_versions(&bases.collect::<Vec<_>>(), workspace.deadline())?)
-    };
-    let mut findings =
-        audit::audit_files(workspace, policy, &files, load_old, &msg!(finding_text_lost))?;
-    if !findings.is_empty() {
+    let mut change = audit::audit_files(workspace, policy, files, &msg!(finding_text_lost))?;
+    if !change.findings.is_empty() {
         let foreign = findings_of_foreign_edits(workspace, &visible)?;
         // An id also depends on the code, which both may have changed, so the message is compared too.
-        findings.retain(|own| {
+        change.findings.retain(|own| {
             !foreign.iter().any(|other| {
                 other.id == own.id || (other.path == own.path && other.message == own.message)
             })
         });
     }
-    let describe = |file: &AuditedFile| {
-        ChangedFile::new(String::from_utf8_lossy(file.path).into_owned(), file.existed, file.exists)
-    };
-    let changed = files.iter().filter(|file| file.existed || file.exists).map(describe);
-    Ok((changed.collect(), findings))
+    Ok(change)
 }
 
 fn findings_of_foreign_edits(
@@ -270,7 +326,9 @@ fn move_base(
     review: &Review,
 ) -> Result<(), Error> {
     log::debug!("the change is verified, so the base moves forward");
-    record.files.retain(|path, file| review.versions.get(path) != Some(&file.current));
+    record.files.retain(|path, file| !review.has_audited(path, file));
+    record.evidence = None;
+    record.seen_failures.clear();
     record.waivers.clear();
     record.accepted_policy = None;
     let findings =

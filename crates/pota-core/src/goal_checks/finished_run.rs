@@ -1,7 +1,7 @@
 //! Turns the scheduler's report on a check into the run that a goal records.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pota_check::{CheckExit, CheckOutcome, CheckReport, CheckResult};
+use pota_check::{CheckExit, CheckOutcome, CheckReport, CheckResult, Comparison, Job, RunDetails};
 use pota_config::CheckSpec;
 use pota_goal::{Fingerprint, PlannedRun, Run, RunOutcome, State, Timestamp};
 
@@ -14,6 +14,9 @@ pub(crate) struct FinishedRun {
     pub(crate) run: Run,
     pub(crate) spec: CheckSpec,
     pub(crate) result: CheckResult,
+    pub(crate) details: Option<RunDetails>,
+    /// For a check that may have known failures, what came of looking for them.
+    pub(crate) comparison: Option<Comparison>,
     /// The end of the output, which is safe to show.
     pub(crate) tail: String,
     pub(crate) log: Option<Utf8PathBuf>,
@@ -29,15 +32,16 @@ pub(crate) struct FinishedRun {
 }
 
 impl FinishedRun {
-    /// `report` is about `spec`, or about a check that `spec` comes after and that did not pass.
+    /// `report` is about `job`, or about a check that `job` comes after and that did not pass.
     pub(super) fn new(
         planned: &PlannedRun,
-        spec: &CheckSpec,
+        job: &Job,
         report: &CheckReport,
         fingerprint: Fingerprint,
         ended_at: Timestamp,
         root: &Utf8Path,
     ) -> Self {
+        let spec = &job.spec;
         // Only a check that was interrupted while it waited for another process has no result.
         let interrupted = || CheckResult::new(CheckExit::Interrupted, std::time::Duration::ZERO);
         let mut result = report.result.clone().unwrap_or_else(interrupted);
@@ -67,6 +71,8 @@ impl FinishedRun {
         run.exit_code = result.exit.code();
         run.duration = Some(result.duration);
         run.cached = report.cached;
+        run.known_failures =
+            report.known_failures().filter(|_| outcome == RunOutcome::Passed).map(str::to_owned);
         // The log of a stored result is not among the goal's logs.
         if let Some(output) = report.output.as_ref().filter(|_| !report.cached) {
             run.log = report.log.as_ref().map(|_| output.name.clone());
@@ -81,6 +87,8 @@ impl FinishedRun {
             run,
             spec: spec.clone(),
             result,
+            details: report.details.clone().filter(|_| failed_prerequisite.is_none()),
+            comparison: job.allow_known_failures.then(|| report.comparison.clone()),
             tail,
             log: report.log.clone(),
             failed_prerequisite,

@@ -111,6 +111,9 @@ impl<'a> Builder<'a> {
         for (check, spec) in state.repository_checks().iter().zip(repository_specs(state)?) {
             builder.push(check.target(), spec);
         }
+        for job in &mut builder.jobs {
+            job.allow_known_failures = true;
+        }
         Ok(builder)
     }
 
@@ -128,6 +131,8 @@ impl<'a> Builder<'a> {
             paths.map(|path| path.as_str().to_owned()).collect()
         };
         let job = &mut self.jobs[index];
+        job.allow_known_failures &=
+            run.targets.iter().all(|it| it.kind.repository_name().is_some());
         job.scope = run.coverage.scope.as_ref().map(|scope| texts(&mut scope.iter()));
         job.watch = texts(&mut run.coverage.watch.iter());
         self.runs.push((index, run.clone()));

@@ -1,6 +1,7 @@
 //! Runs one list of jobs through the scheduler and the result store.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use pota_check::{CheckOutcome, CheckReport, Observer, RunOptions, Schedule, Tracking};
@@ -10,7 +11,9 @@ use pota_goal::{Coverage, RunOutcome, State, Timestamp};
 
 use super::finished_run::FinishedRun;
 use super::jobs::JobList;
+use crate::change;
 use crate::error::Error;
+use crate::evidence::{ExtraRuns, KnownFailures, Sides};
 use crate::scan::TreeScan;
 use crate::workspace::{LOGS_FOLDER, Workspace};
 
@@ -20,8 +23,26 @@ pub struct Execution<'a> {
     pub timeout: Duration,
     /// Each check that is due really runs, even if a pass on the same inputs is stored.
     pub force: bool,
+    /// A check of the repository counts as passed, with a waiver, if it has no failure that the
+    /// base lacks.
+    pub accept_known_failures: bool,
     pub cancel: &'a CancelToken,
     pub observer: &'a mut dyn Observer,
+}
+
+impl<'a> Execution<'a> {
+    pub(super) fn extra_runs<'r>(
+        &self,
+        workspace: &'r Workspace,
+        policy: &'r Policy,
+    ) -> ExtraRuns<'r>
+    where
+        'a: 'r,
+    {
+        let store = Some(workspace.result_store());
+        let Self { timeout, force, cancel, .. } = *self;
+        ExtraRuns { workspace, policy, store, timeout, cancel, force }
+    }
 }
 
 /// What all job lists of one batch share.
@@ -53,6 +74,16 @@ impl Scheduler<'_> {
     ) -> Result<Vec<FinishedRun>, Error> {
         let Self { workspace, state, .. } = *self;
         let started_at = workspace.now();
+        let policy = Policy::parse(state.goal().policy.as_deref().unwrap_or_default())?;
+        let manifest = scan.shared_manifest();
+        let known_failures = KnownFailures {
+            runs: &execution.extra_runs(workspace, &policy),
+            with_sides: &|compare| {
+                let review = change::review(workspace, &TreeScan::new(Arc::clone(&manifest)))?;
+                compare(&Sides::new(workspace, &manifest, &review.change, &policy, &policy.checks))
+            },
+            is_requested: execution.accept_known_failures,
+        };
         let mut recorder = EndRecorder {
             workspace,
             observer: execution.observer,
@@ -71,10 +102,11 @@ impl Scheduler<'_> {
                 timeout: execution.timeout,
                 cancel: execution.cancel,
             },
-            parallel: parallel_jobs(state),
+            parallel: policy.gate.jobs,
             force: self.force,
             stop_at_first_failure: self.stop_at_first_failure,
             logs: Some(&logs),
+            known_failures: Some(&known_failures),
             tracking: Some(Tracking {
                 store: &workspace.result_store(),
                 inputs: &list.inputs,
@@ -107,7 +139,7 @@ impl Scheduler<'_> {
             let tree = if deciding.has_passed() { &*scan } else { &before };
             runs.push(FinishedRun::new(
                 planned,
-                &list.jobs[*index].spec,
+                &list.jobs[*index],
                 deciding,
                 tree.fingerprint_without(&planned.coverage, &outputs),
                 recorder.ended_at.get(&deciding.index).copied().unwrap_or(started_at),
@@ -143,17 +175,6 @@ fn deciding_report<'a>(
             None
         }
         _ => Some(report),
-    }
-}
-
-/// The `jobs` of the policy that the goal started with.
-fn parallel_jobs(state: &State) -> usize {
-    match Policy::parse(state.goal().policy.as_deref().unwrap_or_default()) {
-        Ok(policy) => policy.gate.jobs,
-        Err(error) => {
-            log::debug!("the checks run one at a time: {error}");
-            1
-        }
     }
 }
 

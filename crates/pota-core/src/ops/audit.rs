@@ -3,15 +3,21 @@
 
 use std::time::Duration;
 
+use camino::Utf8Path;
 use pota_audit::Rule;
-use pota_check::{CheckExit, CheckOutcome, Job, OrderedOutput, RunOptions, Schedule};
-use pota_config::{POLICY_FILE, Policy};
-use pota_exec::CancelToken;
-use pota_goal::RunOutcome;
+use pota_check::{
+    CheckExit, CheckOutcome, CheckReport, Comparison, Inputs, Job, Observer, OrderedOutput,
+    RunOptions, Schedule,
+};
+use pota_config::{CheckSpec, POLICY_FILE, Policy};
+use pota_exec::{CancelToken, Environment};
+use pota_goal::{RunOutcome, Store};
 use serde::Serialize;
+use tempfile::TempDir;
 
-use crate::audit::{self, AuditedFile, FindingWithWaiver};
+use crate::audit::{self, AuditedChange, AuditedFile, FindingWithWaiver};
 use crate::error::Error;
+use crate::evidence::{CheckList, Examination, ExtraRuns, KnownFailures, Sides};
 use crate::goal_checks::outcome_of;
 use crate::msg;
 use crate::workspace::Workspace;
@@ -30,9 +36,9 @@ pub struct AuditReport {
     /// The checks that did not run, because they come after one that failed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub skipped_checks: Vec<String>,
-    /// The name of each check that did not start, with the reason.
+    /// The name of each check that did not start, or whose failures were not accepted, with the reason.
     #[serde(skip)]
-    pub start_errors: Vec<(String, String)>,
+    pub problems: Vec<(String, String)>,
 }
 
 #[derive(Debug, Serialize)]
@@ -43,12 +49,19 @@ pub struct CheckRun {
     pub outcome: RunOutcome,
     pub exit_code: Option<i32>,
     pub duration_ms: u64,
+    /// If the check counts as passed although it fails, this says how many known failures it has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known_failures: Option<String>,
 }
 
 /// How to run the checks of the base's policy.
 pub struct CheckOptions<'a> {
     pub timeout: Duration,
+    /// A check counts as passed if it has no failure that the base lacks.
+    pub accept_known_failures: bool,
     pub cancel: &'a CancelToken,
+    /// It is told of the extra runs.
+    pub observer: &'a mut dyn Observer,
     pub on_output: &'a mut dyn FnMut(&[u8]),
 }
 
@@ -69,23 +82,20 @@ pub fn audit(
     let policy_blob = format!("{}:./{POLICY_FILE}", diff.base);
     let policy = match tree.blobs(&[&policy_blob], workspace.deadline())?.pop().flatten() {
         Some(bytes) => Policy::parse(&audit::text_of(&bytes))?,
+        None if tree.commit_has_file(&diff.base, POLICY_FILE, workspace.deadline())? => {
+            return Err(Error::failed(msg!(error_base_policy_not_fetched))
+                .with_hint(msg!(hint_clone_without_filter)));
+        }
         None => Policy::default(),
     };
-    let files: Vec<_> = diff
-        .files
-        .iter()
-        .map(|file| AuditedFile {
-            path: &file.path,
-            existed: file.blob.is_some(),
-            exists: file.exists,
-        })
-        .collect();
-    let load_old = |indexes: &[usize]| {
-        let blobs = indexes.iter().filter_map(|&index| diff.files[index].blob.as_deref());
-        Ok(tree.blobs(&blobs.collect::<Vec<_>>(), workspace.deadline())?)
-    };
-    let lost = msg!(finding_blob_missing);
-    let findings = audit::audit_files(workspace, &policy, &files, load_old, &lost)?;
+    let files = diff.files.iter().map(|file| AuditedFile {
+        path: file.path.clone(),
+        base: file.base.clone(),
+        exists: file.exists,
+        has_foreign_edits: false,
+    });
+    let change =
+        audit::audit_files(workspace, &policy, files.collect(), &msg!(finding_blob_missing))?;
 
     let trailers: Vec<_> = diff.messages.lines().filter_map(parse_trailer).collect();
     let mut report = AuditReport {
@@ -96,11 +106,11 @@ pub fn audit(
         findings: Vec::new(),
         checks: Vec::new(),
         skipped_checks: Vec::new(),
-        start_errors: Vec::new(),
+        problems: Vec::new(),
     };
-    report.add_findings(findings, &trailers);
+    report.add_findings(change.findings.clone(), &trailers);
     if let Some(options) = checks {
-        run_checks(workspace, &policy, options, &trailers, &mut report);
+        run_checks(workspace, &policy, &change, options, &trailers, &mut report)?;
     }
     Ok(report)
 }
@@ -108,10 +118,27 @@ pub fn audit(
 fn run_checks(
     workspace: &Workspace,
     policy: &Policy,
-    CheckOptions { timeout, cancel, on_output }: CheckOptions,
+    change: &AuditedChange,
+    options: CheckOptions,
     trailers: &[Trailer],
     report: &mut AuditReport,
-) {
+) -> Result<(), Error> {
+    let CheckOptions { timeout, accept_known_failures, cancel, on_output, observer } = options;
+    // Scans and scratch trees get a home of their own, so that nothing stored is read or left.
+    let temporary = temporary_home(workspace.environment())?;
+    let home = Utf8Path::from_path(temporary.path()).expect("its parent and its name are UTF-8");
+    let store = Store::at(home, workspace.root())?;
+    let workspace = &Workspace::open(workspace.context().clone(), store, workspace.root())?
+        .with_cancel(cancel.clone());
+    let runs = ExtraRuns { workspace, policy, store: None, timeout, cancel, force: true };
+    let known_failures = KnownFailures {
+        runs: &runs,
+        with_sides: &|compare| {
+            let scan = workspace.scan()?;
+            compare(&Sides::new(workspace, scan.manifest(), change, policy, &policy.checks))
+        },
+        is_requested: accept_known_failures,
+    };
     // A hollow check is run, and then reported as a finding that a commit can waive.
     let mut jobs = Job::list(&policy.checks);
     for job in &mut jobs {
@@ -131,22 +158,53 @@ fn run_checks(
         stop_at_first_failure: false,
         logs: None,
         tracking: None,
+        known_failures: Some(&known_failures),
     };
+    let mut passed = Vec::new();
     for check in schedule.run(&mut OrderedOutput::new(on_output)).checks {
-        let spec = &policy.checks[check.index];
-        report.ok &= check.has_passed();
+        passed.push((check.index, check.details.clone()));
+        report.add_check(&policy.checks[check.index], check, trailers);
+    }
+
+    if report.ok && !change.files.is_empty() && !jobs.is_empty() {
+        let scan = workspace.scan()?;
+        let sides = Sides::new(workspace, scan.manifest(), change, policy, &policy.checks);
+        let text_findings = &change.findings;
+        let examination =
+            Examination { runs: &runs, sides: &sides, text_findings, seen_failing: &[] };
+        let list = CheckList { jobs: &jobs, inputs: &Inputs::of(&jobs), passed };
+        report.add_findings(examination.findings(&[list], observer)?, trailers);
+    }
+    Ok(())
+}
+
+fn temporary_home(environment: &Environment) -> Result<TempDir, Error> {
+    let parent = environment.get("TMPDIR").unwrap_or("/tmp");
+    let created = tempfile::Builder::new().prefix("pota-audit-").tempdir_in(parent);
+    Ok(created.map_err(|error| pota_fs::Error::io("write", parent, error))?)
+}
+
+impl AuditReport {
+    fn add_check(&mut self, spec: &CheckSpec, check: CheckReport, trailers: &[Trailer]) {
+        self.ok &= check.has_passed();
+        let known_failures = check.known_failures().map(str::to_owned);
+        if let Comparison::NotAccepted(why) = &check.comparison {
+            self.problems.push((spec.name.clone(), why.clone()));
+        }
         let Some(result) = check.result else {
             if let CheckOutcome::Skipped { after: Some(_) } = check.outcome {
-                report.skipped_checks.push(check.name);
+                self.skipped_checks.push(check.name);
             }
-            continue;
+            return;
         };
         let outcome = match check.outcome {
             CheckOutcome::Interrupted => RunOutcome::Interrupted,
+            CheckOutcome::Passed => RunOutcome::Passed,
+            CheckOutcome::Failed => RunOutcome::Failed,
             _ => outcome_of(&result.exit),
         };
         if let CheckExit::NotStarted(reason) | CheckExit::ServiceFailed(reason) = &result.exit {
-            report.start_errors.push((spec.name.clone(), reason.clone()));
+            self.problems.push((spec.name.clone(), reason.clone()));
         }
         let hollow = match pota_check::hollow(&spec.argv) {
             Some(why) => Some(why.to_string().into()),
@@ -156,15 +214,26 @@ fn run_checks(
             let message = msg!(finding_hollow_check, name = pota_text::name(&spec.name, 64), why);
             let code = spec.argv.join("\0");
             let finding = Rule::HollowCheck.at(POLICY_FILE, 1, message.to_string(), &code);
-            report.add_findings(vec![finding], trailers);
+            self.add_findings(vec![finding], trailers);
         }
-        report.checks.push(CheckRun {
+        self.checks.push(CheckRun {
             name: spec.name.clone(),
             argv: spec.argv.clone(),
             outcome,
             exit_code: result.exit.code(),
             duration_ms: result.duration.as_millis() as u64,
+            known_failures,
         });
+    }
+
+    fn add_findings(&mut self, findings: Vec<pota_audit::Finding>, trailers: &[Trailer]) {
+        for finding in audit::audit_result(Vec::new(), findings).findings {
+            let trailer = trailers.iter().find(|trailer| trailer.finding_id == finding.id);
+            let waiver = trailer.map(|trailer| trailer.reason.to_owned());
+            let finding = FindingWithWaiver { finding, waiver };
+            self.ok &= !finding.blocks();
+            self.findings.push(finding);
+        }
     }
 }
 
@@ -175,16 +244,4 @@ fn parse_trailer(line: &str) -> Option<Trailer<'_>> {
     }
     let (finding_id, reason) = rest.trim().split_once(char::is_whitespace)?;
     Some(Trailer { finding_id, reason: reason.trim() })
-}
-
-impl AuditReport {
-    fn add_findings(&mut self, findings: Vec<pota_audit::Finding>, trailers: &[Trailer]) {
-        for finding in audit::audit_result(Vec::new(), findings).findings {
-            let trailer = trailers.iter().find(|trailer| trailer.finding_id == finding.id);
-            let waiver = trailer.map(|trailer| trailer.reason.to_owned());
-            let finding = FindingWithWaiver { finding, waiver };
-            self.ok &= !finding.blocks();
-            self.findings.push(finding);
-        }
-    }
 }

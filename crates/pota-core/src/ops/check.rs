@@ -2,19 +2,20 @@
 
 mod advice;
 mod background;
+mod examine;
 mod failure;
 mod report;
+mod request;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use pota_check::{Inputs, Job, RunOptions, Schedule, ScheduleReport, Tracking};
 use pota_config::{CheckSpec, POLICY_FILE, Policy};
-use pota_exec::CancelToken;
 use pota_text::{name, names, quoted, shell_quote};
 
 use crate::change::{self, Review};
 use crate::error::{Error, ErrorCode};
+use crate::evidence::{self, KnownFailures, Sides};
 use crate::message::Message;
 use crate::msg;
 use crate::outcome::Outcome;
@@ -25,17 +26,7 @@ pub use advice::{LONG_RUN, long_run_advice};
 pub use background::{BackgroundStart, await_background, start_in_background};
 pub use pota_check::{CheckReport, Observer};
 pub use report::{CheckEntry, CheckVerdict, EntryStatus, VerdictReport};
-
-pub struct CheckRequest<'a> {
-    /// The checks to run. An empty list means all of them.
-    pub names: &'a [String],
-    pub force: bool,
-    /// The time limit of a check that has none of its own.
-    pub timeout: Duration,
-    pub cancel: &'a CancelToken,
-    /// This is the process that [`start_in_background`] started.
-    pub is_background: bool,
-}
+pub use request::CheckRequest;
 
 /// The tree, the change and the checks, once nothing is known to keep them from running.
 struct Prepared {
@@ -123,6 +114,15 @@ fn run_and_judge(
     let store = workspace.result_store();
     let tree = workspace.tree();
     let scan_again = || tree.scan(&pota_tree::NOTE_AND_PLAN_PATHS, workspace.deadline());
+    let manifest = scan.shared_manifest();
+    let policy = &review.policy;
+    let known_failures = KnownFailures {
+        runs: &examine::extra_runs(workspace, request, &review),
+        with_sides: &|compare| {
+            compare(&Sides::new(workspace, &manifest, &review.change, policy, &policy.checks))
+        },
+        is_requested: request.accept_known_failures,
+    };
     let schedule = Schedule {
         jobs: &jobs,
         selected: selected.as_deref(),
@@ -136,6 +136,7 @@ fn run_and_judge(
         force: request.force,
         stop_at_first_failure: false,
         logs: None,
+        known_failures: Some(&known_failures),
         tracking: Some(Tracking {
             store: &store,
             inputs: &inputs,
@@ -150,6 +151,9 @@ fn run_and_judge(
 
     let mut warnings = Vec::new();
     let is_interrupted = request.cancel.is_cancelled();
+    if is_interrupted && checks.iter().all(CheckReport::has_passed) {
+        return Err(evidence::interrupted());
+    }
     let newer = manifest.filter(|manifest| !Arc::ptr_eq(manifest, &scan.shared_manifest()));
     if let Some(after) = newer
         && !is_interrupted
@@ -179,7 +183,18 @@ fn run_and_judge(
             None => entries.push(entry),
         }
     }
-    let mut report = VerdictReport::new(entries, &review);
+    warnings.extend(checks.iter().filter_map(failure::removed_variables));
+    if !is_interrupted {
+        let ran = examine::Ran {
+            jobs: &jobs,
+            inputs: &inputs,
+            reports: &checks,
+            entries: &entries,
+            manifest: scan.manifest(),
+        };
+        examine::examine(workspace, request, &mut review, &ran, observer)?;
+    }
+    let mut report = VerdictReport::new(entries, &review, workspace.now());
     if selected.is_some()
         && report.verdict == CheckVerdict::Failed
         && checks.iter().all(CheckReport::has_passed)

@@ -3,5 +3,6 @@
 
 mod other_people;
 mod project;
+mod results;
 mod sequences;
 mod stops;

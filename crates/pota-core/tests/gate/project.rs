@@ -86,7 +86,7 @@ impl Project {
     }
 
     pub(crate) fn check_as_person(&self) -> VerdictReport {
-        run_check(&Workspace::find(self.context(None), &self.scratch.root()).unwrap())
+        run_check(&Workspace::find(self.context(None), &self.scratch.root()).unwrap(), false)
     }
 
     fn context(&self, session: Option<&str>) -> Context {
@@ -125,7 +125,11 @@ impl Agent<'_> {
     }
 
     pub(crate) fn check(&self) -> VerdictReport {
-        self.bash("pota check", || run_check(&self.workspace()))
+        self.bash("pota check", || run_check(&self.workspace(), false))
+    }
+
+    pub(crate) fn accept_known_failures(&self) -> VerdictReport {
+        self.bash("pota check --accept-known-failures", || run_check(&self.workspace(), true))
     }
 
     pub(crate) fn verdict(&self) -> CheckVerdict {
@@ -141,14 +145,31 @@ impl Agent<'_> {
     }
 
     pub(crate) fn start_goal(&self) {
-        let tasks = r#"[{"title":"Fix","checks":{"unit":["sh","check.sh"]}}]"#;
+        self.start_goal_with_check("check.sh");
+    }
+
+    pub(crate) fn start_goal_with_check(&self, script: &str) {
+        let tasks = json!([{ "title": "Fix", "checks": { "unit": ["sh", script] } }]).to_string();
         let goal = NewGoal {
             title: "Fix the cart".to_owned(),
-            tasks: task_list::read(tasks, std::io::empty()).unwrap().value,
+            tasks: task_list::read(&tasks, std::io::empty()).unwrap().value,
             ..NewGoal::default()
         };
         let start = || goal::start(&self.workspace(), &self.actor(), goal);
         drop(self.bash("pota goal start", start).unwrap());
+    }
+
+    pub(crate) fn finish_goal(&self, accept_known_failures: bool) -> Result<(), pota_core::Error> {
+        let execution = pota_core::goal_checks::Execution {
+            timeout: Duration::from_secs(600),
+            force: false,
+            accept_known_failures,
+            cancel: &CancelToken::default(),
+            observer: &mut (),
+        };
+        let request = pota_goal::RunRequest::default();
+        let finish = || goal::finish(&self.workspace(), &self.actor(), &request, execution);
+        self.bash("pota goal finish", finish).map(drop)
     }
 
     pub(crate) fn cancel_goal(&self) {
@@ -243,10 +264,11 @@ pub(crate) fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "{text:?} does not contain {part:?}");
 }
 
-fn run_check(workspace: &Workspace) -> VerdictReport {
+fn run_check(workspace: &Workspace, accept_known_failures: bool) -> VerdictReport {
     let request = CheckRequest {
         names: &[],
         force: false,
+        accept_known_failures,
         timeout: Duration::from_secs(600),
         cancel: &CancelToken::default(),
         is_background: false,

@@ -4,6 +4,8 @@ use pota_check::{CheckExit, CheckOutcome, CheckReport};
 use pota_config::CheckSpec;
 use pota_text::{clip, name, names, quoted, shell_quote};
 
+use crate::command::PotaCommand;
+use crate::evidence::acceptance_hint;
 use crate::message::Message;
 use crate::msg;
 use crate::wording::duration;
@@ -39,6 +41,10 @@ pub(super) fn reason(check: &CheckReport) -> Option<Message> {
         (_, Some(CheckExit::ServiceFailed(error))) => {
             msg!(reason_service_failed, error = clip(error, 300))
         }
+        (_, Some(CheckExit::Code(0))) => {
+            let line = result.and_then(|result| result.failure_summary.as_deref());
+            msg!(reason_failure_summary, line = line.map(|line| quoted(line, 120)))
+        }
         (_, Some(CheckExit::TimedOut)) => msg!(reason_timed_out, took),
         (_, Some(CheckExit::Signal(signal))) => msg!(reason_killed, signal = *signal, took),
         (_, exit) => msg!(reason_failed, code = exit.and_then(CheckExit::code), took),
@@ -66,6 +72,17 @@ pub(super) fn hint(
             msg!(hint_missing_program, program = clip(&shell_quote(&spec.argv[0]), 120))
         })),
         (_, Some(CheckExit::Code(NOT_FOUND))) => local_program(),
+        (CheckOutcome::Failed, Some(CheckExit::Code(_))) => {
+            Some(acceptance_hint(&check.comparison, PotaCommand::new("check")))
+        }
         _ => None,
     }
+}
+
+/// Says which of the caller's variables the check did not get, if any.
+pub(super) fn removed_variables(check: &CheckReport) -> Option<Message> {
+    let variables = &check.result.as_ref()?.narrowing_variables;
+    (!variables.is_empty()).then(|| {
+        msg!(variables_removed, name = name(&check.name, 64), variables = names(variables, 4, 40))
+    })
 }

@@ -2,6 +2,7 @@
 
 use pota_check::{CheckOutcome, CheckReport, CheckStatus, Status};
 use pota_config::CheckSpec;
+use pota_goal::Timestamp;
 use serde::Serialize;
 
 use super::failure;
@@ -51,6 +52,9 @@ pub struct CheckEntry {
     pub duration_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_code: Option<i32>,
+    /// If the check counts as passed although it fails, this says how many known failures it has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known_failures: Option<String>,
     /// Why the check has no pass.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Message>,
@@ -94,13 +98,14 @@ impl VerdictReport {
         }
     }
 
-    pub(super) fn new(checks: Vec<CheckEntry>, review: &Review) -> Self {
-        let mut report = Self {
-            checks,
-            findings: review.findings.clone(),
-            waivers: review.waivers.clone(),
-            ..Self::unconfigured()
-        };
+    pub(super) fn new(checks: Vec<CheckEntry>, review: &Review, now: Timestamp) -> Self {
+        let mut waivers = review.waivers.clone();
+        for check in &checks {
+            let count = check.known_failures.as_ref();
+            waivers.extend(count.map(|count| Waiver::of_known_failures(&check.name, count, now)));
+        }
+        let mut report =
+            Self { checks, findings: review.findings.clone(), waivers, ..Self::unconfigured() };
         report.verdict = if report.checks.is_empty() {
             CheckVerdict::Unconfigured
         } else if !report.has_passed_every_check() || report.blocking_findings().next().is_some() {
@@ -135,7 +140,10 @@ impl CheckEntry {
             Status::Failed => EntryStatus::Failed,
             Status::NotRun => EntryStatus::NotRun,
         };
-        Self::new(&check.name, status, status != EntryStatus::NotRun)
+        let mut entry = Self::new(&check.name, status, status != EntryStatus::NotRun);
+        let count = check.result.as_ref().and_then(|result| result.known_failures());
+        entry.known_failures = count.map(|count| pota_text::clip(count, 200));
+        entry
     }
 
     pub(super) fn from_report(
@@ -152,6 +160,8 @@ impl CheckEntry {
             _ => EntryStatus::Failed,
         };
         let mut entry = Self::new(&check.name, status, check.cached);
+        entry.known_failures =
+            check.known_failures().filter(|_| check.has_passed()).map(str::to_owned);
         entry.reason = failure::reason(check);
         entry.hint = failure::hint(workspace, spec, check);
         if let Some(result) = &check.result {
@@ -162,7 +172,7 @@ impl CheckEntry {
         }
         // The output of a command that succeeded does not explain why it earned no pass.
         if status == EntryStatus::Failed
-            && entry.exit_code != Some(0)
+            && (entry.exit_code != Some(0) || check.outcome == CheckOutcome::Failed)
             && let Some(output) = check.output.as_ref().filter(|output| !output.tail.is_empty())
         {
             entry.tail = output.tail.clone();
@@ -178,6 +188,7 @@ impl CheckEntry {
             cached,
             duration_ms: None,
             exit_code: None,
+            known_failures: None,
             reason: None,
             failing_tests: Vec::new(),
             failing_test_count: 0,

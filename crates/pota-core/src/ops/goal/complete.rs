@@ -6,18 +6,28 @@ use super::change::{self, GoalUpdate};
 use crate::actor::Actor;
 use crate::command::PotaCommand;
 use crate::error::Error;
+use crate::goal_checks::Execution;
 use crate::outcome::Outcome;
 use crate::scan::TreeScan;
 use crate::workspace::Workspace;
 use crate::{goal_audit, goal_checks, msg};
 
-/// Completes a goal whose checks have all passed on the tree as it is. It runs nothing.
-pub fn complete(workspace: &Workspace, actor: &Actor) -> Result<Outcome<GoalUpdate>, Error> {
+/// Completes a goal whose checks have all passed on the tree as it is. It runs no check in the
+/// checkout, but may have to run the old tests in a scratch tree.
+pub fn complete(
+    workspace: &Workspace,
+    actor: &Actor,
+    mut execution: Execution,
+) -> Result<Outcome<GoalUpdate>, Error> {
     change::not_for_workers(workspace, actor, || {
         let state = workspace.open_goal()?;
         let scan = workspace.scan_for(&state, &[])?;
         ensure_outputs_hide_nothing(workspace, &state, &scan)?;
-        let facts = goal_audit::audited_facts(workspace, &state, &scan)?;
+        let mut facts = goal_audit::audited_facts(workspace, &state, &scan)?;
+        if state.clone().complete(&facts, workspace.now()).is_ok() {
+            goal_checks::examine_goal(workspace, &state, &[], &scan, &mut execution)?;
+            facts = goal_audit::audited_facts(workspace, &state, &scan)?;
+        }
         goal_checks::save_final_manifest(workspace, &state, &scan);
         change::apply(workspace, |state, now| state.complete(&facts, now))
             .map_err(|error| change::explain_missing_pass(workspace, error))

@@ -7,6 +7,7 @@ use pota_text::{clip, command_line, names, quoted, shell_quote};
 
 use crate::command::{PotaCommand, task_argument};
 use crate::error::{Error, ErrorCode, FailureSummary};
+use crate::evidence::acceptance_hint;
 use crate::goal_checks::FinishedRun;
 use crate::message::Message;
 use crate::msg;
@@ -16,7 +17,18 @@ use crate::wording::{duration, quoted_output};
 const LINES_OF_EXPECTED_FAILURE: usize = 20;
 
 pub(super) fn passed(runs: &[FinishedRun]) -> Message {
-    let ran: Vec<_> = runs.iter().filter(|finished| !finished.run.cached).collect();
+    let (known, clean): (Vec<_>, Vec<_>) =
+        runs.iter().partition(|finished| finished.run.known_failures.is_some());
+    if known.is_empty() {
+        return passed_cleanly(&clean);
+    }
+    let checks: Vec<_> = known.iter().map(|finished| &finished.spec.name).collect();
+    let known = msg!(summary_known_failures, names = names(&checks, 4, 40));
+    if clean.is_empty() { known } else { Message::join([passed_cleanly(&clean), known], "; ") }
+}
+
+fn passed_cleanly(runs: &[&FinishedRun]) -> Message {
+    let ran: Vec<_> = runs.iter().copied().filter(|finished| !finished.run.cached).collect();
     let took = duration(ran.iter().copied().map(milliseconds).sum());
     let summary = match ran.as_slice() {
         [] => return msg!(checks_all_fresh),
@@ -97,7 +109,12 @@ fn cause_and_hint(finished: &FinishedRun, state: &State, retry: PotaCommand) -> 
             (msg!(check_killed, signal = *signal, took), fix_hint(finished, state, retry))
         }
         (_, exit) => {
-            (msg!(error_check_failed, code = exit.code(), took), fix_hint(finished, state, retry))
+            let cause = match &finished.result.failure_summary {
+                Some(line) => msg!(reason_failure_summary, line = quoted(line, 120)),
+                None => msg!(error_check_failed, code = exit.code(), took),
+            };
+            let known = finished.comparison.as_ref().map(|it| acceptance_hint(it, retry.clone()));
+            (cause, Message::join([fix_hint(finished, state, retry), known.into()], "; "))
         }
     }
 }

@@ -1,8 +1,6 @@
 //! `pota goal finish`.
 
-use pota_goal::{
-    AuditResult, Coverage, Facts, Refusal, RunRequest, State, Step, StoreError, Updated,
-};
+use pota_goal::{AuditResult, Facts, Refusal, RunRequest, State, Step, StoreError, Updated};
 
 use super::change::{self, GoalUpdate};
 use super::{failure, verify};
@@ -63,16 +61,15 @@ pub(super) fn run_and_finish(
     let mut audit = goal_audit::audit_goal(workspace, state, &scan)?;
     state.ensure_no_findings(None, &with_audit(state, &scan, audit.as_ref()))?;
 
-    let audited_tree = scan.fingerprint(&Coverage::default());
     let batch = batch.run(workspace, scan, execution)?;
-    // A check keeps its pass if files change that are not among its inputs.
-    if batch.first_failure().is_none()
-        && batch.scan.fingerprint(&Coverage::default()) != audited_tree
-    {
-        audit = goal_audit::audit_goal(workspace, state, &batch.scan)?;
-    }
     match batch.first_failure() {
-        None => goal_checks::save_final_manifest(workspace, state, &batch.scan),
+        None => {
+            let passed: Vec<_> = batch.runs.iter().map(|it| it.run.order.clone()).collect();
+            goal_checks::examine_goal(workspace, state, &passed, &batch.scan, execution)?;
+            // This also covers files that changed meanwhile and are no check's input.
+            audit = goal_audit::audit_goal(workspace, state, &batch.scan)?;
+            goal_checks::save_final_manifest(workspace, state, &batch.scan);
+        }
         Some(failed) if !batch.has_news_for(state) => {
             return Err(failure::failed(failed, state, retry));
         }

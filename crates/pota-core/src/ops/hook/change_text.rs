@@ -12,8 +12,6 @@ use crate::gate::change::ReleaseReason;
 use crate::message::{Locale, Message};
 use crate::msg;
 
-const MAX_NOTES_SHOWN: usize = 3;
-
 pub(super) struct ChangeText<'a> {
     pub(super) locale: Locale,
     /// This is empty if the tree could not be read.
@@ -65,15 +63,7 @@ impl ChangeText<'_> {
             _ => msg!(gate_waived, checks, waivers = waiver_list(waivers)),
         }];
         let notes: Vec<_> = findings.iter().filter(|finding| !finding.blocking).collect();
-        if !notes.is_empty() {
-            let describe = |note: &&AuditFinding| clip(&note.to_string(), 160).into();
-            let mut shown: Vec<Message> =
-                notes.iter().take(MAX_NOTES_SHOWN).map(describe).collect();
-            if notes.len() > MAX_NOTES_SHOWN {
-                shown.push(msg!(gate_more_in_check));
-            }
-            parts.push(msg!(gate_worth_a_look, notes = Message::join(shown, "; ")));
-        }
+        parts.extend(wording::notes(&notes, msg!(gate_more_in_check)));
         Message::join(parts, " ")
     }
 

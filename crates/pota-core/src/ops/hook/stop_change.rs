@@ -13,7 +13,7 @@ use super::turn;
 use crate::change::applicable_policy_text;
 use crate::change::authors::CLOCK_LAG;
 use crate::change::observe::observe_now;
-use crate::change::record::{self, ChangeRecord, Concluded};
+use crate::change::record::{self, ChangeRecord, Concluded, Waiver};
 use crate::change::trigger::Trigger;
 use crate::change::turns::{Stage, Turn, TurnEvent, TurnLogs};
 use crate::error::Error;
@@ -190,10 +190,11 @@ impl<'a> StoppingTurn<'a> {
         let concluded = self.take_unshown();
         // While a goal is open the base stays, and so do the waivers of the change.
         let mut waivers = self.record.waivers.clone();
-        let mut findings = Vec::new();
+        waivers.extend(Waiver::of_statuses(text.statuses, self.workspace.now()));
+        let mut findings = self.record.current_evidence().unwrap_or_default().to_vec();
         if let Some(concluded) = concluded.or_else(|| self.record.concluded.clone()) {
             waivers.extend(concluded.waivers);
-            findings = concluded.findings;
+            findings.extend(concluded.findings);
         }
         text.verified(&waivers, &findings)
     }

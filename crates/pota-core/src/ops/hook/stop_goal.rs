@@ -181,7 +181,11 @@ impl GoalText<'_> {
             }
             Notice::FinishedButTreeUnreadable => msg!(hook_stop_finished_unread, title),
             Notice::FinishedButStale => msg!(hook_stop_finished_stale, title),
-            Notice::Verified => self.verified(title),
+            Notice::Verified => {
+                let notes = goal_status::notes_of(self.state);
+                let notes = wording::notes(&notes, msg!(hook_more_notes));
+                Message::join([self.verified(title), notes.into()], " ")
+            }
             Notice::NotActive => {
                 let reason = wording::status_reason(self.state, 150);
                 msg!(hook_stop_not_active, title, status = goal.status.to_string(), reason)

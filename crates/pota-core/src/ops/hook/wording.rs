@@ -1,6 +1,6 @@
 //! Pieces of text that several events use. Each `limit` is the one that `budget::fit` gives.
 
-use pota_goal::{CheckStatus, RunOutcome, State, Step, Task, TaskStatus};
+use pota_goal::{AuditFinding, CheckStatus, RunOutcome, State, Step, Task, TaskStatus};
 use pota_hosts::Event;
 use pota_text::{clip, name, names, quoted, shell_quote};
 
@@ -11,6 +11,7 @@ use crate::goal_status::CheckReport;
 use crate::message::{Locale, Message};
 use crate::msg;
 
+const MAX_NOTES_SHOWN: usize = 3;
 const MAX_WAIVERS_SHOWN: usize = 5;
 const OTHER_GOAL_BUDGET: usize = 300;
 
@@ -139,6 +140,19 @@ pub(super) fn waivers(waivers: &[(&str, &str)], rest: Message) -> Message {
         shown.push(rest);
     }
     Message::join(shown, "; ")
+}
+
+/// The first few findings that are worth a look, if there are any. `rest` says where the others are.
+pub(super) fn notes(notes: &[&AuditFinding], rest: Message) -> Option<Message> {
+    let describe = |note: &&AuditFinding| {
+        let place = format!("{}:{}", pota_text::name(&note.path, 80), note.line);
+        format!("{place}: {}", clip(&note.message, 260)).into()
+    };
+    let mut shown: Vec<Message> = notes.iter().take(MAX_NOTES_SHOWN).map(describe).collect();
+    if notes.len() > MAX_NOTES_SHOWN {
+        shown.push(rest);
+    }
+    (!notes.is_empty()).then(|| msg!(gate_worth_a_look, notes = Message::join(shown, "; ")))
 }
 
 /// An error with its hint, short enough for a notice.

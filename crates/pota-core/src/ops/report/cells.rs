@@ -58,6 +58,9 @@ pub fn check_result(check: &CheckProof) -> String {
         (CheckStatus::Failed, Some(outcome)) if outcome != RunOutcome::Failed => {
             outcome.to_string().replace('-', " ")
         }
+        (CheckStatus::Passed, _) if check.has_known_failures => {
+            msg!(report_known_failures).to_string()
+        }
         (CheckStatus::Passed, _) if check.declared => msg!(report_declared).to_string(),
         (status, _) => status.to_string().replace('-', " "),
     };

@@ -35,7 +35,7 @@ pub fn audit_markdown(audit: &AuditReport) -> String {
     let files = msg!(count_files, count = audit.file_count);
     let changed = msg!(audit_changed_since, files, base = code(&audit.base));
     let rows = audit.checks.iter().map(|check| {
-        let outcome = check.outcome.to_string();
+        let outcome = check.known_failures.as_deref().map_or(check.outcome.to_string(), escaped);
         [escaped(&check.name), command(&check.argv), outcome, duration(check.duration_ms)]
     });
     let checks = table(CHECK_COLUMNS, rows, audit.checks.len());
