@@ -153,7 +153,8 @@ impl Check<'_> {
             || other_failure::is_shown(lines, &read.used, self.output.lines_before_end_of_tests);
         let mut findings = self.with_tests(runs, true);
         let is_unexplained = findings.failing_tests.is_empty() && read.diagnostics.is_empty();
-        findings.has_other_failure = has_other_failure || is_unexplained;
+        let is_unlisted = findings.tests.is_none() && !findings.failing_tests.is_empty();
+        findings.has_other_failure = has_other_failure || is_unexplained || is_unlisted;
         findings.diagnostics =
             Some(read.diagnostics).filter(|list| is_list_whole && !list.is_empty());
         findings

@@ -195,6 +195,7 @@ fn a_failure_beside_the_known_ones_is_noticed() {
             assert!(read(1, &format!("{known}{other}")).has_other_failure, "{other}");
         }
     }
+    assert!(read(1, &format!("FAILED test_a.py::test_b\n{lint}")).has_other_failure);
     assert!(read(1, "the totals differ").has_other_failure);
 }
 
