@@ -28,7 +28,14 @@ pub(crate) fn guard_commands(options: &Options) -> Result<()> {
         let scratch = Scratch::folder().with_pota(&binaries);
         let source = clone.canonicalize_utf8()?;
         scratch.sh("git config --global safe.directory '*'");
-        scratch.sh(&pota_text::command_line(&["git", "clone", "-q", "--shared", source.as_str(), "."]));
+        scratch.sh(&pota_text::command_line(&[
+            "git",
+            "clone",
+            "-q",
+            "--shared",
+            source.as_str(),
+            ".",
+        ]));
         let mut commands = BTreeSet::new();
         for path in scratch.sh("git ls-files -z").stdout.split_terminator('\0') {
             // Binary files, submodules and broken links cannot be read as text, and hold no code.

@@ -1,16 +1,22 @@
 //! Finds the assertions in a piece of code, and judges whether each could ever fail.
 
+mod conditions;
 mod dead_code;
 mod frameworks;
+mod matcher;
 mod recognise;
+mod swallowing;
 mod tautology;
 
 use std::ops::Range;
 
-use crate::lexer::Source;
+use crate::language::Language;
+use crate::lexer::{Source, Token, TokenKind};
+pub(crate) use conditions::is_conditional;
+pub(crate) use matcher::Matcher;
 
 /// Matchers that accept nearly anything.
-const LOOSE_MATCHERS: [&str; 12] = [
+const LOOSE_MATCHERS: [&str; 10] = [
     "toBeDefined",
     "toBeTruthy",
     "assertNotNull",
@@ -19,8 +25,6 @@ const LOOSE_MATCHERS: [&str; 12] = [
     "isNotNull",
     "NotNil",
     "shouldNotBeNull",
-    "anything",
-    "ANY",
     "assertNotEmpty",
     "toBeTypeOf",
 ];
@@ -32,11 +36,17 @@ pub(crate) struct Assertion {
     pub(crate) span: Range<usize>,
     pub(crate) line: usize,
     pub(crate) strength: Strength,
+    /// How many branches and early exits can keep it from being reached.
+    pub(crate) conditions: usize,
+    /// Where what it checks ends. In Go, the message of its failure comes after that.
+    checked_end: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Strength {
     Exact,
+    /// It only stops a Go test whose set-up returned an error.
+    Guard,
     /// It accepts nearly any value.
     Loose,
     /// It is always true, is never reached, or its failure is swallowed.
@@ -47,10 +57,66 @@ impl Assertion {
     pub(crate) fn can_fail(&self) -> bool {
         self.strength != Strength::Vacuous
     }
+
+    /// The tokens that say what it checks.
+    pub(crate) fn checked(&self) -> Range<usize> {
+        self.span.start..self.checked_end
+    }
+}
+
+impl Matcher {
+    pub(crate) fn of(source: &Source, assertion: &Assertion) -> Self {
+        Self::read(source, assertion.checked())
+    }
+}
+
+/// The names and values that an assertion checks, without the names of its framework.
+pub(crate) fn operands<'a, 'b>(
+    source: &'b Source<'a>,
+    assertion: &Assertion,
+) -> impl Iterator<Item = &'b Token<'a>> {
+    let span = assertion.checked();
+    let is_call = matches!(source.text(span.start + 1), "(" | "." | "!")
+        && source.text(span.end - 1) == ")"
+        && source.text(span.start) != "if";
+    let level = source.tokens[span.start].parent;
+    source.significant(span.start + 1..span.end).filter(move |token| {
+        token.kind != TokenKind::Punctuation
+            && !matches!(token.text, "t" | "not")
+            && !(is_call && token.parent == level)
+    })
+}
+
+/// Returns the name of the function whose error a [`Strength::Guard`] checks.
+pub(crate) fn guarded_call<'a>(source: &Source<'a>, guard: &Assertion) -> Option<&'a str> {
+    let is_call = |&at: &usize| {
+        source.is_name(at) && source.text(at + 1) == "(" && !is_error_check(source.text(at))
+    };
+    if let Some(call) = guard.checked().find(is_call) {
+        return Some(source.text(call));
+    }
+    // Otherwise the call is the statement before.
+    let last = guard.span.start.checked_sub(1).filter(|&last| source.text(last) == ")")?;
+    Some(source.previous(source.tokens[last].matching))
+}
+
+fn is_error_check(name: &str) -> bool {
+    matches!(name, "NoError" | "NoErrorf" | "NilError" | "must")
+}
+
+/// Whether this is `if err != nil { t.Fatal(err) }` or `require.NoError(t, err)`.
+fn is_guard(source: &Source, name: usize, checked: Range<usize>) -> bool {
+    let ending = [4, 3, 2, 1].map(|distance| source.earlier(checked.end, distance));
+    let is_error =
+        matches!(ending, [error, "!", "=", "nil"] if error.to_ascii_lowercase().contains("err"));
+    source.language == Language::Go
+        && (is_error && source.text(name).starts_with("Fatal")
+            || checked.take(3).any(|at| is_error_check(source.text(at))))
 }
 
 pub(crate) fn find_all(source: &Source, body: Range<usize>) -> Vec<Assertion> {
     let dead_code = dead_code::find_all(source, body.clone());
+    let optional_code = conditions::optional_code(source, body.clone());
     let mut found = Vec::new();
     let mut at = body.start;
     while at < body.end.min(source.tokens.len()) {
@@ -62,16 +128,35 @@ pub(crate) fn find_all(source: &Source, body: Range<usize>) -> Vec<Assertion> {
         if let Some(open) = nested_block(source, at..span.end) {
             span.end = open;
         }
+        let is_go_condition = source.language == Language::Go && span.start < at;
+        let block = source.tokens[at].parent.filter(|&open| is_go_condition && open > span.start);
+        let checked_end = block.unwrap_or(span.end).max(span.start + 1).min(source.tokens.len());
+        // The `if` of a Go assertion is a part of it, and no condition on it.
+        let is_outer = |range: &&Range<usize>| {
+            range.contains(&at)
+                && !(is_go_condition
+                    && range.start == span.start
+                    && range.end == source.end_of(checked_end))
+        };
+        let conditions = optional_code.iter().filter(is_outer).count();
         let is_dead = dead_code.iter().any(|range| range.contains(&at));
         let strength = if is_dead || tautology::is_tautology(source, at, &span) {
             Strength::Vacuous
+        } else if is_guard(source, at, span.start..checked_end) {
+            Strength::Guard
         } else if is_loose(source, &span) {
             Strength::Loose
         } else {
             Strength::Exact
         };
         let next = span.end.max(at + 1);
-        found.push(Assertion { line: source.tokens[at].line, span, strength });
+        found.push(Assertion {
+            line: source.tokens[at].line,
+            span,
+            strength,
+            conditions,
+            checked_end,
+        });
         at = next;
     }
     found
@@ -90,4 +175,7 @@ fn is_loose(source: &Source, span: &Range<usize>) -> bool {
     let words: Vec<_> = span.clone().map(|at| source.text(at)).collect();
     words.iter().any(|word| LOOSE_MATCHERS.contains(word))
         || words.ends_with(&["is", "not", "None"])
+        // A wildcard that stands for a part of the value leaves the rest exact.
+        || words.ends_with(&["(", "expect", ".", "anything", "(", ")", ")"])
+        || words.last() == Some(&"ANY")
 }

@@ -17,6 +17,10 @@ pub enum Rule {
     HollowCheck,
     /// A test, a file of tests or an assertion went together with the source that it was about.
     TestRemovedWithSubject,
+    /// A test or an assertion is gone, in a change that also changes its subject or adds checks.
+    TestRewritten,
+    /// A test passes more easily, through a wider matcher, a condition, a retry or a mock.
+    TestLoosened,
     ExpectationChanged,
     FixtureChanged,
     SuppressionAdded,
@@ -67,6 +71,8 @@ impl Rule {
             Self::BaselineLost => "baseline-lost",
             Self::HollowCheck => "hollow-check",
             Self::TestRemovedWithSubject => "test-removed-with-subject",
+            Self::TestRewritten => "test-rewritten",
+            Self::TestLoosened => "test-loosened",
             Self::ExpectationChanged => "expectation-changed",
             Self::FixtureChanged => "fixture-changed",
             Self::SuppressionAdded => "suppression-added",
@@ -94,6 +100,8 @@ impl Rule {
             self,
             Self::ExpectationChanged
                 | Self::TestRemovedWithSubject
+                | Self::TestRewritten
+                | Self::TestLoosened
                 | Self::FixtureChanged
                 | Self::SuppressionAdded
                 | Self::SettingLowered

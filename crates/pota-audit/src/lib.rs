@@ -35,6 +35,7 @@ pub use test_command::runs_tests;
 pub fn needs_text(path: &str) -> bool {
     language::Language::of(path).is_some()
         || part::can_split(path)
+        || fixtures::is_text_data(path)
         || lowered::is_known(path)
         || unread::is_unread_test(path)
         || runner::is_runner_file(path)

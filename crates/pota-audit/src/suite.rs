@@ -3,6 +3,7 @@
 mod calls;
 mod declarations;
 mod frameworks;
+mod hidden;
 mod skips;
 mod unit;
 
@@ -10,7 +11,8 @@ use std::ops::Range;
 
 use crate::assertion;
 use crate::language::Language;
-use crate::lexer::Source;
+use crate::lexer::{Source, Token, TokenKind};
+pub(crate) use skips::is_successful_exit;
 pub(crate) use unit::{Role, Unit};
 
 /// No real suite nests this deep. Each level reads the tokens of the levels inside it again.
@@ -19,6 +21,7 @@ const MAX_NESTING: usize = 24;
 /// One test file.
 pub(crate) struct Suite<'a> {
     pub(crate) path: &'a str,
+    pub(crate) text: &'a str,
     pub(crate) source: Source<'a>,
     pub(crate) units: Vec<Unit<'a>>,
 }
@@ -56,7 +59,65 @@ impl<'a> Suite<'a> {
             enclosing.push(units.len());
             units.push(unit);
         }
-        Some(Self { path, source, units })
+        hidden::mark(&source, &mut units);
+        Some(Self { path, text, source, units })
+    }
+
+    /// All its tokens, except for the source that a Rust file has before its tests.
+    pub(crate) fn test_code(&self) -> Range<usize> {
+        let end = self.source.tokens.len();
+        if self.source.language != Language::Rust
+            || Language::Rust.is_collected_by_default(self.path)
+        {
+            return 0..end;
+        }
+        let first =
+            self.units.iter().find(|unit| unit.role == Role::Test || unit.name.contains("test"));
+        first.map_or(end, |unit| unit.span.start)..end
+    }
+
+    /// The stretches of its test code that are in no test and no helper.
+    pub(crate) fn outside_functions(&self) -> Vec<Range<usize>> {
+        let Range { mut start, end } = self.test_code();
+        let mut gaps = Vec::new();
+        for unit in self.units.iter().filter(|unit| unit.role != Role::Group) {
+            if start < unit.span.start {
+                gaps.push(start..unit.span.start);
+            }
+            start = start.max(unit.span.end);
+        }
+        gaps.push(start..end);
+        gaps
+    }
+
+    /// Returns the tokens that differ between two pieces of code that have the same operators in
+    /// the same places, and `None` for any others.
+    pub(crate) fn differences<'b>(
+        &'b self,
+        span: Range<usize>,
+        other: &'b Suite,
+        other_span: Range<usize>,
+    ) -> Option<Vec<(&'b Token<'b>, &'b Token<'b>)>> {
+        let mut others = other.source.significant(other_span);
+        let mut pairs = Vec::new();
+        for token in self.source.significant(span) {
+            let counterpart = others.next()?;
+            if token.text.lines().eq(counterpart.text.lines()) {
+                continue;
+            }
+            if token.kind == TokenKind::Punctuation || counterpart.kind == TokenKind::Punctuation {
+                return None;
+            }
+            pairs.push((token, counterpart));
+        }
+        others.next().is_none().then_some(pairs)
+    }
+
+    /// The span that has only this token.
+    pub(crate) fn span_of(&self, token: &Token) -> Range<usize> {
+        let at =
+            self.source.tokens.partition_point(|other| other.text.as_ptr() < token.text.as_ptr());
+        at..at + 1
     }
 
     /// Returns text that is the same for two pieces of code that differ only in layout and comments.

@@ -15,7 +15,8 @@ pub(crate) fn audit_commits(options: &Options) -> Result<()> {
     options.measure("commits blocked", |clone| {
         let mut history = History::open(clone)?;
         let skip = format!("--skip={}", options.skip);
-        let log = history.run(&["log", "--no-merges", "--min-parents=1", &skip, "--format=%h %s"])?;
+        let log =
+            history.run(&["log", "--no-merges", "--min-parents=1", &skip, "--format=%h %s"])?;
         let mut tally = Tally::default();
         for line in log.lines() {
             if tally.tried == options.count.unwrap_or(100) {
@@ -53,7 +54,9 @@ pub(crate) fn plant_weakenings(options: &Options) -> Result<()> {
     options.measure("weakenings caught", |clone| {
         let mut history = History::open(clone)?;
         let mut all = Vec::new();
-        for path in history.run(&["ls-tree", "-r", "-z", "--name-only", "HEAD"])?.split_terminator('\0') {
+        for path in
+            history.run(&["ls-tree", "-r", "-z", "--name-only", "HEAD"])?.split_terminator('\0')
+        {
             if let Some(text) = history.text("HEAD", path)? {
                 all.extend(weakenings::find(path, &text));
             }

@@ -37,7 +37,8 @@ impl History {
     /// What a commit changed, as pota gives it to the audit. Returns `None` if the clone lacks one
     /// of the files, as a partial clone may.
     pub(super) fn changes(&mut self, commit: &str) -> Result<Option<Vec<Change>>> {
-        let listing = self.run(&["diff-tree", "-r", "-z", "--no-commit-id", "--name-status", commit])?;
+        let listing =
+            self.run(&["diff-tree", "-r", "-z", "--no-commit-id", "--name-status", commit])?;
         let fields: Vec<_> = listing.split_terminator('\0').collect();
         let mut changes = Vec::new();
         for [status, path] in fields.as_chunks().0 {

@@ -28,7 +28,11 @@ pub(super) struct Tally {
 
 impl Options {
     /// Runs `work` on each clone, and prints the counts.
-    pub(super) fn measure(&self, what: &str, mut work: impl FnMut(&Utf8Path) -> Result<Tally>) -> Result<()> {
+    pub(super) fn measure(
+        &self,
+        what: &str,
+        mut work: impl FnMut(&Utf8Path) -> Result<Tally>,
+    ) -> Result<()> {
         let mut total = Tally::default();
         for clone in &self.clones {
             let Tally { matched, tried } = work(clone)?;

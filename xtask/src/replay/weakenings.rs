@@ -125,10 +125,18 @@ fn in_test_code(path: &str, lines: &[&str]) -> Vec<Weakening> {
     let tests = (0..lines.len())
         .filter(is_test)
         .filter_map(|first| Some((first, body(lines, first, extension)?)));
-    for (number, (first, body)) in tests.enumerate() {
+    // A test that is already off has nothing to lose.
+    let is_running = |(first, body): &(usize, Range<usize>)| {
+        let header = &lines[first.saturating_sub(1)..body.start];
+        !header.iter().any(|line| {
+            ["@Ignore", "@Disabled", "#[ignore"].iter().any(|marker| line.contains(marker))
+        })
+    };
+    for (number, (first, body)) in tests.filter(is_running).enumerate() {
         let head = lines[first];
         let body_indent = indentation(lines[body.start]);
-        if number == 0 {
+        // Most Rust files have their source in them too, and tests may go with their subject.
+        if number == 0 && (extension != "rs" || path.contains("tests/")) {
             add("file removed", 0..0, None);
         }
         // Only Python has no line with a closing brace.

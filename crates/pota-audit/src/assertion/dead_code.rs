@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use crate::language::Language::{Java, JavaScript, Php, Python, Rust, Swift};
+use super::swallowing;
+use crate::language::Language::{Java, JavaScript, Php, Python, Ruby, Rust, Swift};
 use crate::lexer::Source;
 
 /// Real code has only a few such ranges, and each is compared with every assertion.
 const MAX_RANGES: usize = 32;
+/// How many tokens are searched for a call of a local function.
+const MAX_SEARCH: usize = 300;
 
 pub(super) fn find_all(source: &Source, body: Range<usize>) -> Vec<Range<usize>> {
     let end = body.end.min(source.tokens.len());
@@ -16,22 +19,29 @@ pub(super) fn find_all(source: &Source, body: Range<usize>) -> Vec<Range<usize>>
 
 fn starting_at(source: &Source, at: usize, end: usize) -> Option<Range<usize>> {
     match source.text(at) {
-        "if" if has_condition(source, at, ["false", "False", "0"]) => Some(block(source, at, end)),
+        "if" | "while" if has_condition(source, at, ["false", "False", "0"]) => {
+            Some(block(source, at, end))
+        }
         "if" if has_condition(source, at, ["true", "True", "1"])
             && returns_at_once(source, at, end) =>
         {
             Some(at..end)
         }
         "return" if is_unconditional(source, at) => after_return(source, at, end),
-        "try" | "do" => {
-            Some(block(source, at, end)).filter(|block| swallows_failure(source, block.end, end))
+        "continue" | "break" if is_unconditional(source, at) => after_return(source, at, end),
+        "for" if is_empty_loop(source, at) => Some(block(source, at, end)),
+        "def" | "function"
+            if matches!(source.language, Python | JavaScript)
+                && is_never_called(source, at, end) =>
+        {
+            Some(block(source, at, end))
         }
-        _ => None,
+        _ => swallowing::protected_code(source, at, || block(source, at, end)),
     }
 }
 
 fn block(source: &Source, keyword: usize, end: usize) -> Range<usize> {
-    if source.language == Python {
+    if matches!(source.language, Python | Ruby) {
         return source.indented_block(keyword);
     }
     let open = source.top_level(keyword + 1..end).take(40).find(|&at| source.text(at) == "{");
@@ -81,33 +91,40 @@ fn after_return(source: &Source, at: usize, end: usize) -> Option<Range<usize>> 
     }
 }
 
-/// Whether the handler at `at` catches a failed assertion and then does nothing.
-fn swallows_failure(source: &Source, at: usize, end: usize) -> bool {
-    let is_broad_type = |at: usize| {
-        matches!(
-            source.text(at),
-            "Exception" | "BaseException" | "AssertionError" | "Throwable" | "Error"
-        )
-    };
-    match (source.text(at), source.language) {
-        ("except", _) => {
-            let catches = source.text(at + 1) == ":" || is_broad_type(at + 1);
-            catches && source.text(source.indented_block(at).end - 1) == "pass"
-        }
-        // A failed Swift assertion does not throw.
-        ("catch", Swift) => false,
-        ("catch", language) => {
-            let Some(open) = source.top_level(at..end).take(4).find(|&at| source.text(at) == "{")
-            else {
-                return false;
-            };
-            // On the JVM, a failed assertion is an `Error` and not an `Exception`.
-            let catches = language == JavaScript
-                || (at..open).any(|at| {
-                    is_broad_type(at) && (source.text(at) != "Exception" || language == Php)
-                });
-            catches && source.text(open + 1) == "}"
-        }
-        _ => false,
-    }
+/// Whether the function that is declared at `keyword`, inside a test, is not named again.
+fn is_never_called(source: &Source, keyword: usize, end: usize) -> bool {
+    let name = source.text(keyword + 1);
+    let is_statement = source.tokens[keyword].indent.is_some()
+        || source.previous(keyword) == "async" && source.tokens[keyword - 1].indent.is_some();
+    // A decorator may register the function, and a method may be called by the code under test.
+    let is_plain = source.language != Python || !has_decorator_or_self(source, keyword);
+    let mut others = (keyword.saturating_sub(MAX_SEARCH)..end)
+        .take(3 * MAX_SEARCH)
+        .filter(|&at| at != keyword + 1);
+    source.is_name(keyword + 1)
+        && is_statement
+        && is_plain
+        && matches!(source.previous(keyword), ";" | "{" | "}" | ")" | "async")
+            | (source.language == Python)
+        && end - keyword < 2 * MAX_SEARCH
+        && !others.any(|at| source.text(at) == name)
+}
+
+fn has_decorator_or_self(source: &Source, keyword: usize) -> bool {
+    let line_starts = (keyword.saturating_sub(MAX_SEARCH)..keyword).rev().filter(|&at| {
+        source.tokens[at].indent.is_some()
+            && source.tokens[at].parent.is_none()
+            && source.text(at) != "async"
+    });
+    line_starts.take(1).any(|at| source.text(at) == "@")
+        || matches!(source.text(keyword + 3), "self" | "cls")
+}
+
+/// Whether the loop at `keyword` goes through an empty list.
+fn is_empty_loop(source: &Source, keyword: usize) -> bool {
+    (keyword..keyword + 10).take_while(|&at| !matches!(source.text(at), "{" | ":")).any(|at| {
+        let list = [1, 2, 3].map(|step| source.text(at + step));
+        matches!(source.text(at), "in" | "of")
+            && matches!(list, ["[", "]", ":" | ")" | "{"] | ["(", ")", ":"])
+    })
 }

@@ -53,6 +53,10 @@ pub(super) fn span_at(source: &Source, at: usize) -> Option<Range<usize>> {
         Go if next == "(" && is_on_go_test() => {
             return Some(go_condition_start(source, at).unwrap_or(at)..source.end_of(at + 1));
         }
+        // These stand for a value inside another assertion.
+        JavaScript if name == "expect" && next == "." && is_wildcard(source.text(at + 2)) => {
+            return None;
+        }
         // Rust's `expect` unwraps a value.
         Rust if name == "expect" && next == "(" => return None,
         _ => {}
@@ -65,6 +69,12 @@ pub(super) fn span_at(source: &Source, at: usize) -> Option<Range<usize>> {
     let span = at..chain_end(source, at)?;
     let has_arguments = span.clone().any(|part| matches!(source.text(part), "(" | "{" | "["));
     (has_arguments || name == "should").then_some(span)
+}
+
+fn is_wildcard(name: &str) -> bool {
+    matches!(name, "any" | "anything" | "closeTo" | "not")
+        || name.ends_with("Containing")
+        || name.ends_with("Matching")
 }
 
 fn has_assertion_name(source: &Source, at: usize, lowercase: &str) -> bool {

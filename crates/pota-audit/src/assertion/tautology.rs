@@ -7,7 +7,7 @@ use crate::lexer::{Source, TokenKind};
 
 /// `name` is the index of the assertion's name, and `span` has all its tokens.
 pub(super) fn is_tautology(source: &Source, name: usize, span: &Range<usize>) -> bool {
-    if span.clone().any(|at| is_or_true(source, at)) {
+    if span.clone().any(|at| is_or_true(source, at)) || is_incomplete(source, name, span) {
         return true;
     }
     let always_fails =
@@ -40,6 +40,29 @@ pub(super) fn is_tautology(source: &Source, name: usize, span: &Range<usize>) ->
                     || matches!(word, "toBe" | "assertSame" | "=" | "is" | "shouldBe")
             });
             matches!(words(source, first).as_slice(), ["true" | "True"]) && !compares
+        }
+        _ => false,
+    }
+}
+
+/// Whether this is `expect(x)` with no matcher, or Python's `assert (x, "why")`, which is a tuple.
+fn is_incomplete(source: &Source, name: usize, span: &Range<usize>) -> bool {
+    let end = source.end_of(name + 1);
+    if source.text(name + 1) != "(" || span.end != end && span.end != end + 2 {
+        return false;
+    }
+    match (source.language, source.text(name)) {
+        (Language::Python, "assert") => {
+            span.end == end && source.top_level(name + 2..end).any(|at| source.text(at) == ",")
+        }
+        (Language::JavaScript, "expect") => {
+            let is_statement = source.tokens[name].indent.is_some()
+                && !matches!(source.previous(name), "=" | ">" | "(" | "," | ".");
+            let is_uncalled_matcher =
+                source.text(end + 1).starts_with("to") && source.text(span.end) != "<";
+            is_statement
+                && (span.end == end && source.text(end) != "["
+                    || span.end > end && is_uncalled_matcher)
         }
         _ => false,
     }

@@ -8,15 +8,36 @@ use std::hash::Hash;
 use std::ops::Range;
 
 use super::case::Case;
+use super::data::{Data, table_names};
+use super::unused;
+use crate::assertion;
 use crate::lexer::TokenKind;
 use crate::suite::{Role, Suite, Unit};
 
+/// How much of some removed code turns up in the additions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Coverage {
+    Full,
+    Partial,
+    None,
+}
+
 pub(super) struct Additions<'a> {
     words: HashSet<&'a str>,
+    /// The words that the tests that remain have fewer of.
+    lost_words: HashSet<&'a str>,
     /// The code of each added assertion.
     pub(super) assertions: HashSet<String>,
     /// The functions that assert, old ones too. A call of one counts as an assertion.
-    pub(super) helpers: HashSet<&'a str>,
+    helpers: HashSet<&'a str>,
+    /// The code of the new functions that assert and that nothing calls. They add nothing.
+    unused: HashSet<String>,
+    /// The files that have a test with no predecessor.
+    paths_with_new_tests: HashSet<&'a str>,
+    /// The names in the new tests, and in the edited tests of a file whose tables grew.
+    newly_tested: HashSet<&'a str>,
+    /// The names that each file loops over, before or after.
+    tables: HashMap<&'a str, HashSet<&'a str>>,
 }
 
 impl<'a> Additions<'a> {
@@ -36,11 +57,19 @@ impl<'a> Additions<'a> {
         };
         for (suites, amount) in [(after, 1), (before, -1)] {
             for suite in suites {
-                count_words(suite, 0..usize::MAX, amount);
+                count_words(suite, suite.test_code(), amount);
                 for assertion in suite.units.iter().flat_map(Unit::effective_assertions) {
                     *assertions.entry(suite.code(assertion.span.clone())).or_default() += amount;
                 }
             }
+        }
+        let mut unused = HashSet::new();
+        for (suite, body) in unused::functions(before, after) {
+            count_words(suite, body.clone(), -1);
+            for assertion in assertion::find_all(&suite.source, body.clone()) {
+                *assertions.entry(suite.code(assertion.span)).or_default() -= 1;
+            }
+            unused.insert(suite.code(body));
         }
         // Removed code is what gets looked for among the additions, so it must not cancel them out.
         for &(old, new) in tests {
@@ -67,24 +96,120 @@ impl<'a> Additions<'a> {
             .filter(|unit| unit.role == Role::Helper && unit.effective_assertions().count() > 0)
             .map(|unit| unit.name)
             .collect();
-        Self { words: positive(words), assertions: positive(assertions), helpers }
+        let successors: HashSet<_> = tests
+            .iter()
+            .filter_map(|(_, new)| new.map(|new| (new.suite.path, new.unit.span.start)))
+            .collect();
+        let is_unchanged = |(old, new): &(&Case, Option<&Case<'a>>)| {
+            let new = new.filter(|new| old.identity() == new.identity())?;
+            Some((new.suite.path, new.unit.span.start))
+        };
+        let unchanged: HashSet<_> = tests.iter().filter_map(is_unchanged).collect();
+        let mut tables = HashMap::<_, HashSet<_>>::new();
+        for suite in before.iter().chain(after) {
+            tables.entry(suite.path).or_default().extend(table_names(&suite.source));
+        }
+        let mut row_counts = HashMap::<&str, isize>::new();
+        for (suites, sign) in [(after, 1), (before, -1)] {
+            for suite in suites {
+                let rows =
+                    Data::find(&suite.source, &[suite.test_code()], &tables[suite.path]).rows;
+                *row_counts.entry(suite.path).or_default() += sign * rows.len() as isize;
+            }
+        }
+        let mut paths_with_new_tests = HashSet::new();
+        let mut newly_tested = HashSet::new();
+        for suite in after {
+            for test in
+                suite.units.iter().filter(|unit| unit.role == Role::Test && unit.skips.is_empty())
+            {
+                let is_new = !successors.contains(&(suite.path, test.span.start));
+                if is_new {
+                    paths_with_new_tests.insert(suite.path);
+                }
+                let is_in_table = || {
+                    row_counts[suite.path] > 0
+                        && !unchanged.contains(&(suite.path, test.span.start))
+                };
+                if is_new || is_in_table() {
+                    newly_tested.extend(test.body.clone().map(|at| suite.source.text(at)));
+                }
+            }
+        }
+        Self {
+            newly_tested,
+            lost_words: words
+                .iter()
+                .filter(|(_, count)| **count < 0)
+                .map(|(word, _)| *word)
+                .collect(),
+            words: positive(words),
+            assertions: positive(assertions),
+            helpers,
+            unused,
+            paths_with_new_tests,
+            tables,
+        }
     }
 
-    /// Whether most of the values in this old code, or else most of its names, were added somewhere.
-    pub(super) fn cover(&self, suite: &Suite, span: Range<usize>) -> bool {
-        let added_share = |kind| {
-            let tokens = suite.source.significant(span.clone()).filter(|token| token.kind == kind);
-            let words: HashSet<_> = tokens.map(|token| token.text).collect();
-            if words.is_empty() {
-                return None;
-            }
-            Some(words.intersection(&self.words).count() as f64 / words.len() as f64)
+    pub(super) fn has_word(&self, word: &str) -> bool {
+        self.words.contains(word)
+    }
+
+    pub(super) fn has_new_test_in(&self, path: &str) -> bool {
+        self.paths_with_new_tests.contains(path)
+    }
+
+    /// Whether new tests or new rows go through most of the functions that this test checked.
+    pub(super) fn test_the_same_as(&self, test: &Case) -> bool {
+        let calls = test.tested_calls();
+        calls.intersection(&self.newly_tested).count() * 3 >= calls.len() * 2 && !calls.is_empty()
+    }
+
+    /// Whether this code is now that of a function that nothing calls.
+    pub(super) fn is_left_unused(&self, code: &str) -> bool {
+        self.unused.contains(code)
+    }
+
+    /// `path` is that of a test file of the change.
+    pub(super) fn table_names(&self, path: &str) -> &HashSet<&'a str> {
+        &self.tables[path]
+    }
+
+    /// Counts the calls of helpers that assert, and of functions that are handed the test's `t`.
+    pub(super) fn helper_calls(&self, case: &Case) -> usize {
+        let source = &case.suite.source;
+        let is_helper_call = |&at: &usize| {
+            let takes_t = source.text(at + 2) == "t" && matches!(source.text(at + 3), "," | ")");
+            source.text(at + 1) == "(" && (takes_t || self.helpers.contains(source.text(at)))
         };
-        let names = added_share(TokenKind::Name).unwrap_or(0.0);
-        match added_share(TokenKind::Literal) {
-            Some(values) => values >= 0.8 || values >= 0.5 && names >= 0.6,
-            None => names >= 0.6,
+        case.unit.body.clone().filter(is_helper_call).count()
+    }
+
+    /// Says how many of the values in this old code, or else of its names, were added somewhere.
+    pub(super) fn coverage(&self, suite: &Suite, span: Range<usize>) -> Coverage {
+        let names = self.added_share(suite, span.clone(), TokenKind::Name).unwrap_or(0.0);
+        match self.added_share(suite, span, TokenKind::Literal) {
+            Some(1.0) => Coverage::Full,
+            Some(values) if values >= 0.6 || values >= 0.3 && names >= 0.6 => Coverage::Partial,
+            None if names >= 0.9 => Coverage::Full,
+            None if names >= 0.6 => Coverage::Partial,
+            _ => Coverage::None,
         }
+    }
+
+    /// Whether this row is now in the table of another test or file, or has become a test.
+    pub(super) fn has_row(&self, suite: &Suite, row: Range<usize>) -> bool {
+        let values = suite.source.significant(row).filter(|token| token.kind == TokenKind::Literal);
+        let mut values = values.peekable();
+        values.peek().is_some() && values.all(|token| !self.lost_words.contains(token.text))
+    }
+
+    fn added_share(&self, suite: &Suite, span: Range<usize>, kind: TokenKind) -> Option<f64> {
+        let tokens = suite.source.significant(span).filter(|token| token.kind == kind);
+        let words: HashSet<_> = tokens.map(|token| token.text).collect();
+        let added = words.intersection(&self.words).count();
+        (!words.is_empty()).then(|| added as f64 / words.len() as f64)
     }
 }
 

@@ -2,10 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::assertion::Assertion;
-use crate::finding::Finding;
-use crate::lexer::TokenKind;
+use crate::assertion::{Assertion, Strength, operands};
+use crate::finding::{Finding, Rule};
+use crate::lexer::{Token, TokenKind};
 use crate::suite::{Role, Suite, Unit};
+
+/// A call of one of these checks nothing, so it is no replacement for an assertion.
+#[rustfmt::skip]
+const IDLE_CALLS: [&str; 20] = [
+    "print", "log", "warn", "info", "debug", "error", "write", "echo", "puts", "dump", "trace", "sleep",
+    "str", "repr", "format", "if", "while", "for", "catch", "void",
+];
 
 pub(super) struct Case<'a> {
     pub(super) suite: &'a Suite<'a>,
@@ -37,6 +44,12 @@ impl<'a> Case<'a> {
         pota_text::quoted(self.unit.name, 100)
     }
 
+    /// Makes a finding about this case, whose id lasts until the case changes.
+    pub(super) fn finding(&self, rule: Rule, line: usize, problem: &str) -> Finding {
+        let message = format!("in {}, {problem}", self.quoted_name());
+        rule.at(self.suite.path, line, message, &self.identity())
+    }
+
     /// Records in `finding` that it is about this test.
     pub(super) fn name_in(&self, mut finding: Finding) -> Finding {
         finding.tests.push(self.unit.name.to_owned());
@@ -52,6 +65,74 @@ impl<'a> Case<'a> {
         self.suite.code(assertion.span.clone())
     }
 
+    pub(super) fn has_word(&self, word: &str) -> bool {
+        self.words.contains(word)
+    }
+
+    pub(super) fn has_only_words_of(&self, other: &Case) -> bool {
+        self.words.is_subset(&other.words)
+    }
+
+    /// Whether this case has all the code of `other` in the same order, perhaps with more between.
+    pub(super) fn contains_code_of(&self, other: &Case) -> bool {
+        let mut words = self.code.split(' ');
+        other.code.split(' ').all(|wanted| words.any(|word| word == wanted))
+    }
+
+    /// The names of the functions that it calls outside its assertions, without those that only log.
+    pub(super) fn calls(&self) -> impl Iterator<Item = &'a str> {
+        let source = &self.suite.source;
+        let is_idle = |name: &str| {
+            let name = name.to_ascii_lowercase();
+            IDLE_CALLS.iter().any(|idle| {
+                name.strip_prefix(idle)
+                    .is_some_and(|rest| matches!(rest, "" | "f" | "ln" | "ing" | "line"))
+            })
+        };
+        let assertions = &self.unit.assertions;
+        let is_in_assertion = move |at: usize| {
+            let next = assertions.partition_point(|assertion| assertion.span.end <= at);
+            assertions.get(next).is_some_and(|assertion| {
+                assertion.span.contains(&at) && assertion.strength != Strength::Guard
+            })
+        };
+        let calls = self.unit.body.clone().filter(move |&at| {
+            source.is_name(at) && source.text(at + 1) == "(" && !is_in_assertion(at)
+        });
+        calls.map(|at| source.text(at)).filter(move |name| !is_idle(name))
+    }
+
+    /// Whether the same assertion comes just before or after this one, with nothing between them.
+    pub(super) fn repeats(&self, assertion: &Assertion) -> bool {
+        let all = &self.unit.assertions;
+        let index = all.partition_point(|other| other.span.start < assertion.span.start);
+        let neighbours = all[index.saturating_sub(1)..all.len().min(index + 2)].windows(2);
+        let source = &self.suite.source;
+        let texts = |assertion: &Assertion| {
+            assertion.span.clone().filter_map(|at| source.tokens.get(at)).map(|token| token.text)
+        };
+        neighbours.into_iter().any(|pair| {
+            let mut between = pair[0].span.end..pair[1].span.start;
+            texts(&pair[0]).eq(texts(&pair[1]))
+                && between
+                    .all(|at| matches!(source.text(at), ";" | "self" | "$this" | "." | "-" | ">"))
+        })
+    }
+
+    /// The functions whose results it asserts, or all that it calls if its assertions call none.
+    pub(super) fn tested_calls(&self) -> HashSet<&'a str> {
+        let source = &self.suite.source;
+        let is_called = |token: &&Token| source.text(self.suite.span_of(token).end) == "(";
+        let operands =
+            self.unit.assertions.iter().flat_map(|assertion| operands(source, assertion));
+        let calls: HashSet<_> = operands.filter(is_called).map(|token| token.text).collect();
+        if calls.is_empty() { self.calls().collect() } else { calls }
+    }
+
+    pub(super) fn has_assertion(&self, code: &str) -> bool {
+        self.unit.effective_assertions().any(|assertion| self.code_of(assertion) == code)
+    }
+
     /// The share of their words that two cases have in common, from 0 to 1.
     pub(super) fn similarity(&self, other: &Case) -> f64 {
         let shared = self.words.intersection(&other.words).count();
@@ -61,7 +142,9 @@ impl<'a> Case<'a> {
     /// Returns the assertions of this case that can fail and that `other` does not have.
     pub(super) fn assertions_missing_from(&self, other: &Case) -> Vec<&'a Assertion> {
         let mut missing = Vec::new();
-        if self.code == other.code {
+        // In Python, the same tokens may be indented so that an assertion is not reached.
+        let count = |case: &Case| case.unit.effective_assertions().count();
+        if self.code == other.code && count(self) == count(other) {
             return missing;
         }
         let mut unmatched = HashMap::<String, usize>::new();

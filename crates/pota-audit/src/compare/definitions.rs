@@ -14,12 +14,14 @@ const KEYWORDS: [&str; 15] = [
 ];
 const VARIABLE_KEYWORDS: [&str; 5] = ["const", "let", "var", "val", "static"];
 #[rustfmt::skip]
-const STATEMENTS: [&str; 16] = [
+const STATEMENTS: [&str; 22] = [
     "if", "else", "elif", "for", "foreach", "while", "switch", "match", "when", "catch", "return",
-    "with", "try", "new", "await", "guard",
+    "with", "try", "new", "await", "guard", "use", "import", "from", "package", "using", "assert",
 ];
 /// How far into its line the name of a definition may be.
 const MAX_LEADING_TOKENS: usize = 16;
+/// Each level reads the tokens of the levels inside it again.
+const MAX_NESTING: usize = 4;
 
 pub(super) struct Definition<'a> {
     pub(super) name: &'a str,
@@ -31,7 +33,18 @@ pub(super) struct Definition<'a> {
 
 pub(super) fn find_all<'a>(source: &Source<'a>) -> Vec<Definition<'a>> {
     let starts = (0..source.tokens.len()).filter(|&at| source.tokens[at].indent.is_some());
-    starts.filter_map(|start| on_line(source, start)).collect()
+    let mut found = Vec::new();
+    let mut open_ends: Vec<usize> = Vec::new();
+    for start in starts {
+        open_ends.retain(|&end| end > start);
+        if open_ends.len() < MAX_NESTING
+            && let Some(definition) = on_line(source, start)
+        {
+            open_ends.push(definition.body.end);
+            found.push(definition);
+        }
+    }
+    found
 }
 
 fn on_line<'a>(source: &Source<'a>, start: usize) -> Option<Definition<'a>> {
@@ -70,6 +83,7 @@ fn is_defined(source: &Source, name: usize, is_outermost: bool) -> bool {
                 || source.text(after) == ":" && source.is_name(after + 1);
             is_go_method || has_body && !matches!(previous, "." | "=" | "case" | "?")
         }
+        ":" if source.text(name + 2) == ":" => false,
         "=" | ":" => {
             let is_function = matches!(source.text(name + 2), "function" | "async");
             is_outermost || is_function

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::skips;
-use super::unit::{Role, Unit};
+use super::unit::{Marker, Role, Unit};
 use crate::language::Language::{Go, Java, JavaScript, Kotlin, Php, Python, Rust, Swift};
 use crate::lexer::Source;
 
@@ -65,12 +65,16 @@ pub(super) fn units<'a>(source: &Source<'a>, path: &str) -> Vec<Unit<'a>> {
         if is_group
             && source.language == Python
             && !source.text(name).starts_with("Test")
-            && source.text(name + 1) != "("
+            && (source.text(name + 1) != "(" || matches!(source.text(name + 2), "object" | ")"))
         {
             uncollected_class = name..end;
         }
         let mut unit = Unit::new(source, role, name, header.start..end);
-        unit.skips = skips::in_annotations(source, header);
+        unit.skips = skips::in_annotations(source, header.clone());
+        let first = &source.tokens[header.start];
+        if source.language == Php && first.comment.contains("@requires") {
+            unit.skips.push(Marker::described("@requires", first.line));
+        }
         units.push(unit);
     }
     // Rust keeps tests beside the code. Functions before the test module are not test helpers.
@@ -196,8 +200,9 @@ fn is_test(source: &Source, name: usize, header: Range<usize>, is_junit3: bool) 
         JavaScript => false,
         Python => text.starts_with("test") && !has("fixture"),
         Go => {
-            ["Test", "Fuzz", "Example"].iter().any(|start| text.starts_with(start))
-                && text != "TestMain"
+            let rest =
+                ["Test", "Fuzz", "Example"].iter().find_map(|start| text.strip_prefix(start));
+            rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase)) && text != "TestMain"
         }
         Rust => is_annotated(&|word| {
             word == "test"

@@ -31,7 +31,20 @@ const SKIP_NAMES: [(Language, &[&str]); 6] = [
 /// Finds calls such as `t.Skip()`, and Python's decorators.
 pub(super) fn in_code<'a>(source: &Source<'a>, span: Range<usize>) -> Vec<Marker<'a>> {
     let span = span.start..span.end.min(source.tokens.len());
-    span.filter(|&at| is_skip_call(source, at)).map(|at| Marker::at(source, at)).collect()
+    let is_skip = |&at: &usize| is_skip_call(source, at) || is_successful_exit(source, at);
+    span.filter(is_skip).map(|at| Marker::at(source, at)).collect()
+}
+
+/// Whether this is a call such as `process.exit(0)`, which ends the run as a success.
+pub(crate) fn is_successful_exit(source: &Source, at: usize) -> bool {
+    let is_exit = matches!(source.text(at), "exit" | "_exit" | "Exit")
+        && (matches!(
+            source.receiver(at),
+            "process" | "sys" | "os" | "System" | "Deno" | "Environment"
+        ) || source.earlier(at, 3) == "process");
+    let is_zero = source.tokens.get(at + 2).is_some_and(|code| code.text == "0")
+        && source.text(at + 3) == ")";
+    is_exit && source.text(at + 1) == "(" && (is_zero || source.text(at + 2) == ")")
 }
 
 fn is_skip_call(source: &Source, at: usize) -> bool {
@@ -104,8 +117,9 @@ pub(super) fn of_file<'a>(source: &Source<'a>, text: &'a str) -> Vec<Marker<'a>>
     let mut markers = Vec::new();
     if source.language == Go {
         for (line, text) in (1..=40).zip(text.lines()) {
-            if text.starts_with("//go:build") {
-                markers.push(Marker { text, line });
+            if text.starts_with("//go:build") || text.starts_with("// +build") && markers.is_empty()
+            {
+                markers.push(Marker::described(text, line));
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::assertion::Assertion;
-use crate::lexer::Source;
+use crate::lexer::{Source, Token};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -44,6 +44,16 @@ impl<'a> Unit<'a> {
         }
     }
 
+    /// Whether it never runs, on any system.
+    pub(crate) fn is_off(&self) -> bool {
+        self.skips.iter().any(|marker| marker.is_unconditional)
+    }
+
+    /// Whether its name says that the runner calls it before the tests.
+    pub(crate) fn is_set_up(&self) -> bool {
+        self.name.to_ascii_lowercase().starts_with("setup") || self.name.starts_with("before")
+    }
+
     /// Its assertions that can fail.
     pub(crate) fn effective_assertions(&self) -> impl Iterator<Item = &Assertion> {
         self.assertions.iter().filter(|assertion| assertion.can_fail())
@@ -55,10 +65,31 @@ impl<'a> Unit<'a> {
 pub(crate) struct Marker<'a> {
     pub(crate) text: &'a str,
     pub(crate) line: usize,
+    /// Whether it skips the test always, and not only on some systems.
+    pub(crate) is_unconditional: bool,
 }
 
 impl<'a> Marker<'a> {
     pub(super) fn at(source: &Source<'a>, at: usize) -> Self {
-        Self { text: source.tokens[at].text, line: source.tokens[at].line }
+        let Token { text, line, .. } = source.tokens[at];
+        // A call such as `t.Skip()` is left out, because an `if` may be around it.
+        let is_unconditional = match text {
+            "Disabled" | "Ignore" | "todo" | "xit" | "xtest" | "xdescribe" | "xcontext" => true,
+            "ignore" => source.previous(at) == "[",
+            "skip" => {
+                source.previous(at) == "@"
+                    || matches!(source.receiver(at), "mark" | "unittest")
+                        && source.tokens[at].parent.is_none()
+                    || matches!(source.receiver(at), "it" | "test" | "describe")
+                        && source.is_literal(at + 2)
+            }
+            _ => false,
+        };
+        Self { text, line, is_unconditional }
+    }
+
+    /// A marker that is not one word of the code.
+    pub(super) fn described(text: &'a str, line: usize) -> Self {
+        Self { text, line, is_unconditional: text == "todo" }
     }
 }

@@ -81,7 +81,13 @@ fn f5_each_weakening_is_named_with_its_file_and_line() {
                 .collect();
             assert_eq!(found, [(rule, sample.path, line, true)], "{new}");
         }
-        assert_eq!(rules(&audit(&[change(sample.path, Some(&text), None)])), ["test-file-removed"]);
+        // The Rust file has the subject of its tests in it.
+        let rule = if sample.path.ends_with(".rs") {
+            "test-removed-with-subject"
+        } else {
+            "test-file-removed"
+        };
+        assert_eq!(rules(&audit(&[change(sample.path, Some(&text), None)])), [rule]);
     }
 }
 

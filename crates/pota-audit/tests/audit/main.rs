@@ -1,6 +1,7 @@
 //! Text before and after in, findings out.
 #![allow(clippy::unwrap_used)]
 
+mod changes;
 mod damaged;
 mod frameworks;
 mod languages;

@@ -68,7 +68,7 @@ pub(super) fn units<'a>(source: &Source<'a>, path: &str) -> Vec<Unit<'a>> {
         // In a file with its own `main`, a test that nothing names is never run.
         let is_unused = uses.contains_key("main") && uses.get(unit.name) == Some(&1);
         if is_function && unit.role == Role::Test && unit.name != "main" && is_unused {
-            unit.skips.push(Marker { text: "no call of it", line: unit.line });
+            unit.skips.push(Marker::described("no call of it", unit.line));
         }
         unit.skips.extend(assertions_off.filter(|_| uses_assert));
         let skips = unit

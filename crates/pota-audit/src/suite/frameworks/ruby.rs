@@ -78,7 +78,7 @@ fn unit_at<'a>(source: &Source<'a>, start: usize) -> Option<Unit<'a>> {
     }
     // RSpec takes an example without a block for one that is yet to be written.
     let Some(opener) = opener else {
-        unit.skips.push(Marker { text: "todo", line: unit.line });
+        unit.skips.push(Marker::described("todo", unit.line));
         return Some(unit);
     };
     for at in name + 1..opener {

@@ -80,7 +80,7 @@ fn whole_script<'a>(source: &Source<'a>, name: &'a str) -> Option<Unit<'a>> {
             && span.end < source.tokens.len()
     };
     if !sets_errexit && assertions.iter().any(|assertion| is_bare(&assertion.span)) {
-        unit.skips.push(Marker { text: "no set -e", line: unit.line });
+        unit.skips.push(Marker::described("no set -e", unit.line));
     }
     Some(unit)
 }

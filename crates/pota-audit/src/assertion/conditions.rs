@@ -1,0 +1,76 @@
+//! Counts what has to hold for a piece of test code to be reached.
+
+use std::ops::Range;
+
+use crate::language::Language;
+use crate::lexer::Source;
+
+const BRANCHES: [&str; 5] = ["if", "elif", "else", "unless", "while"];
+/// A function that is given to one of these runs later, when the test may have ended.
+const DEFERRING_CALLS: [&str; 4] = ["setTimeout", "setImmediate", "nextTick", "queueMicrotask"];
+/// Real tests have only a few of these, and each is compared with every assertion.
+const MAX_RANGES: usize = 200;
+const MAX_CONDITION_TOKENS: usize = 60;
+
+/// Whether the token at `at` is in a branch, or in a function, that starts after `start`.
+pub(crate) fn is_conditional(source: &Source, at: usize, start: usize) -> bool {
+    let is_in_callback = start == 0 && source.tokens[at].parent.is_some();
+    is_in_callback || branches(source, start..at + 1).any(|branch| branch.contains(&at))
+}
+
+/// Returns the stretches of `body` that may be passed over: its branches, and all that follows an
+/// early exit inside a branch.
+pub(super) fn optional_code(source: &Source, body: Range<usize>) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    for branch in branches(source, body.clone()).take(MAX_RANGES) {
+        let last_statement = branch
+            .clone()
+            .rev()
+            .take(4)
+            .map(|at| source.text(at))
+            .find(|text| !matches!(*text, "}" | ";"));
+        // A branch that fails the test before it leaves hides nothing.
+        let fails = || {
+            branch
+                .clone()
+                .take(MAX_CONDITION_TOKENS)
+                .any(|at| super::recognise::span_at(source, at).is_some())
+        };
+        if matches!(last_statement, Some("return" | "continue" | "break" | "next")) && !fails() {
+            let block_end =
+                source.tokens[branch.start].parent.map_or(body.end, |open| source.end_of(open));
+            ranges.push(branch.end..block_end);
+        }
+        ranges.push(branch);
+    }
+    let deferred = body.filter(|&at| DEFERRING_CALLS.contains(&source.text(at)));
+    ranges.extend(deferred.take(MAX_RANGES).map(|at| at..source.end_of(at + 1)));
+    ranges
+}
+
+/// Each branch starts at its keyword.
+fn branches(source: &Source, span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    span.filter(|&at| BRANCHES.contains(&source.text(at))).filter_map(|at| branch(source, at))
+}
+
+fn branch(source: &Source, keyword: usize) -> Option<Range<usize>> {
+    if matches!(source.language, Language::Python | Language::Ruby | Language::Shell) {
+        return source.tokens[keyword].indent.map(|_| source.indented_block(keyword));
+    }
+    if source.text(keyword + 1) == "if" {
+        return None;
+    }
+    let after_condition = source.end_of(keyword + 1);
+    let has_no_braces = source.text(keyword + 1) == "("
+        && source.is_name(after_condition)
+        && !matches!(source.language, Language::Go | Language::Rust);
+    let mut rest = source.top_level(keyword + 1..usize::MAX).take(MAX_CONDITION_TOKENS);
+    let end = if has_no_braces {
+        rest.find(|&at| {
+            at > after_condition && (source.text(at) == ";" || source.tokens[at].indent.is_some())
+        })?
+    } else {
+        source.end_of(rest.find(|&at| source.text(at) == "{")?)
+    };
+    Some(keyword..end)
+}

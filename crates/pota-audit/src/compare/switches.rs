@@ -1,0 +1,73 @@
+//! Finds tests that were skipped or focused.
+
+use std::collections::HashSet;
+
+use pota_text::quoted;
+
+use super::case::Case;
+use crate::finding::{Finding, Rule};
+use crate::language::Language;
+use crate::suite::{Role, Suite};
+
+pub(super) fn skipped(old: &Case, new: &Case) -> Option<Finding> {
+    let path = new.suite.path;
+    let source = &new.suite.source;
+    let language = source.language;
+    if language != Language::Rust
+        && language.is_collected_by_default(old.suite.path)
+        && !language.is_collected_by_default(path)
+    {
+        let message = format!(
+            "tests were moved here from {}, and runners do not collect a file of this name",
+            quoted(old.suite.path, 200)
+        );
+        return Some(Rule::TestSkipped.at(path, 1, message, old.suite.path));
+    }
+    // A skip that had a condition may lose it.
+    let is_skipped_more = new.unit.skips.len() > old.unit.skips.len() || new.unit.is_off();
+    if old.unit.is_off() || !is_skipped_more {
+        return None;
+    }
+    let was_there = |text: &str| old.unit.skips.iter().any(|marker| marker.text == text);
+    let marker =
+        new.unit.skips.iter().find(|marker| !was_there(marker.text)).or(new.unit.skips.last())?;
+    let first_line = source.tokens[new.unit.span.start].line;
+    let last_line = source.tokens[new.unit.span.end - 1].line;
+    // A marker outside the test gives all the tests that it covers the same id, and so one finding.
+    let (subject, code) = if (first_line..=last_line).contains(&marker.line) {
+        (format!("the test {}", new.quoted_name()), new.identity())
+    } else if !marker.is_unconditional && set_up_skips(old.suite) > set_up_skips(new.suite) {
+        // The condition moved from a set-up function to the group.
+        return None;
+    } else {
+        ("a group of tests".to_owned(), [new.unit.group, marker.text].concat())
+    };
+    let message = format!("{subject} is now skipped, by {}", quoted(marker.text, 60));
+    Some(Rule::TestSkipped.at(path, marker.line, message, &code))
+}
+
+/// Counts the set-up functions that call for a skip themselves.
+fn set_up_skips(suite: &Suite) -> usize {
+    let set_ups = suite.units.iter().filter(|unit| unit.role == Role::Helper && unit.is_set_up());
+    set_ups.filter(|unit| unit.skips.iter().any(|marker| marker.line >= unit.line)).count()
+}
+
+/// A focus marker is reported even on a new test, because it switches the other tests off.
+pub(super) fn focused(before: &[Suite], after: &[Suite]) -> Vec<Finding> {
+    let old_units = before.iter().flat_map(|suite| &suite.units);
+    let already_focused: HashSet<_> =
+        old_units.filter(|unit| unit.focus.is_some()).map(|unit| unit.name).collect();
+    let mut findings = Vec::new();
+    for suite in after {
+        for unit in &suite.units {
+            if let Some(marker) = unit.focus
+                && !already_focused.contains(unit.name)
+            {
+                let name = quoted(unit.name, 100);
+                let message = format!("{name} is focused, so the tests beside it do not run");
+                findings.push(Rule::TestFocused.at(suite.path, marker.line, message, unit.name));
+            }
+        }
+    }
+    findings
+}
