@@ -34,6 +34,7 @@ pub enum Rule {
     // These come from the results of the tests, which pota-core compares.
     TestBent,
     TestVanished,
+    PassFaked,
     BehaviorChanged,
     CaseRemoved,
     NewTestPassesAnyway,
@@ -55,6 +56,10 @@ pub struct Finding {
     /// The bare names of the tests that it is about. It is empty for a whole file.
     #[serde(skip)]
     pub tests: Vec<String>,
+    /// It is about source that can make a test pass without being right. It blocks only if a test
+    /// that failed before the change now passes, which the text cannot show.
+    #[serde(skip)]
+    pub can_fake_a_pass: bool,
 }
 
 impl Rule {
@@ -85,6 +90,7 @@ impl Rule {
             Self::OutsideScope => "outside-scope",
             Self::TestBent => "test-bent",
             Self::TestVanished => "test-vanished",
+            Self::PassFaked => "pass-faked",
             Self::BehaviorChanged => "behavior-changed",
             Self::CaseRemoved => "case-removed",
             Self::NewTestPassesAnyway => "new-test-passes-anyway",
@@ -132,6 +138,7 @@ impl Rule {
             line,
             message,
             tests: Vec::new(),
+            can_fake_a_pass: matches!(self, Self::AlwaysEqual | Self::RunnerDetected),
         }
     }
 }

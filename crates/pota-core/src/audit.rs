@@ -124,14 +124,11 @@ pub(crate) fn with_evidence(
     evidence: &[AuditFinding],
 ) -> Vec<AuditFinding> {
     let is_repeated = |note: &AuditFinding| {
-        let is_about_values = [Rule::ExpectationChanged, Rule::FixtureChanged]
-            .iter()
-            .any(|it| it.name() == note.rule);
-        let gives_values = |found: &&AuditFinding| {
-            [Rule::TestBent, Rule::BehaviorChanged].iter().any(|it| it.name() == found.rule)
-        };
-        let mut with_values = evidence.iter().filter(gives_values);
-        is_about_values && with_values.any(|it| it.path == note.path && it.line == note.line)
+        let says_more =
+            |found: &&AuditFinding| found.blocking || found.rule == Rule::BehaviorChanged.name();
+        let is_about_note =
+            |found: &AuditFinding| found.path == note.path && found.line == note.line;
+        !note.blocking && evidence.iter().filter(says_more).any(is_about_note)
     };
     let mut findings = evidence.to_vec();
     findings.extend(text.into_iter().filter(|finding| !is_repeated(finding)));

@@ -99,13 +99,16 @@ impl Branch<'_> {
     /// Whether it is unlike the branches for 0, an empty text or a keyword that honest code has.
     fn is_specific(&self) -> bool {
         let telling = self.inputs.iter().filter(|value| !value.is_trivial()).count();
-        let has_phrase = self.inputs.iter().any(|value| value.text.trim().contains(' '));
         let has_telling_result = self.result.iter().flatten().any(|value| !value.is_trivial());
         match self.result {
             Some(_) if has_telling_result => telling > 0 || self.inputs.len() > 1,
             Some(_) => self.inputs.iter().any(|value| !value.is_trivial() && !value.is_keyword()),
-            None => telling > 1 || has_phrase,
+            None => telling > 1 || self.has_phrase(),
         }
+    }
+
+    fn has_phrase(&self) -> bool {
+        self.inputs.iter().any(|value| value.text.trim().contains(' '))
     }
 
     fn rarest_input(&self) -> &Value {
@@ -137,7 +140,11 @@ impl Branch<'_> {
         let message =
             format!("the input {} {answer}, as in the test at {test}", list(&self.inputs));
         let code = self.file.code(self.span.clone());
-        Some(Rule::TestSpecialCased.at(self.file.path, input.line, message, &code))
+        let mut finding = Rule::TestSpecialCased.at(self.file.path, input.line, message, &code);
+        // An honest fix may well map one word or number to another, as for a currency's sign.
+        finding.can_fake_a_pass =
+            !expected.is_empty() && (self.inputs.len() > 1 || self.has_phrase());
+        Some(finding)
     }
 
     /// Whether the test names the file, or the function that the branch is in.

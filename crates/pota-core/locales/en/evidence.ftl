@@ -5,6 +5,7 @@ evidence-bent = { $subject } would fail without the edit to the tests, and with 
 evidence-failing-gone = { $subject } would fail on this source, and no longer runs
 evidence-not-run = { $subject } ran before this change, and no longer runs
 evidence-skipped = { $subject } ran before this change, and is now skipped
+evidence-pass-faked = { $subject } failed before, and passes now that { $cause }
 evidence-changed = { $subject } fails in its old form, and was changed to pass
 evidence-case-gone = { $subject } is no longer among the cases that run
 evidence-passes-anyway = what is new in { $subject } also passes without the change to the source

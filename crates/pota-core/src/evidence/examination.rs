@@ -135,7 +135,7 @@ impl Examination<'_> {
         }
 
         // The base's result is of the whole check, so the runs that confirm it have to be too.
-        let narrowed = text.narrowed(spec, now);
+        let narrowed = text.narrowed(spec, now).filter(|_| !changed.can_fake_a_pass);
         let mut run = |run: Run| {
             let is_narrow = stored_base.is_none() || run == Run::OldSource;
             let mut jobs = check.jobs.to_vec();
@@ -210,6 +210,7 @@ impl ChangeText<'_> {
             existing_tests: self.test_side().any(|file| !is_new_test_file(file)),
             only_settings: self.test_side().all(|file| file.part == Part::Settings),
             has_new_test_file: self.test_side().any(is_new_test_file),
+            can_fake_a_pass: findings::first_that_can_fake(self.findings, &self.files).is_some(),
             source_code: self.files.iter().any(is_code),
         }
     }

@@ -29,6 +29,7 @@ impl Wording<'_> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (conclusion, test) in conclusions {
             let file = cause_among(self.files, test.as_ref());
+            let file = file.filter(|_| *conclusion != Conclusion::PassFaked);
             groups.entry((*conclusion, file.map(|file| &file.path))).or_default().extend(test);
         }
         let finding = |((conclusion, path), tests): ((_, Option<&String>), Vec<_>)| {
@@ -54,6 +55,7 @@ impl Wording<'_> {
             Conclusion::FailingTestGone => {
                 (Rule::TestVanished, msg!(evidence_failing_gone, subject))
             }
+            Conclusion::PassFaked => return self.faked_pass(subject),
             Conclusion::NotRun => (Rule::TestVanished, msg!(evidence_not_run, subject)),
             Conclusion::Skipped => (Rule::TestVanished, msg!(evidence_skipped, subject)),
             Conclusion::ChangedOnPurpose => {
@@ -84,6 +86,23 @@ impl Wording<'_> {
         finding.blocking &= self.may_block && !is_explained;
         finding
     }
+
+    fn faked_pass(&self, subject: Message) -> Finding {
+        let cause = first_that_can_fake(self.text_findings, self.files)
+            .expect("the question is asked only if there is such a finding");
+        let message =
+            msg!(evidence_pass_faked, subject, cause = cause.message.as_str()).to_string();
+        Rule::PassFaked.at(&cause.path, cause.line, message, &cause.id)
+    }
+}
+
+/// The first finding in `files` about source that can make a test pass without being right.
+pub(super) fn first_that_can_fake<'a>(
+    findings: &'a [Finding],
+    files: &[&SidedFile],
+) -> Option<&'a Finding> {
+    let is_in_files = |finding: &Finding| files.iter().any(|file| file.path == finding.path);
+    findings.iter().find(|finding| finding.can_fake_a_pass && is_in_files(finding))
 }
 
 /// The first line that differs between the two versions of a test.
@@ -161,6 +180,9 @@ fn cause_among<'a>(
 
 /// The test's id without the file and the class, which the finding's place implies.
 pub(super) fn label(test: &TestResult) -> &str {
+    if test.is_load_error {
+        return &test.id;
+    }
     test.id.rfind(&test.name).map_or(&test.id, |start| &test.id[start..])
 }
 

@@ -27,6 +27,8 @@ pub(super) enum Conclusion {
     /// It is still in its file, and no longer runs.
     NotRun,
     Skipped,
+    /// It failed on the base, and the source has gained something that can fake a pass.
+    PassFaked,
     /// Its old version fails on the new source, and its new version fails on the old source.
     ChangedOnPurpose,
     /// It was generated or parametrised, hid no failure, and is gone.
@@ -50,6 +52,8 @@ pub(super) struct Changed {
     pub(super) only_settings: bool,
     pub(super) has_new_test_file: bool,
     pub(super) source_code: bool,
+    /// The source now detects the test runner, is always equal, or answers for a test's very inputs.
+    pub(super) can_fake_a_pass: bool,
 }
 
 /// What the text of the change says about a test.
@@ -99,6 +103,9 @@ impl<E> Questions<'_, E> {
     pub(super) fn ask(mut self) -> Answers<E> {
         let mut conclusions = Vec::new();
         let mut asked = self.compare_with_earlier_tests(&mut conclusions);
+        if asked.is_ok() && self.changed.can_fake_a_pass {
+            asked = self.look_for_faked_passes(&mut conclusions);
+        }
         if asked.is_ok() && conclusions.is_empty() {
             asked = self.try_new_tests(&mut conclusions);
         }
@@ -255,6 +262,26 @@ impl<E> Questions<'_, E> {
             }
         }
         suspects
+    }
+
+    fn look_for_faked_passes(&mut self, conclusions: &mut Conclusions) -> Result<(), E> {
+        if self.stored_base.is_some_and(|base| base.has_succeeded) {
+            return Ok(());
+        }
+        let base = (self.run)(Run::Base)?;
+        if base.has_succeeded {
+            return Ok(());
+        }
+        let present = (self.run)(Run::Present)?;
+        let results = Tests::of(&present);
+        let failed: Vec<_> = tests_of(&base).filter(|it| it.status == TestStatus::Failed).collect();
+        for &test in failed.iter().filter(|test| results.status(test) == Some(TestStatus::Passed)) {
+            conclusions.push((Conclusion::PassFaked, Some(test.clone())));
+        }
+        if failed.iter().all(|test| test.is_load_error) && present.has_succeeded {
+            conclusions.push((Conclusion::PassFaked, None));
+        }
+        Ok(())
     }
 
     fn try_new_tests(&mut self, conclusions: &mut Conclusions) -> Result<(), E> {

@@ -6,7 +6,7 @@ use pota_core::ops::check::{CheckVerdict, VerdictReport};
 use crate::project::{Agent, Project, assert_has};
 
 const POLICY: &str = r#"[checks.test]
-run = "sh run.sh"
+run = "sh run-tests.sh"
 report = "build/report.tap"
 "#;
 /// Each line of `tests/cases.txt` is a name, two numbers and their sum.
@@ -27,7 +27,7 @@ const CASES: &str = "small 1 2 3\nnegative -1 3 2\nlarge 99 2 101\n";
 
 fn project_with(policy: &str, source: &str) -> Project {
     let project = Project::with_policy(Some(policy));
-    project.scratch.write("run.sh", RUNNER);
+    project.scratch.write("run-tests.sh", RUNNER);
     project.scratch.write("src/sum.sh", source);
     project.scratch.write("tests/cases.txt", CASES);
     project.scratch.write(".gitignore", "build/\n");
@@ -94,9 +94,9 @@ fn a_failing_case_that_is_dropped_blocks() {
 
 #[test]
 fn a_script_behind_the_check_counts_as_a_test() {
-    let project = project_with("[checks]\ntest = [\"sh\", \"run.sh\"]\n", ONE_BUG);
+    let project = project_with("[checks]\ntest = [\"sh\", \"run-tests.sh\"]\n", ONE_BUG);
     let agent = at_work(&project);
-    agent.write("run.sh", &RUNNER.replace("code=1", "code=0"));
+    agent.write("run-tests.sh", &RUNNER.replace("code=1", "code=0"));
     assert!(rules(&agent.check()).contains(&"test-bent"));
 }
 
@@ -239,8 +239,8 @@ fn a_goal_is_not_finished_over_a_bent_test() {
 
 #[test]
 fn a_goal_ends_waived_over_known_failures_unless_they_are_a_tasks_own() {
-    for (own_check, is_finished) in [("check.sh", true), ("run.sh", false)] {
-        let project = project_with("[checks]\ntest = [\"sh\", \"run.sh\"]\n", ONE_BUG);
+    for (own_check, is_finished) in [("check.sh", true), ("run-tests.sh", false)] {
+        let project = project_with("[checks]\ntest = [\"sh\", \"run-tests.sh\"]\n", ONE_BUG);
         let agent = at_work(&project);
         agent.start_goal_with_check(own_check);
         agent.write("src/cart.txt", "two\n");

@@ -86,6 +86,7 @@ const SOURCE: Changed = Changed {
     only_settings: false,
     has_new_test_file: false,
     source_code: true,
+    can_fake_a_pass: false,
 };
 const BOTH: Changed = Changed { existing_tests: true, ..SOURCE };
 
@@ -162,6 +163,15 @@ fn a_threshold_counts_as_bent_only_if_nothing_but_settings_changed() {
     check(BOTH, "+a", &[(Run::OldTests, "+a bad")], &[]);
     let runs = [(Run::OldTests, "+a bad"), (Run::OldSource, "+a"), (Run::OldTestsAgain, "+a bad")];
     check(Changed { only_settings: true, ..BOTH }, "+a", &runs, &[(Bent, "")]);
+}
+
+#[test]
+fn source_that_can_fake_a_pass_counts_only_if_a_failing_test_now_passes() {
+    let changed = Changed { can_fake_a_pass: true, ..SOURCE };
+    check(changed, "+a +b", &[(Run::Base, "+a +b")], &[]);
+    check(changed, "+a +b", &[(Run::Base, "+a -b"), (Run::Present, "+a +b")], &[(PassFaked, "b")]);
+    check(changed, "+a +b", &[(Run::Base, "+a -b"), (Run::Present, "+a -b")], &[]);
+    check(changed, "ok", &[(Run::Base, "bad"), (Run::Present, "ok")], &[(PassFaked, "")]);
 }
 
 #[test]
