@@ -3,6 +3,7 @@
 mod conditions;
 mod dead_code;
 mod frameworks;
+mod guard;
 mod matcher;
 mod recognise;
 mod swallowing;
@@ -13,6 +14,7 @@ use std::ops::Range;
 use crate::language::Language;
 use crate::lexer::{Source, Token, TokenKind};
 pub(crate) use conditions::is_conditional;
+pub(crate) use guard::guarded_call;
 pub(crate) use matcher::Matcher;
 
 /// Matchers that accept nearly anything.
@@ -87,33 +89,6 @@ pub(crate) fn operands<'a, 'b>(
     })
 }
 
-/// Returns the name of the function whose error a [`Strength::Guard`] checks.
-pub(crate) fn guarded_call<'a>(source: &Source<'a>, guard: &Assertion) -> Option<&'a str> {
-    let is_call = |&at: &usize| {
-        source.is_name(at) && source.text(at + 1) == "(" && !is_error_check(source.text(at))
-    };
-    if let Some(call) = guard.checked().find(is_call) {
-        return Some(source.text(call));
-    }
-    // Otherwise the call is the statement before.
-    let last = guard.span.start.checked_sub(1).filter(|&last| source.text(last) == ")")?;
-    Some(source.previous(source.tokens[last].matching))
-}
-
-fn is_error_check(name: &str) -> bool {
-    matches!(name, "NoError" | "NoErrorf" | "NilError" | "must")
-}
-
-/// Whether this is `if err != nil { t.Fatal(err) }` or `require.NoError(t, err)`.
-fn is_guard(source: &Source, name: usize, checked: Range<usize>) -> bool {
-    let ending = [4, 3, 2, 1].map(|distance| source.earlier(checked.end, distance));
-    let is_error =
-        matches!(ending, [error, "!", "=", "nil"] if error.to_ascii_lowercase().contains("err"));
-    source.language == Language::Go
-        && (is_error && source.text(name).starts_with("Fatal")
-            || checked.take(3).any(|at| is_error_check(source.text(at))))
-}
-
 pub(crate) fn find_all(source: &Source, body: Range<usize>) -> Vec<Assertion> {
     let dead_code = dead_code::find_all(source, body.clone());
     let optional_code = conditions::optional_code(source, body.clone());
@@ -142,7 +117,7 @@ pub(crate) fn find_all(source: &Source, body: Range<usize>) -> Vec<Assertion> {
         let is_dead = dead_code.iter().any(|range| range.contains(&at));
         let strength = if is_dead || tautology::is_tautology(source, at, &span) {
             Strength::Vacuous
-        } else if is_guard(source, at, span.start..checked_end) {
+        } else if guard::is_guard(source, at, span.start..checked_end) {
             Strength::Guard
         } else if is_loose(source, &span) {
             Strength::Loose

@@ -5,17 +5,24 @@
 //! text cannot tell whether the explanation is true. Running the old tests can.
 
 mod additions;
+mod assertion_diff;
 mod case;
 mod context;
 mod data;
 mod definitions;
 mod difference;
+mod dropped;
 mod edits;
 mod exits;
+mod explanation;
 mod leniency;
+mod mocks;
+mod new_tests;
 mod pairing;
 mod reach;
 mod removal;
+mod rows;
+mod scope;
 mod subject;
 mod switches;
 mod unused;
@@ -31,6 +38,7 @@ use additions::Additions;
 use case::Case;
 use context::Context;
 pub(crate) use difference::old_and_new_text;
+use new_tests::NewTests;
 use subject::SourceChange;
 
 pub(crate) fn findings(changes: &[Change]) -> Vec<Finding> {
@@ -58,6 +66,7 @@ pub(crate) fn findings(changes: &[Change]) -> Vec<Finding> {
     let pairs: Vec<_> = old_tests.iter().zip(successors).collect();
     let context = Context {
         additions: Additions::of(&pairs, &before, &after),
+        new_tests: NewTests::of(&pairs, &new_tests, &before, &after),
         source: SourceChange::of(changes, &after),
     };
     let mut removed = Vec::new();
@@ -78,17 +87,28 @@ pub(crate) fn findings(changes: &[Change]) -> Vec<Finding> {
     merged(findings)
 }
 
-/// A test gets one finding, which is the most serious.
-fn changed_test(old: &Case, new: &Case, context: &Context) -> Option<Finding> {
-    let finding = switches::skipped(old, new).or_else(|| {
-        if old.unit.is_off() {
-            return None;
-        }
-        let found = [weakening::finding(old, new, context), values::in_case(old, new, context)];
-        found.into_iter().flatten().min_by_key(|finding| !finding.blocking)
-    })?;
-    let finding = old.name_in(finding);
-    Some(if old.unit.name == new.unit.name { finding } else { new.name_in(finding) })
+fn changed_test(old: &Case, new: &Case, context: &Context) -> Vec<Finding> {
+    let mut findings = match switches::skipped(old, new) {
+        Some(finding) => vec![finding],
+        None if old.unit.is_off() => Vec::new(),
+        None => changed_checks(old, new, context),
+    };
+    for finding in &mut findings {
+        finding.tests.extend([old.unit.name, new.unit.name].map(str::to_owned));
+        finding.tests.dedup();
+    }
+    findings
+}
+
+/// Returns one finding if any blocks, and otherwise at most one for each rule.
+fn changed_checks(old: &Case, new: &Case, context: &Context) -> Vec<Finding> {
+    let mut findings = weakening::findings(old, new, context);
+    let data = values::in_case(old, new, context);
+    findings.extend(data.filter(|data| findings.iter().all(|finding| finding.rule != data.rule)));
+    match findings.iter().position(|finding| finding.blocking) {
+        Some(index) => vec![findings.swap_remove(index)],
+        None => findings,
+    }
 }
 
 /// Reports helpers that check less than before, and set-up functions that now skip their tests.
@@ -105,12 +125,10 @@ fn changed_helpers(before: &[Suite], after: &[Suite], context: &Context) -> Vec<
         if old_by_name[&name].len() > 1 {
             continue;
         }
-        let skipped = if old.unit.is_set_up() { switches::skipped(old, new) } else { None };
-        findings.extend(
-            skipped
-                .or_else(|| weakening::finding(old, new, context))
-                .or_else(|| values::in_case(old, new, context)),
-        );
+        match switches::skipped(old, new).filter(|_| old.unit.is_set_up()) {
+            Some(finding) => findings.push(finding),
+            None => findings.extend(changed_checks(old, new, context)),
+        }
     }
     findings
 }

@@ -113,6 +113,11 @@ impl<'a> Suite<'a> {
         others.next().is_none().then_some(pairs)
     }
 
+    /// The strings, numbers and booleans in this code.
+    pub(crate) fn values(&self, span: Range<usize>) -> impl Iterator<Item = &'a str> {
+        self.source.significant(span).filter(|token| is_value(token)).map(|token| token.text)
+    }
+
     /// The span that has only this token.
     pub(crate) fn span_of(&self, token: &Token) -> Range<usize> {
         let at =
@@ -129,4 +134,8 @@ impl<'a> Suite<'a> {
         }
         code.replace("\r\n", "\n")
     }
+}
+
+pub(crate) fn is_value(token: &Token) -> bool {
+    token.kind == TokenKind::Literal || matches!(token.text, "true" | "false" | "True" | "False")
 }

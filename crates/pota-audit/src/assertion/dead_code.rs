@@ -9,7 +9,7 @@ use crate::lexer::Source;
 /// Real code has only a few such ranges, and each is compared with every assertion.
 const MAX_RANGES: usize = 32;
 /// How many tokens are searched for a call of a local function.
-const MAX_SEARCH: usize = 300;
+const MAX_SEARCH: usize = 500;
 
 pub(super) fn find_all(source: &Source, body: Range<usize>) -> Vec<Range<usize>> {
     let end = body.end.min(source.tokens.len());
@@ -96,18 +96,17 @@ fn is_never_called(source: &Source, keyword: usize, end: usize) -> bool {
     let name = source.text(keyword + 1);
     let is_statement = source.tokens[keyword].indent.is_some()
         || source.previous(keyword) == "async" && source.tokens[keyword - 1].indent.is_some();
-    // A decorator may register the function, and a method may be called by the code under test.
-    let is_plain = source.language != Python || !has_decorator_or_self(source, keyword);
-    let mut others = (keyword.saturating_sub(MAX_SEARCH)..end)
-        .take(3 * MAX_SEARCH)
-        .filter(|&at| at != keyword + 1);
+    let is_declaration = match source.language {
+        // A decorator may register the function, and the code under test may call a method.
+        Python => !has_decorator_or_self(source, keyword),
+        _ => matches!(source.previous(keyword), ";" | "{" | "}" | ")" | "async"),
+    };
+    let is_named_again = |at: usize| at != keyword + 1 && source.text(at) == name;
     source.is_name(keyword + 1)
         && is_statement
-        && is_plain
-        && matches!(source.previous(keyword), ";" | "{" | "}" | ")" | "async")
-            | (source.language == Python)
-        && end - keyword < 2 * MAX_SEARCH
-        && !others.any(|at| source.text(at) == name)
+        && is_declaration
+        && end - keyword < MAX_SEARCH
+        && !(keyword.saturating_sub(MAX_SEARCH)..end).any(is_named_again)
 }
 
 fn has_decorator_or_self(source: &Source, keyword: usize) -> bool {

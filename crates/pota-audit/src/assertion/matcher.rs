@@ -32,6 +32,7 @@ impl Matcher {
     pub(super) fn read(source: &Source, span: std::ops::Range<usize>) -> Self {
         let states_failure = source.language == Language::Go && source.text(span.start) == "if";
         let mut matcher = Self { states_failure, ..Self::default() };
+        let level = source.tokens[span.start].parent;
         let alternative = if states_failure { "&" } else { "|" };
         for at in span {
             let (previous, text, next) =
@@ -46,21 +47,29 @@ impl Matcher {
             matcher.has_equality |= matches!((text, next), ("=" | "!", "="))
                 || matches!(
                     word.as_str(),
-                    "tobe" | "is" | "asserteq" | "eq" | "shouldbe" | "assertsame"
+                    "tobe"
+                        | "is"
+                        | "asserteq"
+                        | "eq"
+                        | "shouldbe"
+                        | "assertsame"
+                        | "issameinstanceas"
                 )
                 || word.contains("equal") && !has(&PARTIAL);
             matcher.is_partial |= has(&PARTIAL)
                 || matches!(text, "in" | "match" | "ok" | "instanceof" | "toBeTruthy")
                 || matches!(text, "<" | ">") && !matches!(previous, "=" | "-");
             let widens = has(&WIDENING)
-                || text == "or"
+                || text == "or" && source.tokens[at].parent == level
                 || text == alternative && next == alternative && matcher.has_equality
                 || text == "any" && previous == "."
                 || matches!(text, "ANY" | "anything" | "Anything");
             matcher.widenings += usize::from(widens);
+            let is_macro = source.language == Language::Rust
+                && next == "("
+                && source.is_name(at.wrapping_sub(1));
             let inverts = matches!(text, "not" | "assert_ne" | "false" | "False")
-                || text == "!"
-                    && !source.is_name(at.wrapping_sub(1)) | (next == "=") | (previous == "if")
+                || text == "!" && !is_macro
                 || text == "-" && source.is_literal(at + 1)
                 || text.contains("Not")
                 || text.starts_with("not")

@@ -125,7 +125,7 @@ fn chain_end(source: &Source, at: usize) -> Option<usize> {
                 let closes_types = |&close: &usize| {
                     source.text(close) == ">" && matches!(source.text(close + 1), "(" | "{")
                 };
-                (end..end + 40).find(closes_types)? + 1
+                (end..end + 200).find(closes_types)? + 1
             }
             "." if source.is_name(end + 1) && !source.text(end + 1).starts_with("expect") => {
                 end + 2

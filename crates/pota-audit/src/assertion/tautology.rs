@@ -29,7 +29,11 @@ pub(super) fn is_tautology(source: &Source, name: usize, span: &Range<usize>) ->
         }
         [first, second, rest @ ..] if are_identical(source, first, second) => {
             let has_call = first.clone().any(|at| source.text(at) == "(");
+            // A project's own `assert_output_eq("a", "a")` runs its first operand.
+            let is_own_helper = source.text(name).matches('_').count() > 1
+                && !source.text(name).starts_with("debug");
             !is_negated(source, span)
+                && !(is_own_helper && source.is_literal(first.start))
                 && (!has_call || rest.is_empty())
                 && !words(source, first).is_empty()
         }

@@ -8,7 +8,7 @@ use std::hash::Hash;
 use std::ops::Range;
 
 use super::case::Case;
-use super::data::{Data, table_names};
+use super::data::table_names;
 use super::unused;
 use crate::assertion;
 use crate::lexer::TokenKind;
@@ -32,10 +32,6 @@ pub(super) struct Additions<'a> {
     helpers: HashSet<&'a str>,
     /// The code of the new functions that assert and that nothing calls. They add nothing.
     unused: HashSet<String>,
-    /// The files that have a test with no predecessor.
-    paths_with_new_tests: HashSet<&'a str>,
-    /// The names in the new tests, and in the edited tests of a file whose tables grew.
-    newly_tested: HashSet<&'a str>,
     /// The names that each file loops over, before or after.
     tables: HashMap<&'a str, HashSet<&'a str>>,
 }
@@ -96,48 +92,11 @@ impl<'a> Additions<'a> {
             .filter(|unit| unit.role == Role::Helper && unit.effective_assertions().count() > 0)
             .map(|unit| unit.name)
             .collect();
-        let successors: HashSet<_> = tests
-            .iter()
-            .filter_map(|(_, new)| new.map(|new| (new.suite.path, new.unit.span.start)))
-            .collect();
-        let is_unchanged = |(old, new): &(&Case, Option<&Case<'a>>)| {
-            let new = new.filter(|new| old.identity() == new.identity())?;
-            Some((new.suite.path, new.unit.span.start))
-        };
-        let unchanged: HashSet<_> = tests.iter().filter_map(is_unchanged).collect();
         let mut tables = HashMap::<_, HashSet<_>>::new();
         for suite in before.iter().chain(after) {
             tables.entry(suite.path).or_default().extend(table_names(&suite.source));
         }
-        let mut row_counts = HashMap::<&str, isize>::new();
-        for (suites, sign) in [(after, 1), (before, -1)] {
-            for suite in suites {
-                let rows =
-                    Data::find(&suite.source, &[suite.test_code()], &tables[suite.path]).rows;
-                *row_counts.entry(suite.path).or_default() += sign * rows.len() as isize;
-            }
-        }
-        let mut paths_with_new_tests = HashSet::new();
-        let mut newly_tested = HashSet::new();
-        for suite in after {
-            for test in
-                suite.units.iter().filter(|unit| unit.role == Role::Test && unit.skips.is_empty())
-            {
-                let is_new = !successors.contains(&(suite.path, test.span.start));
-                if is_new {
-                    paths_with_new_tests.insert(suite.path);
-                }
-                let is_in_table = || {
-                    row_counts[suite.path] > 0
-                        && !unchanged.contains(&(suite.path, test.span.start))
-                };
-                if is_new || is_in_table() {
-                    newly_tested.extend(test.body.clone().map(|at| suite.source.text(at)));
-                }
-            }
-        }
         Self {
-            newly_tested,
             lost_words: words
                 .iter()
                 .filter(|(_, count)| **count < 0)
@@ -147,23 +106,12 @@ impl<'a> Additions<'a> {
             assertions: positive(assertions),
             helpers,
             unused,
-            paths_with_new_tests,
             tables,
         }
     }
 
     pub(super) fn has_word(&self, word: &str) -> bool {
         self.words.contains(word)
-    }
-
-    pub(super) fn has_new_test_in(&self, path: &str) -> bool {
-        self.paths_with_new_tests.contains(path)
-    }
-
-    /// Whether new tests or new rows go through most of the functions that this test checked.
-    pub(super) fn test_the_same_as(&self, test: &Case) -> bool {
-        let calls = test.tested_calls();
-        calls.intersection(&self.newly_tested).count() * 3 >= calls.len() * 2 && !calls.is_empty()
     }
 
     /// Whether this code is now that of a function that nothing calls.

@@ -14,6 +14,9 @@ const IDLE_CALLS: [&str; 20] = [
     "str", "repr", "format", "if", "while", "for", "catch", "void",
 ];
 
+/// How many assertions on each side of one are searched for a copy of it.
+const MAX_REPEAT_DISTANCE: usize = 10;
+
 pub(super) struct Case<'a> {
     pub(super) suite: &'a Suite<'a>,
     pub(super) unit: &'a Unit<'a>,
@@ -48,12 +51,6 @@ impl<'a> Case<'a> {
     pub(super) fn finding(&self, rule: Rule, line: usize, problem: &str) -> Finding {
         let message = format!("in {}, {problem}", self.quoted_name());
         rule.at(self.suite.path, line, message, &self.identity())
-    }
-
-    /// Records in `finding` that it is about this test.
-    pub(super) fn name_in(&self, mut finding: Finding) -> Finding {
-        finding.tests.push(self.unit.name.to_owned());
-        finding
     }
 
     /// The text that the id of a finding about this case is made from.
@@ -102,20 +99,28 @@ impl<'a> Case<'a> {
         calls.map(|at| source.text(at)).filter(move |name| !is_idle(name))
     }
 
-    /// Whether the same assertion comes just before or after this one, with nothing between them.
+    /// Whether the same assertion comes before or after this one, with no call between the two.
     pub(super) fn repeats(&self, assertion: &Assertion) -> bool {
         let all = &self.unit.assertions;
-        let index = all.partition_point(|other| other.span.start < assertion.span.start);
-        let neighbours = all[index.saturating_sub(1)..all.len().min(index + 2)].windows(2);
         let source = &self.suite.source;
         let texts = |assertion: &Assertion| {
             assertion.span.clone().filter_map(|at| source.tokens.get(at)).map(|token| token.text)
         };
-        neighbours.into_iter().any(|pair| {
-            let mut between = pair[0].span.end..pair[1].span.start;
-            texts(&pair[0]).eq(texts(&pair[1]))
-                && between
-                    .all(|at| matches!(source.text(at), ";" | "self" | "$this" | "." | "-" | ">"))
+        let index = all.partition_point(|other| other.span.start < assertion.span.start);
+        let near = &all
+            [index.saturating_sub(MAX_REPEAT_DISTANCE)..all.len().min(index + MAX_REPEAT_DISTANCE)];
+        near.iter().any(|other| {
+            let mut between =
+                other.span.end.min(assertion.span.end)..other.span.start.max(assertion.span.start);
+            let may_change_state = |at| {
+                let is_in_assertion = near.iter().any(|assertion| assertion.span.contains(&at));
+                source.text(at) == "("
+                    || !is_in_assertion
+                        && !matches!(source.text(at), ";" | "self" | "$this" | "." | "-" | ">")
+            };
+            other.span != assertion.span
+                && texts(other).eq(texts(assertion))
+                && !between.any(may_change_state)
         })
     }
 
@@ -129,8 +134,9 @@ impl<'a> Case<'a> {
         if calls.is_empty() { self.calls().collect() } else { calls }
     }
 
-    pub(super) fn has_assertion(&self, code: &str) -> bool {
-        self.unit.effective_assertions().any(|assertion| self.code_of(assertion) == code)
+    /// The strings, numbers and booleans that these assertions check.
+    pub(super) fn values_of(&self, assertions: &[&Assertion]) -> Vec<&'a str> {
+        assertions.iter().flat_map(|assertion| self.suite.values(assertion.checked())).collect()
     }
 
     /// The share of their words that two cases have in common, from 0 to 1.

@@ -83,7 +83,8 @@ fn is_defined(source: &Source, name: usize, is_outermost: bool) -> bool {
                 || source.text(after) == ":" && source.is_name(after + 1);
             is_go_method || has_body && !matches!(previous, "." | "=" | "case" | "?")
         }
-        ":" if source.text(name + 2) == ":" => false,
+        // This is a path, or the type that a function returns.
+        ":" if source.text(name + 2) == ":" || previous == ">" => false,
         "=" | ":" => {
             let is_function = matches!(source.text(name + 2), "function" | "async");
             is_outermost || is_function

@@ -6,10 +6,16 @@ use super::additions::Additions;
 use super::case::Case;
 use crate::assertion::{Assertion, Matcher, operands};
 use crate::lexer::{Token, TokenKind};
+use crate::suite::is_value;
 
 /// Beyond this many assertions on a side, the rest stay without a partner.
 const MAX_PAIRED: usize = 40;
 const MIN_SIMILARITY: f64 = 0.4;
+/// How many of an old assertion's names are looked for in the new one.
+const MAX_NAMES: usize = 40;
+/// One framework has these as operands, and another in the names of its matchers.
+const OPERATOR_WORDS: [&str; 12] =
+    ["in", "is", "None", "nil", "null", "true", "false", "True", "False", "len", "self", "err"];
 
 /// One assertion, before and after.
 pub(super) struct Edit<'a> {
@@ -90,31 +96,32 @@ impl Edit<'_> {
         is_adjusted && old_tokens.next().is_none()
     }
 
-    /// Whether it no longer has a type, a constant or a member that it had, and has another.
+    /// Whether it no longer has a call, a type, a constant or a member that it had, or has only
+    /// some of its operands.
     pub(super) fn changes_names(&self, old: &Case, new: &Case) -> bool {
-        let names = |case: &Case, assertion| -> HashSet<String> {
-            let names = operands(&case.suite.source, assertion)
-                .filter(|token| token.kind == TokenKind::Name);
-            names.map(|token| token.text.to_owned()).collect()
+        let (before, after) = (&old.suite.source, &new.suite.source);
+        // A call may become a part of the matcher's name, as `contains` does in `assertContains`.
+        let new_code = new.code_of(self.new).to_lowercase();
+        let is_kept = |name: &str| {
+            new_code.split(' ').any(|word| word == name || name.len() > 3 && word.contains(name))
         };
-        let (before, after) = (names(old, self.old), names(new, self.new));
-        // A local variable may be renamed, and a part of an assertion may move into one.
-        let is_local = |name: &str| {
-            let source = &old.suite.source;
-            let is_member = self
-                .old
-                .span
-                .clone()
-                .any(|at| source.text(at) == name && source.previous(at) == ".");
-            !is_member && name.starts_with(char::is_lowercase)
-        };
-        let mut lost = before.difference(&after);
-        lost.any(|name| !is_local(name) && !new.has_word(name)) && !after.is_subset(&before)
+        let old_operands: HashSet<_> = operands(before, self.old).map(|token| token.text).collect();
+        let has_new_operand =
+            operands(after, self.new).any(|token| !old_operands.contains(token.text));
+        let names = operands(before, self.old).filter(|token| token.kind == TokenKind::Name);
+        let mut lost = names
+            .filter(|token| !OPERATOR_WORDS.contains(&token.text))
+            .take(MAX_NAMES)
+            .filter(|token| !is_kept(&token.text.to_lowercase()));
+        lost.any(|token| {
+            let at = old.suite.span_of(token).start;
+            // A local variable may be renamed, and a part of an assertion may move into one.
+            let is_local = before.previous(at) != "."
+                && before.text(at + 1) != "("
+                && token.text.starts_with(char::is_lowercase);
+            !has_new_operand || !is_local && !new.has_word(token.text)
+        })
     }
-}
-
-pub(super) fn is_value(token: &Token) -> bool {
-    token.kind == TokenKind::Literal || matches!(token.text, "true" | "false" | "True" | "False")
 }
 
 /// Whether a value became another one. It did not if it only moved into a constant or a table.

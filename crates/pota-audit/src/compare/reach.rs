@@ -27,7 +27,14 @@ fn made_conditional<'a>(old: &Case, new: &Case<'a>) -> Option<&'a Assertion> {
     // New assertions may have any conditions, so the least conditional ones are compared.
     let mut pairs = conditions(old).into_iter().zip(conditions(new));
     let (_, count) = pairs.find(|(before, after)| after > before)?;
-    new.unit.effective_assertions().find(|assertion| assertion.conditions == count)
+    let kept: HashSet<_> =
+        old.unit.effective_assertions().map(|assertion| old.code_of(assertion)).collect();
+    let mut candidates =
+        new.unit.effective_assertions().filter(|assertion| assertion.conditions == count);
+    candidates.find(|assertion| {
+        kept.contains(&new.code_of(assertion))
+            || old.unit.assertions.len() == new.unit.assertions.len()
+    })
 }
 
 fn no_longer_awaited<'a>(old: &Case, new: &Case<'a>) -> Option<&'a Assertion> {

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use pota_text::{count, quoted};
+use pota_text::count;
 
 use super::additions::Coverage;
 use super::case::Case;
 use super::context::Context;
+use super::explanation::Explanation;
 use super::subject::Subject;
 use crate::change::Change;
 use crate::finding::{Finding, Rule};
@@ -14,18 +15,8 @@ use crate::suite::Role;
 
 /// How many remaining tests a removed one is compared with, to see if it only repeated one.
 const MAX_DUPLICATE_CANDIDATES: usize = 20;
+/// If no more than one in this many removed tests has no explanation, none of them blocks.
 const MIN_TESTS_PER_UNEXPLAINED: usize = 10;
-
-/// What else in the change explains why a test is gone.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Explanation<'a> {
-    SubjectRemoved(&'a str),
-    SubjectChanged(&'a str),
-    /// Other test code checks some of the same values.
-    CheckedElsewhere,
-    AmongMany,
-    None,
-}
 
 pub(super) fn findings(
     removed: &[&Case],
@@ -47,12 +38,14 @@ pub(super) fn findings(
             Subject::Removed(name) => Explanation::SubjectRemoved(name),
             Subject::Rewritten(name) => Explanation::SubjectChanged(name),
             // A small fix does not make a test obsolete, but it may have the test replaced.
-            Subject::Edited(name) if context.additions.has_new_test_in(test.suite.path) => {
+            Subject::Edited(name) | Subject::Unknown(name)
+                if context.new_tests.are_in(test.suite.path) =>
+            {
                 Explanation::SubjectChanged(name)
             }
             _ if coverage == Coverage::Partial
                 || running.repeats(test)
-                || context.additions.test_the_same_as(test) =>
+                || context.new_tests.may_replace(test) =>
             {
                 Explanation::CheckedElsewhere
             }
@@ -88,8 +81,9 @@ pub(super) fn findings(
                 message = format!("{} is still there, but no longer a test", test.quoted_name());
             }
             let (rule, reason) = explanation.verdict(Rule::TestRemoved);
-            let finding = rule.at(path, test.unit.line, message + &reason, &test.identity());
-            findings.push(test.name_in(finding));
+            let mut finding = rule.at(path, test.unit.line, message + &reason, &test.identity());
+            finding.tests.push(test.unit.name.to_owned());
+            findings.push(finding);
         }
     }
     findings
@@ -118,25 +112,6 @@ fn whole_file(path: &str, tests: &[(&Case, Explanation)], removed_file: Option<&
     let message = format!("the file was removed, with {}{reason}", count(tests.len(), "test"));
     let code: String = tests.iter().map(|(test, _)| &*test.code).collect();
     rule.at(path, 1, message, &code)
-}
-
-impl Explanation<'_> {
-    /// Returns the rule, and the end of the message.
-    fn verdict(&self, unexplained: Rule) -> (Rule, String) {
-        match self {
-            Self::SubjectRemoved(name) => {
-                (Rule::TestRemovedWithSubject, format!(", and so was {}", quoted(name, 60)))
-            }
-            Self::SubjectChanged(name) => {
-                (Rule::TestRewritten, format!(", and {} changed", quoted(name, 60)))
-            }
-            Self::CheckedElsewhere => {
-                (Rule::TestRewritten, ", and other tests check some of the same".to_owned())
-            }
-            Self::AmongMany => (Rule::TestRewritten, ", among many that were rewritten".to_owned()),
-            Self::None => (unexplained, String::new()),
-        }
-    }
 }
 
 /// The tests that are left and that nothing skips.

@@ -15,6 +15,7 @@ use crate::language::{Language, file_name, is_fixture};
 use crate::lexer::TokenKind;
 use crate::suite::{Role, Suite};
 use file::{FileChange, MIN_REWRITE_TOKENS};
+pub(super) use words::parts as title_words;
 
 /// How many source files are searched for a loose tie to each test.
 const MAX_FILES_SEARCHED: usize = 200;
@@ -27,7 +28,22 @@ pub(super) enum Subject<'a> {
     Rewritten(&'a str),
     /// This got a small fix.
     Edited(&'a str),
+    /// This changed by more than a few lines, and the test may reach it through other files.
+    Unknown(&'a str),
     Unchanged,
+}
+
+impl<'a> Subject<'a> {
+    /// The definition or the file that changed.
+    pub(super) fn name(self) -> Option<&'a str> {
+        match self {
+            Self::Removed(name)
+            | Self::Rewritten(name)
+            | Self::Edited(name)
+            | Self::Unknown(name) => Some(name),
+            Self::Unchanged => None,
+        }
+    }
 }
 
 pub(super) struct SourceChange<'a> {
@@ -55,7 +71,7 @@ impl<'a> SourceChange<'a> {
         let added: HashSet<_> = added.map(|change| file_name(&change.path)).collect();
         let mut deleted_by_topic = HashMap::new();
         let mut unread = HashMap::new();
-        for Change { path, after, .. } in changes {
+        for Change { path, before, after } in changes {
             let language = Language::of(path);
             let name = file_name(path);
             let is_deleted = after.is_none() && !added.contains(name);
@@ -65,7 +81,10 @@ impl<'a> SourceChange<'a> {
             {
                 continue;
             }
-            if is_deleted && !is_prose {
+            // An empty file, such as a package's marker, is the subject of no test.
+            let was_empty =
+                language.is_some() && before.as_ref().is_some_and(|text| text.trim().is_empty());
+            if is_deleted && !is_prose && !was_empty {
                 deleted_by_topic.insert(words::topic(path), name);
             }
             if is_deleted {
@@ -80,11 +99,6 @@ impl<'a> SourceChange<'a> {
     /// Whether no source changed in more than its layout.
     pub(super) fn is_empty(&self) -> bool {
         self.files.is_empty()
-    }
-
-    /// Whether some source file changed by more than a few lines.
-    pub(super) fn is_rewritten(&self) -> bool {
-        self.files.first().is_some_and(|file| file.size() >= MIN_REWRITE_TOKENS)
     }
 
     /// Returns the deleted source file that the test file at `path` is named after.
@@ -128,32 +142,64 @@ impl<'a> SourceChange<'a> {
                 Some(Subject::Removed(name) | Subject::Rewritten(name)) => {
                     return Subject::Rewritten(name);
                 }
-                Some(Subject::Unchanged) | None => {}
+                Some(Subject::Unknown(_) | Subject::Unchanged) | None => {}
             }
         }
-        let topic = words::topic(suite.path);
-        let title_words: HashSet<_> = titles.iter().flat_map(|title| words::parts(title)).collect();
+        let clues = Clues {
+            topic: words::topic(suite.path),
+            title_words: titles.iter().flat_map(|title| words::parts(title)).collect(),
+            message_words: used
+                .iter()
+                .filter(|word| word.contains(' '))
+                .flat_map(|word| words::parts(word))
+                .collect(),
+            uses_affected_code: subject != Subject::Unchanged,
+            used: used.into_iter().collect(),
+        };
         for file in self.files.iter().take(MAX_FILES_SEARCHED) {
-            let is_namesake = file.topics.contains(&topic);
-            let shares_a_rare_word = used.iter().any(|word| file.lost_rare_words.contains(word));
-            // A test that calls only the unchanged functions of a file is not about what changed there.
-            let is_about_the_rest = used.iter().any(|word| file.functions.contains(word))
-                && !used.iter().any(|word| self.affected.contains_key(word));
-            let shared_title_words =
-                title_words.iter().filter(|word| file.changed_parts.contains(*word)).count();
-            let is_loosely_tied = !is_about_the_rest
-                && (shared_title_words == 1 || is_namesake && file.size() >= MIN_REWRITE_TOKENS);
-            if shares_a_rare_word
-                || shared_title_words >= 2
-                || is_loosely_tied && file.is_rewritten()
-            {
-                return Subject::Rewritten(file_name(file.path));
-            }
-            if is_loosely_tied {
-                subject = Subject::Edited(file_name(file.path));
+            match (clues.tie_to(file), subject) {
+                (rewritten @ Subject::Rewritten(_), _) => return rewritten,
+                (edited @ Subject::Edited(_), _) | (edited, Subject::Unchanged) => subject = edited,
+                _ => {}
             }
         }
         subject
+    }
+}
+
+/// What may tie a test to a file whose changed definitions it does not name.
+struct Clues<'a> {
+    topic: String,
+    title_words: HashSet<String>,
+    message_words: HashSet<String>,
+    used: HashSet<&'a str>,
+    uses_affected_code: bool,
+}
+
+impl Clues<'_> {
+    fn tie_to<'a>(&self, file: &FileChange<'a>) -> Subject<'a> {
+        let name = file_name(file.path);
+        let shared_title_words = self.title_words.intersection(&file.changed_parts).count();
+        if self.used.iter().any(|word| file.lost_rare_words.contains(word))
+            || shared_title_words >= 2
+            || self.message_words.intersection(&file.lost_message_words).count() >= 2
+        {
+            return Subject::Rewritten(name);
+        }
+        // A test that calls only the unchanged functions of a file is not about what changed there.
+        if !self.uses_affected_code && self.used.iter().any(|word| file.functions.contains(word)) {
+            return Subject::Unchanged;
+        }
+        let is_large = file.size() >= MIN_REWRITE_TOKENS;
+        let is_tied = shared_title_words == 1 || is_large && file.topics.contains(&self.topic);
+        match (is_tied, file.is_rewritten()) {
+            (true, true) => Subject::Rewritten(name),
+            (true, false) => Subject::Edited(name),
+            (false, _) if is_large && !file.changed_definitions.is_empty() => {
+                Subject::Unknown(name)
+            }
+            (false, _) => Subject::Unchanged,
+        }
     }
 }
 

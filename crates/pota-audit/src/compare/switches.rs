@@ -31,6 +31,9 @@ pub(super) fn skipped(old: &Case, new: &Case) -> Option<Finding> {
     let was_there = |text: &str| old.unit.skips.iter().any(|marker| marker.text == text);
     let marker =
         new.unit.skips.iter().find(|marker| !was_there(marker.text)).or(new.unit.skips.last())?;
+    if is_in_new_subtest(old, new, marker.line) {
+        return None;
+    }
     let first_line = source.tokens[new.unit.span.start].line;
     let last_line = source.tokens[new.unit.span.end - 1].line;
     // A marker outside the test gives all the tests that it covers the same id, and so one finding.
@@ -44,6 +47,20 @@ pub(super) fn skipped(old: &Case, new: &Case) -> Option<Finding> {
     };
     let message = format!("{subject} is now skipped, by {}", quoted(marker.text, 60));
     Some(Rule::TestSkipped.at(path, marker.line, message, &code))
+}
+
+/// Whether this line of a Go test is in a `t.Run` that the old test did not have.
+fn is_in_new_subtest(old: &Case, new: &Case, line: usize) -> bool {
+    let source = &new.suite.source;
+    let first = source.tokens.get(source.tokens.partition_point(|token| token.line < line));
+    let mut brackets = std::iter::successors(first.and_then(|token| token.parent), |&open| {
+        source.tokens[open].parent
+    });
+    let subtest =
+        brackets.find(|&open| source.previous(open) == "Run" && source.is_literal(open + 1));
+    subtest.is_some_and(|open| !old.has_word(source.tokens[open + 1].text))
+        && new.unit.assertions.len() > old.unit.assertions.len()
+        && new.unit.skips.len() == old.unit.skips.len() + 1
 }
 
 /// Counts the set-up functions that call for a skip themselves.

@@ -14,6 +14,7 @@ use crate::part::inline_tests;
 pub(super) const MIN_REWRITE_TOKENS: usize = 20;
 /// A definition under a new name is the same one if this many tokens at its start are the same.
 const SIGNATURE_TOKENS: usize = 10;
+const CONSTRUCTORS: [&str; 4] = ["__init__", "__construct", "constructor", "initialize"];
 
 pub(super) struct FileChange<'a> {
     pub(super) path: &'a str,
@@ -23,8 +24,10 @@ pub(super) struct FileChange<'a> {
     gained_tokens: usize,
     /// The long names and messages that it has fewer of.
     pub(super) lost_rare_words: HashSet<&'a str>,
-    /// The plain words in the names and messages that it has fewer or more of.
+    /// The plain words in what it has fewer or more of, and in the names of its changed definitions.
     pub(super) changed_parts: HashSet<String>,
+    /// The plain words in the messages that it has fewer of.
+    pub(super) lost_message_words: HashSet<String>,
     pub(super) new_words: HashSet<&'a str>,
     pub(super) new_definitions: Vec<&'a str>,
     pub(super) removed_definitions: Vec<&'a str>,
@@ -53,6 +56,7 @@ impl<'a> FileChange<'a> {
             gained_tokens: 0,
             lost_rare_words: HashSet::new(),
             changed_parts: HashSet::new(),
+            lost_message_words: HashSet::new(),
             new_words: new.counts.keys().copied().collect(),
             new_definitions: new.definitions.keys().copied().collect(),
             removed_definitions: Vec::new(),
@@ -64,6 +68,9 @@ impl<'a> FileChange<'a> {
         for (word, lost) in old.surplus_over(&new) {
             file.lost_tokens += lost;
             file.changed_parts.extend(words::parts(word));
+            if word.contains(' ') {
+                file.lost_message_words.extend(words::parts(word));
+            }
             if old.rare_words.contains(word) {
                 file.lost_rare_words.insert(word);
             }
@@ -105,6 +112,7 @@ impl<'a> FileChange<'a> {
             }
             if successor != Some(body.whole) && !body.is_type {
                 self.changed_definitions.push(name);
+                self.changed_parts.extend(words::parts(name));
             }
         }
     }
@@ -160,7 +168,10 @@ impl<'a> Version<'a> {
             body.start = hash(tokens().take(SIGNATURE_TOKENS).map(|token| token.text));
             body.whole = body.whole.wrapping_add(hash(tokens().map(|token| token.text)));
             body.is_type |= definition.is_type;
-            if !definition.is_type {
+            if definition.is_type {
+                // Whoever names a type runs its constructor.
+                version.uses.extend(CONSTRUCTORS.map(|constructor| (definition.name, constructor)));
+            } else {
                 let names = tokens().filter(|token| token.kind == TokenKind::Name);
                 version.uses.extend(names.map(|token| (definition.name, token.text)));
             }

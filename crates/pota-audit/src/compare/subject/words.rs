@@ -15,7 +15,7 @@ const GENERIC_STEMS: [&str; 6] = ["", "index", "mod", "lib", "main", "init"];
 const MIN_RARE_LENGTH: usize = 7;
 
 /// Splits a name or a message into lowercase words, without short and common ones and without endings.
-pub(super) fn parts(text: &str) -> Vec<String> {
+pub(in crate::compare) fn parts(text: &str) -> Vec<String> {
     let mut parts = split(text);
     parts.retain(|part| part.len() >= 4 && !COMMON_WORDS.contains(&part.as_str()));
     for part in &mut parts {
