@@ -27,7 +27,7 @@ mod unread;
 pub use change::Change;
 pub use finding::{Finding, Rule};
 pub use hollow::{Hollow, hollow};
-pub use part::{Part, combine, part_of, scripts_behind};
+pub use part::{Part, can_split, combine, part_of, scripts_behind};
 pub use shortcuts::{FindTests, may_hold_tests, special_cases};
 pub use test_command::runs_tests;
 

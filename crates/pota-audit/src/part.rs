@@ -58,8 +58,8 @@ pub fn combine(path: &str, source_from: Option<&str>, tests_from: Option<&str>) 
     Some(combined.unwrap_or_else(|| source.to_owned()))
 }
 
-/// Whether [`part_of`] needs the text of this file.
-pub(crate) fn can_split(path: &str) -> bool {
+/// Whether this file may hold both sides, so that [`part_of`] needs its text to tell them apart.
+pub fn can_split(path: &str) -> bool {
     Format::of(path).is_some()
 }
 

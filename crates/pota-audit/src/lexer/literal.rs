@@ -27,10 +27,9 @@ pub(super) fn scan(
         }
         ('@', CSharp) if rest.starts_with("@\"") => Some(raw(rest, 2, "\"")),
         ('R', C) if rest.starts_with("R\"") => raw_with_delimiter(rest),
-        ('\'', Shell) => {
-            let length = rest.bytes().skip(1).position(|byte| matches!(byte, b'\'' | b'\n'))?;
-            rest[1 + length..].starts_with('\'').then(|| raw(rest, 1, "'"))
-        }
+        ('\'', Shell) => Some(raw(rest, 1, "'")),
+        ('"', Shell) => Some(shell_string(rest)),
+        ('\\', Shell) if rest[1..].starts_with(['\'', '"']) => Some((2, &rest[1..2])),
         ('r', Rust) => raw_with_hashes(rest, 1),
         ('b', Rust) if rest.starts_with("br") => raw_with_hashes(rest, 2),
         ('#', Swift) => raw_with_hashes(rest, 0),
@@ -173,4 +172,25 @@ pub(super) fn disabled_block_length(rest: &str) -> Option<usize> {
         length += line.len();
     }
     Some(length)
+}
+
+/// Reads a shell string in double quotes, with the strings that are nested in its `$(…)`.
+fn shell_string(rest: &str) -> (usize, &str) {
+    let bytes = rest.as_bytes();
+    let mut at = 1;
+    let mut open = vec![b'"'];
+    while let Some(&inside) = open.last() {
+        let Some(&byte) = bytes.get(at) else { return (rest.len(), &rest[1..]) };
+        match (byte, inside) {
+            (b'\\', b'"' | b'(') => at += 1,
+            (b'"', b'"') | (b'\'', b'\'') | (b')', b'(') => {
+                open.pop();
+            }
+            (b'"' | b'\'' | b'(', b'(') => open.push(byte),
+            (b'(', b'"') if bytes[at - 1] == b'$' && bytes[at - 2] != b'\\' => open.push(byte),
+            _ => {}
+        }
+        at += 1;
+    }
+    (at, &rest[1..at - 1])
 }

@@ -93,6 +93,9 @@ pub(crate) fn place_of(path: &str, texts: &[Option<&str>]) -> Place {
         return Place::Tests;
     }
     let is_in_product = folders.iter().any(|folder| is_in(PRODUCT_FOLDERS, folder));
+    if !is_in_product && is_in("check.sh checks.sh lint.sh verify.sh ci.sh", name) {
+        return Place::Support;
+    }
     let is_set_up = folders.last() == Some(&"support") && name.starts_with("setup.");
     if is_set_up && !is_in_product && texts.any(|text| mentions_test_library(text)) {
         return Place::Support;

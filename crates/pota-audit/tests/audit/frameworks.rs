@@ -54,6 +54,14 @@ fn each_framework_s_weakenings_block() {
         (MINITEST, "test_sum\n", "test_sum\n    skip 'later'\n", "test-skipped"),
         (MINITEST, "refute cart.full?", "assert true", "assertion-removed"),
         (MINITEST, "full?\n", "full?\n  rescue Minitest::Assertion\n", "test-skipped"),
+        (MINITEST, "test_sum", "xtest_sum", "test-removed"),
+        (
+            ("test.sh", "if ! total; then\n  echo FAIL\n  exit 1\nfi\n"),
+            "exit 1",
+            "",
+            "test-removed",
+        ),
+        (XUNIT, "[Fact]", "", "test-removed"),
         (XUNIT, "[Fact]", "[Fact(Skip = \"later\")]", "test-skipped"),
         (XUNIT, "public class", "[Ignore(\"later\")]\npublic class", "test-skipped"),
         (XUNIT, "Tax().Should().Be(7);", "", "assertion-removed"),
@@ -103,6 +111,14 @@ fn a_test_file_may_move_or_be_indented_anew_but_not_go() {
     let with_subject =
         [change(elixir.0, Some(elixir.1), None), change("lib/cart.ex", Some(""), None)];
     assert_eq!(rules(&audit(&with_subject)), ["test-removed-with-subject"]);
+}
+
+#[test]
+fn a_string_of_several_lines_does_not_end_a_test() {
+    for ((path, text), line) in [(BATS, "  run total"), (RSPEC, "    expect(total)")] {
+        let added = format!("    a=\"one\ntwo $(b \"it's\")\"\n{line}");
+        assert_eq!(edit(path, text, line, &added), [], "{path}");
+    }
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn paths_are_placed_by_convention_and_doubt_means_source() {
         (Part::Tests, "a/b_test.go src/a.test.ts spec/a_spec.rb test.sh t/a.t test/a_test.exs"),
         (
             Part::Support,
-            "tests/helpers.py conftest.py tests/golden/a.txt a/testdata/x.json src/setupTests.ts \
+            "tests/helpers.py scripts/check.sh conftest.py tests/golden/a.txt a/testdata/x.json src/setupTests.ts \
              src/__mocks__/fs.js src/snapshots/a.snap spec/support/a.rb packages/a/test/util.js \
              src/test/resources/a.xml tests/fixtures/app/package.json",
         ),

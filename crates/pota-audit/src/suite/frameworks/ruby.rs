@@ -118,6 +118,8 @@ fn block_end(source: &Source, start: usize) -> usize {
         match source.text(at) {
             "end" if source.tokens[at].indent == Some(indent) => return at + 1,
             "rescue" | "ensure" | "else" => {}
+            // This is a line of a long string.
+            word if word != "end" && source.tokens[at].indent == Some(0) && indent > 0 => {}
             _ => return at,
         }
     }

@@ -57,12 +57,15 @@ fn whole_script<'a>(source: &Source<'a>, name: &'a str) -> Option<Unit<'a>> {
         ["helper", "util", "common", "setup", "lib", "functions", "install"];
     let all = 0..source.tokens.len();
     let assertions = assertion::find_all(source, all.clone());
-    let last = assertions.last()?.span.start;
-    if HELPER_WORDS.iter().any(|word| name.contains(word)) {
+
+    if all.is_empty() || HELPER_WORDS.iter().any(|word| name.contains(word)) {
         return None;
     }
     let mut unit = Unit::new(source, Role::Test, 0, all.clone());
     (unit.name, unit.body) = (name, all);
+    let Some(last) = assertions.last().map(|assertion| assertion.span.start) else {
+        return Some(Unit { role: Role::Helper, ..unit });
+    };
     let is_outermost = |at: usize| source.tokens[at].indent == Some(0);
     let is_early_exit = |&at: &usize| {
         source.text(at) == "exit" && source.tokens[at + 1].text == "0" && is_outermost(at)
