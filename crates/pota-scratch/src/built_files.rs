@@ -46,7 +46,7 @@ enum Reach {
 pub(crate) struct BuiltFiles {
     top: PathBuf,
     reaches: HashSet<Reach>,
-    /// The names of the replaced files, up to their first dot.
+    /// The names of the replaced files, without their last extension.
     stems: HashSet<String>,
     /// The checkout's versions of the replaced files, by their name.
     originals: HashMap<String, Vec<PathBuf>>,
@@ -95,7 +95,7 @@ impl BuiltFiles {
         match owner {
             Owner::Project if is_configuration(path) => false,
             Owner::Project => {
-                self.stems.contains(stem(path))
+                self.is_named_after_replaced_file(path)
                     || self.is_within_reach(path, stat)
                     || self.first_change.is_some_and(|time| stat.stamp.modified >= time)
             }
@@ -113,6 +113,13 @@ impl BuiltFiles {
     /// Whether the name of a folder says that it holds build output, which may be out of date here.
     pub(crate) fn is_output(&self, folder: &Path) -> bool {
         !self.stems.is_empty() && OUTPUT_FOLDERS.contains(&name(as_bytes(folder)))
+    }
+
+    /// From `cart.ts` come `cart.js`, `cart.d.ts` and `cart.js.map`.
+    fn is_named_after_replaced_file(&self, path: &[u8]) -> bool {
+        let name = name(path);
+        self.stems.contains(name)
+            || name.match_indices('.').any(|(end, _)| self.stems.contains(&name[..end]))
     }
 
     fn is_within_reach(&self, path: &[u8], stat: Stat) -> bool {
@@ -186,5 +193,5 @@ fn is_configuration(path: &[u8]) -> bool {
 
 fn stem(path: &[u8]) -> &str {
     let name = name(path);
-    name.split('.').find(|part| !part.is_empty()).unwrap_or(name)
+    name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).unwrap_or(name)
 }

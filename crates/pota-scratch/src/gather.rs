@@ -112,6 +112,12 @@ impl<'a> Gatherer<'a> {
                 _ => self.add_ignored(&from, &planned(path.as_bytes()), Owner::Project)?,
             }
         }
+        if request.environment.home().is_some_and(|home| home.starts_with(top)) {
+            let cause =
+                "the checkout holds your home folder, so pota copies none of its ignored files";
+            self.causes.push(cause.to_owned());
+            return Ok(());
+        }
         for (folder, names) in &listing {
             let absolute = top.join(as_path(folder));
             for name in self.names_in(&absolute)? {

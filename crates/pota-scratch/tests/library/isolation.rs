@@ -63,7 +63,9 @@ fn build_output_counts_only_if_a_run_reads_it_as_it_was() {
     let make = "test dist/bundle.js -nt src/cart.txt || cp src/cart.js dist/bundle.js";
     project.assert_shown(&old(), &format!("{make}; cat dist/bundle.js"), "old");
     // Nothing but a test is replaced, so the build is the right one.
-    let old_test = [file("tests/cart.test.js", "")];
+    let old_test = [file("tests/bundle.test.js", "")];
+    project.write("dist/bundle.test.js", "built from the new test");
+    project.assert_unknown(&old_test, "cat dist/bundle.test.js", "dist/bundle.test.js");
     project.assert_shown(&old_test, "cat dist/bundle.js", "built from the new code");
 
     project.settings.link = vec!["dist".into()];
@@ -145,6 +147,10 @@ fn a_program_of_cargos_counts_only_if_it_was_built_in_this_use() {
 #[test]
 fn a_home_inside_the_checkout_is_a_cause() {
     let mut project = Project::new(Scratch::folder());
+    project.write("../.gitignore", "private\n");
+    project.write("../home/private", "");
     project.root = "..";
+    project.assert_unknown(&[], "test ! -e home/private", "holds your home folder");
+    project.scratch.unset("HOME");
     project.assert_unknown(&[], "test ! -e home/.pota", "home lies inside the checkout");
 }
