@@ -40,11 +40,11 @@ hint-accept-known-failures = if it failed before your change too, run `{ $comman
 known-new-failures = new since the change began: { $failures }
 known-other-output = it did not fail with this output before the change
 known-cannot-tell = pota cannot tell whether it failed like this before: { $cause }
-known-stopped-early = the run ended before all of its tests had run. Make the check go on after a failure, as `cargo test --no-fail-fast` does
+known-stopped-early = the run ended before all of its tests had run. Mend what keeps them from loading, or make the check go on after a failure
 known-output-too-long = its output is too long to compare
 known-nothing-ran = it failed before it ran anything
 known-chain = its first failing command keeps the others from running. Give each command a check of its own
-known-scratch-tree-differs = more fails in a scratch tree than in the checkout. `[scratch]` in pota.toml can bring in what is missing
+known-scratch-tree-differs = other things fail in a scratch tree than in the checkout. `[scratch]` in pota.toml can bring in what is missing
 known-tests = { $count } known failing { $count ->
     [one] test
    *[other] tests

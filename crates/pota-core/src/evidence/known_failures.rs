@@ -4,7 +4,7 @@
 //! compared with the base unasked, for as long as it has no other failure. The comparison is made
 //! each time, because a known failure that was mended and has come back is a new one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use pota_check::{
     Comparison, Failure, Inputs, Job, KnownFailureJudge, Place, RunDetails, TestStatus,
@@ -16,6 +16,7 @@ use pota_text::names;
 use serde::{Deserialize, Serialize};
 
 use super::extra_runs::{ExtraRuns, Subject};
+use super::narrowing;
 use super::questions::tests_of;
 use super::sides::{Mixture, Sides};
 use crate::command::PotaCommand;
@@ -51,21 +52,21 @@ impl KnownFailureJudge for KnownFailures<'_> {
         if accepted.is_none() && !self.is_requested {
             return Comparison::NotMade;
         }
-        let compare = || {
-            let failures = comparable_failures(spec, run)?;
-            if let Some(accepted) = accepted.filter(|_| !self.is_requested) {
-                let new = new_items(&hashes(&failures), &accepted)
-                    .into_iter()
-                    .cloned()
-                    .collect::<Vec<_>>();
+        let accepted = accepted.filter(|_| !self.is_requested);
+        let inputs = &Inputs::of(jobs);
+        let compare = |sides: &Sides| {
+            let (jobs, run) = self.whole_run(sides, Subject { jobs, inputs, index }, run)?;
+            let failures = comparable_failures(spec, &run)?;
+            if let Some(accepted) = &accepted {
+                let hashes = hashes(&failures);
+                let new: HashSet<_> = new_items(&hashes, accepted).into_iter().collect();
                 refuse_new(failures.iter().filter(|failure| new.contains(&hash(failure))))?;
             }
-            let check = Subject { jobs, inputs: &Inputs::of(jobs), index };
-            let count = (self.with_sides)(&|sides| self.compare(sides, check, run, &failures))?;
+            self.compare(sides, Subject { jobs: &jobs, inputs, index }, &run, &failures)?;
             self.remember(spec, &failures);
-            Ok::<_, Error>(count)
+            Ok(count(&failures))
         };
-        match compare() {
+        match (self.with_sides)(&compare) {
             Ok(count) => Comparison::AllKnown(count.to_string()),
             Err(error) => Comparison::NotAccepted(error.message().to_string()),
         }
@@ -73,22 +74,56 @@ impl KnownFailureJudge for KnownFailures<'_> {
 }
 
 impl KnownFailures<'_> {
+    /// If the run stopped at its first failure and its command can be told not to, this is a run of
+    /// that command in a scratch tree. It is returned with the jobs that have that command.
+    fn whole_run(
+        &self,
+        sides: &Sides,
+        check: Subject,
+        run: &RunDetails,
+    ) -> Result<(Vec<Job>, RunDetails), Error> {
+        let mut jobs = check.jobs.to_vec();
+        let argv = narrowing::to_the_end(&jobs[check.index].spec.argv);
+        if run.failures() != Err(UnknownFailures::StoppedEarly)
+            || argv == jobs[check.index].spec.argv
+        {
+            return Ok((jobs, run.clone()));
+        }
+        jobs[check.index].spec.argv = argv;
+        let whole =
+            self.in_scratch_tree(sides, Subject { jobs: &jobs, ..check }, Mixture::Present)?;
+        if whole.has_succeeded
+            || !new_items(&run.named_failures(), &whole.named_failures()).is_empty()
+        {
+            return Err(cannot_tell(msg!(known_scratch_tree_differs)));
+        }
+        Ok((jobs, whole))
+    }
+
+    fn in_scratch_tree(
+        &self,
+        sides: &Sides,
+        check: Subject,
+        mixture: Mixture,
+    ) -> Result<RunDetails, Error> {
+        let run = self.runs.in_scratch_tree(sides, check, mixture, Place::ScratchTree, &mut ());
+        run.map_err(|error| cannot_tell(error.message().clone()))
+    }
+
+    /// Refuses unless the base has each of the failures too.
     fn compare(
         &self,
         sides: &Sides,
         check: Subject,
         run: &RunDetails,
         failures: &[Failure],
-    ) -> Result<Message, Error> {
+    ) -> Result<(), Error> {
         let is_input = |path: &str| check.inputs.check_covers(check.index, path);
         if !sides.files.iter().any(|file| is_input(&file.path)) {
             log::debug!("no input of the check has changed, so this run is one on the base");
-            return Ok(count(failures));
+            return Ok(());
         }
-        let in_scratch_tree = |mixture| {
-            let run = self.runs.in_scratch_tree(sides, check, mixture, Place::ScratchTree, &mut ());
-            run.map_err(|error| cannot_tell(error.message().clone()))
-        };
+        let in_scratch_tree = |mixture| self.in_scratch_tree(sides, check, mixture);
         let stored = self.runs.stored_in_checkout(sides, check, Mixture::Base);
         let stored = stored.map_err(|error| cannot_tell(error.message().clone()))?;
         let is_from_scratch_tree = stored.is_none();
@@ -107,7 +142,7 @@ impl KnownFailures<'_> {
                 return Err(cannot_tell(msg!(known_scratch_tree_differs)));
             }
         }
-        Ok(count(failures))
+        Ok(())
     }
 
     fn remember(&self, spec: &CheckSpec, failures: &[Failure]) {

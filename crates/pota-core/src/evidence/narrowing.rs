@@ -37,7 +37,9 @@ pub(super) fn to_the_end(argv: &[String]) -> Vec<String> {
         ["cargo", "nextest", "run", ..] => Some(3),
         _ => None,
     };
-    let mut argv = argv.to_vec();
+    let start = arguments_start(argv).unwrap_or(argv.len());
+    let goes_on = argv[start..].iter().filter(|word| !STOP_OPTIONS.contains(&word.as_str()));
+    let mut argv: Vec<_> = argv[..start].iter().chain(goes_on).cloned().collect();
     if let Some(position) = position {
         argv.insert(position, "--no-fail-fast".to_owned());
     }
@@ -90,10 +92,11 @@ mod tests {
     }
 
     #[test]
-    fn cargo_is_told_to_go_on_after_a_failure() {
+    fn a_runner_is_told_to_go_on_after_a_failure() {
         let expected = words("cargo test --no-fail-fast -- --nocapture");
         assert_eq!(to_the_end(&words("cargo test -- --nocapture")), expected);
         assert_eq!(to_the_end(&expected), expected);
+        assert_eq!(to_the_end(&words("pytest -x -q")), words("pytest -q"));
         assert_eq!(to_the_end(&words("make test")), words("make test"));
     }
 }

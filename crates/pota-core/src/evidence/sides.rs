@@ -17,6 +17,7 @@ use crate::workspace::Workspace;
 
 /// Old and new values are looked for in this many of the changed files of test data.
 const MAX_DATA_FILES: usize = 50;
+const MAX_SCRIPT_BYTES: usize = 256 << 10;
 
 /// Which tests are put together with which source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +64,12 @@ impl<'a> Sides<'a> {
         let texts: HashMap<_, _> = change.texts.iter().map(|text| (&*text.path, text)).collect();
         let mut scripts = HashSet::new();
         if !texts.is_empty() {
-            let read = |path: &str| Some(text_of(&workspace.tree().read_file(path.as_bytes())?));
+            // An installed program is no part of any change, and may be large.
+            let read = |path: &str| {
+                let is_in_tree = manifest.selects(path, &Selection::default());
+                let bytes = is_in_tree.then(|| workspace.tree().read_file(path.as_bytes()))??;
+                (bytes.len() <= MAX_SCRIPT_BYTES).then(|| text_of(&bytes))
+            };
             for check in checks {
                 let cwd = check.settings.cwd.as_deref();
                 scripts.extend(pota_audit::scripts_behind(&check.argv, cwd, &read));
