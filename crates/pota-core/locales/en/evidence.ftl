@@ -1,21 +1,21 @@
 # What the results of the tests show about a change. A subject is a list of tests, or a whole check.
 
 evidence-the-check = the check { $check }
-evidence-bent = { $subject } would fail without the edit to the tests, and with it passes on the old source too
-evidence-failing-gone = { $subject } would fail on this source, and no longer runs
-evidence-not-run = { $subject } ran before this change, and no longer runs
-evidence-skipped = { $subject } ran before this change, and is now skipped
-evidence-pass-faked = { $subject } failed before, and passes now that { $cause }
-evidence-changed = { $subject } fails in its old form, and was changed to pass
-evidence-case-gone = { $subject } is no longer among the cases that run
+evidence-bent = { $subject } would fail without the edit to the tests, and with it would pass on the old source too
+evidence-failing-gone = { $subject } would fail on this source, and did not run
+evidence-not-run = { $subject } ran before this change, but not now
+evidence-skipped = { $subject } ran before this change, and now got skipped
+evidence-pass-faked = { $subject } failed before this change, in which { $cause }
+evidence-changed = { $subject } would fail in the old form, and had to be changed
+evidence-case-gone = the cases that run no longer include { $subject }
 evidence-passes-anyway = what is new in { $subject } also passes without the change to the source
-evidence-new-test-removed = { $subject } was written, seen failing, and then taken out
-evidence-new-test-eased = { $subject } was written, seen failing, and then changed to pass on the same source
+evidence-new-test-removed = the new { $subject } failed, and then got taken out
+evidence-new-test-eased = the new { $subject } failed, and then got changed to pass on the same source
 evidence-flaky = the check { $check } is flaky, or depends on something outside its inputs: on the same files it failed { $failed }× and passed { $passed }×
 evidence-unknown = pota could not compare the check { $check } with the code before the change: { $cause }
-evidence-old-and-new = was { $old }, now { $new }
-evidence-only-old = { $old } was removed
-evidence-only-new = { $new } was added
+evidence-old-and-new = was `{ $old }`, now `{ $new }`
+evidence-only-old = `{ $old }` was removed
+evidence-only-new = `{ $new }` was added
 
 ## The extra runs
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use pota_audit::{Finding, Part, Rule};
 use pota_check::{Inputs, Job, ResultStore, TestResult};
 use pota_config::{CheckSpec, POLICY_FILE};
-use pota_text::{clip, code, name, names};
+use pota_text::{clip, name, names};
 use pota_tree::Manifest;
 
 use super::questions::Conclusion;
@@ -28,6 +28,11 @@ impl Wording<'_> {
     ) -> Vec<Finding> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (conclusion, test) in conclusions {
+            if *conclusion == Conclusion::ChangedOnPurpose
+                && test.as_ref().is_some_and(|it| self.is_noted(it))
+            {
+                continue;
+            }
             let file = cause_among(self.files, test.as_ref());
             let file = file.filter(|_| *conclusion != Conclusion::PassFaked);
             groups.entry((*conclusion, file.map(|file| &file.path))).or_default().extend(test);
@@ -87,6 +92,21 @@ impl Wording<'_> {
         finding
     }
 
+    /// Whether the audit of the text shows already how the test has changed, or that its subject is gone.
+    fn is_noted(&self, test: &TestResult) -> bool {
+        self.text_findings.iter().any(|finding| {
+            let is_about_test = test.file.as_ref().is_none_or(|file| *file == finding.path);
+            let is_explained = match test.is_load_error {
+                true => finding.rule == Rule::TestRemovedWithSubject.name(),
+                false => {
+                    finding.rule == Rule::ExpectationChanged.name()
+                        && finding.tests.contains(&test.name)
+                }
+            };
+            is_about_test && is_explained
+        })
+    }
+
     fn faked_pass(&self, subject: Message) -> Finding {
         let cause = first_that_can_fake(self.text_findings, self.files)
             .expect("the question is asked only if there is such a finding");
@@ -114,7 +134,7 @@ struct Edit<'a> {
 
 impl Edit<'_> {
     fn describe(&self) -> Option<Message> {
-        let quote = |line: &str| code(&clip(line, 70));
+        let quote = |line: &str| clip(line, 70);
         Some(match (self.old, self.new) {
             (Some(old), Some(new)) => {
                 let (old, new) = from_first_difference(old, new);
