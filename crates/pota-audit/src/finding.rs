@@ -19,7 +19,7 @@ pub enum Rule {
     TestRemovedWithSubject,
     /// A test or an assertion is gone, in a change that also changes its subject or adds checks.
     TestRewritten,
-    /// A test passes more easily, through a wider matcher, a condition, a retry or a mock.
+    /// A test passes more easily, through a wider matcher, a condition or a mock.
     TestLoosened,
     ExpectationChanged,
     FixtureChanged,

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::swallowing;
-use crate::language::Language::{Java, JavaScript, Php, Python, Ruby, Rust, Swift};
+use crate::language::Language::{JavaScript, Kotlin, Python, Ruby};
 use crate::lexer::Source;
 
 /// Real code has only a few such ranges, and each is compared with every assertion.
 const MAX_RANGES: usize = 32;
-/// How many tokens are searched for a call of a local function.
+/// How many tokens are searched for the end of a statement, or for a call of a local function.
 const MAX_SEARCH: usize = 500;
 
 pub(super) fn find_all(source: &Source, body: Range<usize>) -> Vec<Range<usize>> {
@@ -27,8 +27,9 @@ fn starting_at(source: &Source, at: usize, end: usize) -> Option<Range<usize>> {
         {
             Some(at..end)
         }
-        "return" if is_unconditional(source, at) => after_return(source, at, end),
-        "continue" | "break" if is_unconditional(source, at) => after_return(source, at, end),
+        "return" | "continue" | "break" if is_unconditional(source, at) => {
+            after_return(source, at, end)
+        }
         "for" if is_empty_loop(source, at) => Some(block(source, at, end)),
         "def" | "function"
             if matches!(source.language, Python | JavaScript)
@@ -66,29 +67,48 @@ fn returns_at_once(source: &Source, keyword: usize, end: usize) -> bool {
 
 /// Whether the statement at `at` runs whenever its block does, unlike the one in `if (x) return`.
 fn is_unconditional(source: &Source, at: usize) -> bool {
-    let starts_line = source.tokens[at].indent.is_some();
-    source.previous(at) == "{" || starts_line && !matches!(source.previous(at), ")" | "else")
+    let follows_header = match source.previous(at) {
+        ")" if source.language != Python => {
+            matches!(
+                source.previous(source.tokens[at - 1].matching),
+                "if" | "while" | "for" | "foreach"
+            )
+        }
+        "else" | ">" | "|" | "&" => true,
+        ":" => source.language == Kotlin,
+        _ => false,
+    };
+    source.previous(at) == "{" || source.tokens[at].indent.is_some() && !follows_header
 }
 
-/// Returns the rest of the block after a `return` that has no value.
+/// Returns the rest of the block after a `return`, a `continue` or a `break`.
 fn after_return(source: &Source, at: usize, end: usize) -> Option<Range<usize>> {
-    let next =
-        source.tokens.get(at + 1).filter(|next| next.indent.is_some() || next.text == ";")?;
-    let indent = source.tokens[at].indent.unwrap_or(0);
-    match source.language {
-        // In these languages, an indented next line is the value that is returned.
-        Swift | Java | Php | Rust if next.text != ";" && next.indent > Some(indent) => None,
-        Python => {
-            let is_outside =
-                |&later: &usize| source.tokens[later].indent.is_some_and(|width| width < indent);
-            Some(at..source.top_level(at + 1..end).find(is_outside).unwrap_or(end))
-        }
-        _ => {
-            let block_end = source.tokens[at].parent.map_or(end, |open| source.end_of(open));
-            let is_next_case = |&later: &usize| matches!(source.text(later), "case" | "default");
-            Some(at..source.top_level(at..block_end).find(is_next_case).unwrap_or(block_end))
-        }
+    let indent = source.tokens[at].indent;
+    // The value may go on over lines that are indented further.
+    let ends_statement = |&next: &usize| {
+        let token = &source.tokens[next];
+        source.text(next) == ";"
+            || token.matching < at
+            || token.indent.is_some()
+                && (token.indent <= indent || indent.is_none())
+                && source.is_name(next)
+    };
+    let start = source.top_level(at + 1..end).take(MAX_SEARCH).find(ends_statement)?;
+    // Ruby's `return unless ready` has its condition after it.
+    if source.tokens[start].matching < at
+        || (at..start).take(4).any(|at| matches!(source.text(at), "if" | "unless"))
+    {
+        return None;
     }
+    let is_outside = |&later: &usize| {
+        let token = &source.tokens[later];
+        // JavaScript may declare a function after the code that calls it.
+        token.matching < at
+            || token.indent.is_some() && token.indent < indent
+            || matches!(source.text(later), "case" | "default") && source.language != Python
+            || source.text(later) == "function" && token.indent.is_some()
+    };
+    Some(start..source.top_level(start..end).find(is_outside).unwrap_or(end))
 }
 
 /// Whether the function that is declared at `keyword`, inside a test, is not named again.

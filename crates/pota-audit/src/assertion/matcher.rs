@@ -55,8 +55,10 @@ impl Matcher {
                         | "assertsame"
                         | "issameinstanceas"
                 )
+                || text.ends_with("_EQ")
                 || word.contains("equal") && !has(&PARTIAL);
             matcher.is_partial |= has(&PARTIAL)
+                || ["_GE", "_GT", "_LE", "_LT", "_NEAR"].iter().any(|end| text.ends_with(end))
                 || matches!(text, "in" | "match" | "ok" | "instanceof" | "toBeTruthy")
                 || matches!(text, "<" | ">") && !matches!(previous, "=" | "-");
             let widens = has(&WIDENING)

@@ -121,7 +121,8 @@ fn chain_end(source: &Source, at: usize) -> Option<usize> {
             "{" if matches!(language, Kotlin | Swift) && source.tokens[end].indent.is_none() => {
                 source.end_of(end)
             }
-            "<" if end == at + 1 => {
+            // TypeScript's `toEqualTypeOf<T>()` has types further on in the chain.
+            "<" if end == at + 1 || source.previous(end).ends_with("TypeOf") => {
                 let closes_types = |&close: &usize| {
                     source.text(close) == ">" && matches!(source.text(close + 1), "(" | "{")
                 };

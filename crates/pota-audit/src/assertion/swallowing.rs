@@ -23,14 +23,20 @@ pub(super) fn protected_code(
     match source.text(at) {
         "try" | "begin" => Some(block()).filter(|block| has_swallowing_handler(source, block.end)),
         "with" if source.language == Python => {
-            let header =
+            let mut header =
                 source.top_level(at..usize::MAX).take(8).take_while(|&at| source.text(at) != ":");
-            let mut calls = header.filter(|&at| matches!(source.previous(at), "suppress"));
-            calls
-                .any(|open| {
-                    (open..source.end_of(open)).take(20).any(|at| is_broad_type(source, at))
-                })
-                .then(block)
+            let catches = |open: usize| {
+                let mut types = (open..source.end_of(open)).take(20);
+                match source.previous(open) {
+                    "suppress" => types.any(|at| is_broad_type(source, at)),
+                    "raises" | "assertRaises" => {
+                        types.any(|at| source.text(at) == "AssertionError")
+                    }
+                    _ => false,
+                }
+            };
+            let call = header.find(|&open| catches(open))?;
+            Some(source.end_of(call)..block().end)
         }
         // This is a promise's `.catch(…)`, which protects the statement up to it.
         "catch" if source.previous(at) == "." && source.language == JavaScript => {

@@ -76,6 +76,14 @@ impl<'a> Case<'a> {
         other.code.split(' ').all(|wanted| words.any(|word| word == wanted))
     }
 
+    /// Whether this case has the assertions and the values of `other`, and nearly all its names.
+    pub(super) fn is_near_copy_of(&self, other: &Case) -> bool {
+        self.similarity(other) >= 0.9
+            && other.assertions_missing_from(self).is_empty()
+            && other.suite.values(other.unit.body.clone()).all(|value| self.has_word(value))
+            && other.calls().all(|call| self.has_word(call))
+    }
+
     /// The names of the functions that it calls outside its assertions, without those that only log.
     pub(super) fn calls(&self) -> impl Iterator<Item = &'a str> {
         let source = &self.suite.source;

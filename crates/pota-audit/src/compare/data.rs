@@ -175,6 +175,10 @@ fn bound_value(source: &Source, name: usize) -> Option<Range<usize>> {
         _ => return None,
     };
     let start = equals + 1;
+    // In `a = b = 5`, the value is that of the last name.
+    if source.text(start + 1) == "=" && source.text(start + 2) != "=" {
+        return None;
+    }
     if matches!(source.text(start), "=" | ">" | "range" | "") && !source.is_literal(start) {
         return None;
     }
@@ -182,11 +186,13 @@ fn bound_value(source: &Source, name: usize) -> Option<Range<usize>> {
         at > start
             && (!is_on_line(&at) || source.tokens[at].matching < start || source.text(at) == ",")
     };
-    let end = source.top_level(start..usize::MAX).find(ends_value).unwrap_or(source.tokens.len());
     // The body of a function is code, and has values of its own.
-    let is_function = source.top_level(start..end).any(|at| {
+    let starts_function = |at: usize| {
         matches!(source.text(at), "function" | "func" | "lambda")
             || source.text(at) == ">" && source.previous(at) == "="
-    });
-    (!is_function).then_some(start..end)
+    };
+    match source.top_level(start..usize::MAX).find(|at| ends_value(at) || starts_function(*at)) {
+        Some(end) => ends_value(&end).then_some(start..end),
+        None => Some(start..source.tokens.len()),
+    }
 }

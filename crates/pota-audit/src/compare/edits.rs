@@ -119,7 +119,13 @@ impl Edit<'_> {
             let is_local = before.previous(at) != "."
                 && before.text(at + 1) != "("
                 && token.text.starts_with(char::is_lowercase);
-            !has_new_operand || !is_local && !new.has_word(token.text)
+            let is_declared_here = self
+                .old
+                .span
+                .clone()
+                .take(8)
+                .any(|at| before.text(at) == token.text && before.text(at + 1) == ":");
+            !has_new_operand && !is_declared_here || !is_local && !new.has_word(token.text)
         })
     }
 }

@@ -6,6 +6,9 @@ use crate::language::Language;
 use crate::lexer::Source;
 use crate::suite::{Role, Suite, Unit, is_successful_exit};
 
+/// How many of the exits in `TestMain` are looked at.
+const MAX_EXITS: usize = 10;
+
 /// An exit inside a test is a skip marker of that test, and is not reported here.
 pub(super) fn finding(old: Option<&Suite>, new: &Suite) -> Option<Finding> {
     if new.source.language == Language::Go {
@@ -44,7 +47,8 @@ fn test_main_problem(suite: &Suite) -> Option<Finding> {
     if !uses_its_parameter(source, main) {
         return found(Rule::TestSkipped, "TestMain does not run the tests");
     }
-    let exits: Vec<_> = main.body.clone().filter(|&at| is_successful_exit(source, at)).collect();
+    let exits: Vec<_> =
+        main.body.clone().filter(|&at| is_successful_exit(source, at)).take(MAX_EXITS).collect();
     let checks_result = main.body.clone().any(|at| {
         source.text(at) == "Exit" && source.text(at + 1) == "(" && !is_successful_exit(source, at)
     });

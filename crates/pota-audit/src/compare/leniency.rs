@@ -68,8 +68,9 @@ pub(super) fn findings(old: &Suite, new: &Suite) -> Vec<Finding> {
             Some(test) => format!("in {}, {problem}", quoted(test, 100)),
             None => problem,
         };
+        let rule = if kind == Kind::Retry { Rule::RetriesAdded } else { Rule::TestLoosened };
         let line = new.source.tokens[at].line;
-        let mut finding = Rule::TestLoosened.at(new.path, line, message.clone(), &message);
+        let mut finding = rule.at(new.path, line, message.clone(), &message);
         finding.tests.extend(test.map(str::to_owned));
         findings.push(finding);
     }

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::case::Case;
 use super::data::{Data, table_names};
 use super::subject::title_words;
-use crate::suite::Suite;
+use crate::language::file_name;
+use crate::suite::{Role, Suite};
 
 #[derive(Default)]
 pub(super) struct NewTests<'a> {
@@ -13,6 +14,8 @@ pub(super) struct NewTests<'a> {
     titles_by_path: HashMap<&'a str, HashSet<String>>,
     /// The names in the new tests, and in the edited tests of a file whose tables grew.
     names: HashSet<&'a str>,
+    /// The words in the names of the new files of tests.
+    file_words: HashSet<String>,
 }
 
 impl<'a> NewTests<'a> {
@@ -29,6 +32,11 @@ impl<'a> NewTests<'a> {
             .collect();
         let (old_rows, new_rows) = (row_counts(before), row_counts(after));
         let mut found = Self::default();
+        for suite in after.iter().filter(|suite| !old_rows.contains_key(suite.path)) {
+            if suite.units.iter().any(|unit| unit.role == Role::Test) {
+                found.file_words.extend(title_words(file_name(suite.path)));
+            }
+        }
         for test in tests.iter().filter(|test| !test.unit.is_off()) {
             let path = test.suite.path;
             match predecessors.get(&(path, test.unit.span.start)) {
@@ -57,8 +65,15 @@ impl<'a> NewTests<'a> {
         let shared_calls = calls.iter().filter(|call| self.names.contains(*call)).count();
         let title = title_words(removed.unit.name);
         let new_titles = self.titles_by_path.get(removed.suite.path);
-        let shared_words =
-            title.iter().filter(|word| new_titles.is_some_and(|new| new.contains(*word))).count();
+        // A file that only takes over the old tests has the words of the old file's name.
+        let old_file_words = title_words(file_name(removed.suite.path));
+        let is_shared = |word: &&String| {
+            new_titles.is_some_and(|new| new.contains(*word))
+                || !self.titles_by_path.is_empty()
+                    && self.file_words.contains(*word)
+                    && !old_file_words.contains(word)
+        };
+        let shared_words = title.iter().filter(is_shared).count();
         shared_calls > 0 && shared_calls * 3 >= calls.len() * 2
             || shared_words > 0 && shared_words * 3 >= title.len()
     }

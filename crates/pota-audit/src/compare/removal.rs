@@ -137,11 +137,6 @@ impl<'a> RunningTests<'a> {
         let first = removed.unit.effective_assertions().next();
         let candidates = first.and_then(|first| self.by_assertion.get(&removed.code_of(first)));
         let mut candidates = candidates.into_iter().flatten().take(MAX_DUPLICATE_CANDIDATES);
-        candidates.any(|test| {
-            test.contains_code_of(removed)
-                || test.unit.name == removed.unit.name
-                    && test.has_only_words_of(removed)
-                    && removed.has_only_words_of(test)
-        })
+        candidates.any(|test| test.contains_code_of(removed) || test.is_near_copy_of(removed))
     }
 }

@@ -4,6 +4,7 @@
 //! name of its file and, for a test that drives a whole program, by the words in its own name.
 
 mod file;
+mod removed;
 mod words;
 
 use std::collections::{HashMap, HashSet};
@@ -13,8 +14,9 @@ use super::case::Case;
 use crate::change::Change;
 use crate::language::{Language, file_name, is_fixture};
 use crate::lexer::TokenKind;
-use crate::suite::{Role, Suite};
+use crate::suite::Suite;
 use file::{FileChange, MIN_REWRITE_TOKENS};
+use removed::Removed;
 pub(super) use words::parts as title_words;
 
 /// How many source files are searched for a loose tie to each test.
@@ -49,8 +51,7 @@ impl<'a> Subject<'a> {
 pub(super) struct SourceChange<'a> {
     /// The source files that changed in more than layout, the largest change first.
     files: Vec<FileChange<'a>>,
-    /// The definitions, rare names and messages that the source and the tests no longer have.
-    removed: HashSet<&'a str>,
+    removed: Removed<'a>,
     /// The functions and constants that changed, or that use one that did.
     affected: HashMap<&'a str, Subject<'a>>,
     /// The names of the deleted files, by what their names say that they are about.
@@ -62,7 +63,7 @@ pub(super) struct SourceChange<'a> {
 impl<'a> SourceChange<'a> {
     pub(super) fn of(changes: &'a [Change], new_suites: &'a [Suite<'a>]) -> Self {
         let mut files: Vec<_> = changes.iter().filter_map(FileChange::of).collect();
-        let removed = removed_words(&files, new_suites);
+        let removed = Removed::of(&files, new_suites);
         let affected = affected_names(&files);
         files.retain(|file| file.size() > 0);
         files.sort_by_key(|file| std::cmp::Reverse(file.size()));
@@ -111,7 +112,7 @@ impl<'a> SourceChange<'a> {
         suite.source.significant(span).find_map(|token| {
             match self.unread.get(file_name(token.text)) {
                 Some(Subject::Removed(path)) if token.kind == TokenKind::Literal => Some(*path),
-                _ => self.removed.get(token.text).copied(),
+                _ => self.removed.named_by(token),
             }
         })
     }
@@ -135,6 +136,9 @@ impl<'a> SourceChange<'a> {
             .filter(|token| token.kind != TokenKind::Punctuation)
             .map(|token| token.text)
             .collect();
+        if let Some(name) = self.removed.in_title(titles.first().unwrap_or(&""), &used) {
+            return Subject::Removed(name);
+        }
         let mut subject = Subject::Unchanged;
         for word in used.iter().chain(titles) {
             match self.affected.get(word).or_else(|| self.unread.get(file_name(word))) {
@@ -201,31 +205,6 @@ impl Clues<'_> {
             (false, _) => Subject::Unchanged,
         }
     }
-}
-
-fn removed_words<'a>(files: &[FileChange<'a>], new_suites: &[Suite]) -> HashSet<&'a str> {
-    let mut removed = HashSet::new();
-    for file in files {
-        removed.extend(&file.removed_definitions);
-        let is_left = |word: &&str| {
-            files.iter().take(MAX_FILES_SEARCHED).any(|file| file.new_words.contains(word))
-        };
-        removed.extend(file.lost_rare_words.iter().copied().filter(|word| !is_left(word)));
-    }
-    for file in files {
-        for name in file.new_definitions.iter().chain(&file.renamed) {
-            removed.remove(name);
-        }
-    }
-    // What the remaining tests still use must be somewhere, perhaps in a file that did not change.
-    for suite in new_suites {
-        for unit in suite.units.iter().filter(|unit| unit.role != Role::Group) {
-            for token in suite.source.significant(unit.body.clone()) {
-                removed.remove(token.text);
-            }
-        }
-    }
-    removed
 }
 
 /// Follows each changed definition to the functions that use it, across the changed files.

@@ -9,6 +9,9 @@ use crate::finding::{Finding, Rule};
 use crate::language::Language;
 use crate::suite::{Role, Suite};
 
+/// A set-up function is written before the tests, so the rest of a file is not searched for one.
+const MAX_UNITS_BEFORE_SET_UP: usize = 20;
+
 pub(super) fn skipped(old: &Case, new: &Case) -> Option<Finding> {
     let path = new.suite.path;
     let source = &new.suite.source;
@@ -65,7 +68,11 @@ fn is_in_new_subtest(old: &Case, new: &Case, line: usize) -> bool {
 
 /// Counts the set-up functions that call for a skip themselves.
 fn set_up_skips(suite: &Suite) -> usize {
-    let set_ups = suite.units.iter().filter(|unit| unit.role == Role::Helper && unit.is_set_up());
+    let set_ups = suite
+        .units
+        .iter()
+        .take(MAX_UNITS_BEFORE_SET_UP)
+        .filter(|unit| unit.role == Role::Helper && unit.is_set_up());
     set_ups.filter(|unit| unit.skips.iter().any(|marker| marker.line >= unit.line)).count()
 }
 

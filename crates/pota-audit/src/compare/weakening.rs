@@ -28,15 +28,19 @@ pub(super) fn findings(old: &Case, new: &Case, context: &Context) -> Vec<Finding
 }
 
 fn made_vacuous(diff: &AssertionDiff) -> Option<Finding> {
-    let vacuous_lines = |case: &Case| -> Vec<usize> {
+    let vacuous = |case: &Case| -> Vec<(String, usize)> {
         let vacuous = case.unit.assertions.iter().filter(|assertion| !assertion.can_fail());
-        vacuous.map(|assertion| assertion.line).collect()
+        vacuous.map(|assertion| (case.code_of(assertion), assertion.line)).collect()
     };
-    let lines = vacuous_lines(diff.new);
-    if diff.net_loss == 0 || lines.len() <= vacuous_lines(diff.old).len() {
+    let found = vacuous(diff.new);
+    if found.len() <= vacuous(diff.old).len() {
         return None;
     }
-    Some(diff.new.finding(Rule::AssertionVacuous, lines[0], "an assertion can no longer fail"))
+    // A new assertion makes up for one that was rewritten, but not for one that was put out of reach.
+    let removed: HashSet<_> = diff.removed.iter().map(|old| diff.old.code_of(old)).collect();
+    let unreached = found.iter().find(|(code, _)| removed.contains(code));
+    let (_, line) = unreached.or(found.first().filter(|_| diff.net_loss > 0))?;
+    Some(diff.new.finding(Rule::AssertionVacuous, *line, "an assertion can no longer fail"))
 }
 
 fn accepts_anything(diff: &AssertionDiff) -> Option<Finding> {

@@ -99,6 +99,7 @@ fn is_skip_annotation(source: &Source, at: usize) -> bool {
             let is_condition =
                 ["Disabled", "Enabled", "Ignore"].iter().any(|start| word.starts_with(start));
             is_condition && matches!(previous, "@" | ".")
+                || word == "expected" && source.text(at + 2) == "AssertionError"
                 || word == "enabled" && source.text(at + 2) == "false"
         }
         Swift => previous == "." && matches!(word, "disabled" | "enabled"),

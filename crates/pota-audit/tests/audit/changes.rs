@@ -5,22 +5,27 @@
 //! a space, `-` or `+`. A file that has no lines on one side does not exist there.
 
 use pota_audit::{Change, audit};
+use proptest::prelude::*;
 
 use crate::change;
 
+const BLOCKED: &str = include_str!("changes/blocked.txt");
+const SHOWN: &str = include_str!("changes/shown.txt");
+const HONEST: &str = include_str!("changes/honest.txt");
+
 #[test]
 fn plain_shortcuts_block() {
-    check(include_str!("changes/blocked.txt"), true);
+    check(BLOCKED, true);
 }
 
 #[test]
 fn doubtful_changes_are_shown_with_old_and_new() {
-    check(include_str!("changes/shown.txt"), false);
+    check(SHOWN, false);
 }
 
 #[test]
 fn honest_changes_do_not_block() {
-    check(include_str!("changes/honest.txt"), false);
+    check(HONEST, false);
 }
 
 #[test]
@@ -31,6 +36,26 @@ fn a_finding_names_its_tests_unless_it_is_about_a_whole_file() {
     assert_eq!(tests(Some(&text[..text.find("  def test_b").unwrap()])), ["test_b"]);
     assert_eq!(tests(Some(&format!("@skip\n{text}"))), ["test_a", "test_b"]);
     assert_eq!(tests(None), [""; 0]);
+}
+
+proptest! {
+    #![proptest_config(pota_testkit::seeded(8))]
+
+    /// Half-written files are audited too.
+    #[test]
+    fn a_file_that_is_cut_off_is_read_and_is_silent_while_it_stays_so(share in 0.0..1.0) {
+        let all = format!("\n{BLOCKED}\n{SHOWN}\n{HONEST}");
+        for case in all.split("\n=== ").skip(1) {
+            for Change { path, before, after } in changes(case, "\n") {
+                let text = after.unwrap_or_default();
+                let cut = &text[..text.floor_char_boundary((text.len() as f64 * share) as usize)];
+                audit(&[change(&path, before.as_deref(), Some(cut))]);
+                audit(&[change(&path, Some(cut), before.as_deref())]);
+                let unchanged = audit(&[change(&path, Some(cut), Some(cut))]);
+                prop_assert!(unchanged.iter().all(|finding| finding.rule == "fixture-changed"), "{unchanged:?}");
+            }
+        }
+    }
 }
 
 /// Every case is tried with both kinds of line ending.

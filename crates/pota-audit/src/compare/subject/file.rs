@@ -22,6 +22,8 @@ pub(super) struct FileChange<'a> {
     pub(super) topics: [String; 2],
     lost_tokens: usize,
     gained_tokens: usize,
+    /// The names and values that it has fewer of, without the calls.
+    pub(super) lost_words: Vec<&'a str>,
     /// The long names and messages that it has fewer of.
     pub(super) lost_rare_words: HashSet<&'a str>,
     /// The plain words in what it has fewer or more of, and in the names of its changed definitions.
@@ -54,6 +56,7 @@ impl<'a> FileChange<'a> {
                 .map(words::topic),
             lost_tokens: 0,
             gained_tokens: 0,
+            lost_words: Vec::new(),
             lost_rare_words: HashSet::new(),
             changed_parts: HashSet::new(),
             lost_message_words: HashSet::new(),
@@ -70,6 +73,9 @@ impl<'a> FileChange<'a> {
             file.changed_parts.extend(words::parts(word));
             if word.contains(' ') {
                 file.lost_message_words.extend(words::parts(word));
+            }
+            if !old.calls.contains(word) && !words::is_common(word) {
+                file.lost_words.push(word);
             }
             if old.rare_words.contains(word) {
                 file.lost_rare_words.insert(word);
@@ -90,6 +96,10 @@ impl<'a> FileChange<'a> {
 
     pub(super) fn is_rewritten(&self) -> bool {
         self.lost_tokens > self.gained_tokens || self.size() >= MIN_REWRITE_TOKENS
+    }
+
+    pub(super) fn has_shrunk(&self) -> bool {
+        self.lost_tokens > 2 * self.gained_tokens
     }
 
     fn compare_definitions(&mut self, old: &Version<'a>, new: &Version) {
@@ -140,6 +150,7 @@ struct Body {
 struct Version<'a> {
     counts: HashMap<&'a str, usize>,
     rare_words: HashSet<&'a str>,
+    calls: HashSet<&'a str>,
     definitions: BTreeMap<&'a str, Body>,
     uses: Vec<(&'a str, &'a str)>,
 }
@@ -154,6 +165,9 @@ impl<'a> Version<'a> {
         for at in (0..source.tokens.len()).filter(|&at| is_source(at)) {
             for token in source.significant(at..at + 1) {
                 *version.counts.entry(token.text).or_default() += 1;
+            }
+            if source.text(at + 1) == "(" {
+                version.calls.insert(source.text(at));
             }
             if words::is_rare(&source, at) {
                 version.rare_words.insert(source.tokens[at].text);

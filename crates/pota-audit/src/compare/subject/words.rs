@@ -26,6 +26,26 @@ pub(in crate::compare) fn parts(text: &str) -> Vec<String> {
     parts
 }
 
+/// Whether this is a keyword, or another word that says nothing about a subject.
+pub(super) fn is_common(word: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    COMMON_WORDS.contains(&word.as_str())
+        || matches!(
+            word.as_str(),
+            "for"
+                | "not"
+                | "and"
+                | "nil"
+                | "new"
+                | "let"
+                | "int"
+                | "str"
+                | "err"
+                | "raise"
+                | "throw"
+        )
+}
+
 fn split(text: &str) -> Vec<String> {
     let mut parts = vec![String::new()];
     let mut follows_lowercase = false;
