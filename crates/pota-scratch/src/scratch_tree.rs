@@ -87,7 +87,7 @@ pub fn with_scratch_tree<T>(
             Some(Isolation::Shown) | None => Ok(result),
         };
         let store_size = || -> Result<(), Error> {
-            let added = sync::added_bytes(&folder.open(TREE.as_bytes())?, &plan, started)?;
+            let added = sync::added_bytes(&folder.open(TREE.as_bytes())?, b"", &plan, started)?;
             let cached = folder.disk_usage(CACHE.as_bytes())?;
             Ok(slots::store_size(slot, planned_bytes + added + cached)?)
         };

@@ -129,26 +129,27 @@ pub(crate) fn await_next_tick(slot: &ScratchFolder) -> Result<i64, Error> {
     Ok(start)
 }
 
-/// The bytes that a run has added to the folders of a plan at or after the time `since`.
-pub(crate) fn added_bytes(tree: &ScratchFolder, plan: &Plan, since: i64) -> Result<u64, Error> {
+/// The bytes that a run has added, at or after the time `since`, to the planned folder at `path` and
+/// those below it.
+pub(crate) fn added_bytes(
+    folder: &ScratchFolder,
+    path: &[u8],
+    plan: &Plan,
+    since: i64,
+) -> Result<u64, Error> {
+    let Some(items) = plan.items_in(path) else { return Ok(0) };
+    let below = |name: &[u8]| added_bytes(&folder.open(name)?, &join(path, name), plan, since);
+    if folder.stat(b".")?.is_some_and(|stat| stat.stamp.changed < since) {
+        let folders = items.iter().filter(|(_, item)| matches!(item, Item::Folder));
+        return folders.map(|(name, _)| below(name)).sum();
+    }
     let mut bytes = 0;
-    let mut folders = vec![Vec::new()];
-    while let Some(path) = folders.pop() {
-        let Some(items) = plan.items_in(&path) else { continue };
-        let folder = tree.open(&path)?;
-        if folder.stat(b".")?.is_some_and(|stat| stat.stamp.changed >= since) {
-            for name in folder.names()? {
-                let stat = folder.stat(&name)?;
-                let is_folder = stat.is_some_and(|stat| stat.kind == FileKind::Directory);
-                if is_folder && matches!(items.get(&name), Some(Item::Folder)) {
-                    folders.push(join(&path, &name));
-                } else if stat.is_some_and(|stat| stat.stamp.changed >= since) {
-                    bytes += folder.disk_usage(&name)?;
-                }
-            }
-        } else {
-            let inner = items.iter().filter(|(_, item)| matches!(item, Item::Folder));
-            folders.extend(inner.map(|(name, _)| join(&path, name)));
+    for name in folder.names()? {
+        let Some(stat) = folder.stat(&name)? else { continue };
+        if stat.kind == FileKind::Directory && matches!(items.get(&name), Some(Item::Folder)) {
+            bytes += below(&name)?;
+        } else if stat.stamp.changed >= since {
+            bytes += folder.disk_usage(&name)?;
         }
     }
     Ok(bytes)

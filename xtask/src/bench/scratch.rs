@@ -39,7 +39,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     });
     let table = &mut bench.table;
     table.ratio("A new scratch tree of 20,000 files ÷ `git worktree add`", [first, git], Some(1.5));
-    table.ratio("That tree again, 3 files changed ÷ `git worktree add`", [again, git], Some(0.15));
+    table.ratio("That tree again, 3 files changed ÷ `git worktree add`", [again, git], Some(0.1));
     let megabytes = number(&scratch, "du -sk ~/.pota/projects/scratch | cut -f1")? * 1024.0 / 1e6;
     table.absolute("Scratch trees on the disk after that", megabytes, "MB", 10_000.0);
     Ok(())
