@@ -37,9 +37,14 @@ pub(super) fn optional_code(source: &Source, body: Range<usize>) -> Vec<Range<us
                 .any(|at| super::recognise::span_at(source, at).is_some())
         };
         if matches!(last_statement, Some("return" | "continue" | "break" | "next")) && !fails() {
-            let block_end =
-                source.tokens[branch.start].parent.map_or(body.end, |open| source.end_of(open));
-            ranges.push(branch.end..block_end);
+            let keyword = &source.tokens[branch.start];
+            let is_outside = |&at: &usize| {
+                let token = &source.tokens[at];
+                token.matching < branch.start
+                    || token.indent.is_some() && token.indent < keyword.indent
+            };
+            let block_end = source.top_level(branch.end..body.end).find(is_outside);
+            ranges.push(branch.end..block_end.unwrap_or(body.end));
         }
         ranges.push(branch);
     }
@@ -61,13 +66,20 @@ fn branch(source: &Source, keyword: usize) -> Option<Range<usize>> {
         return None;
     }
     let after_condition = source.end_of(keyword + 1);
-    let has_no_braces = source.text(keyword + 1) == "("
-        && source.is_name(after_condition)
-        && !matches!(source.language, Language::Go | Language::Rust);
+    let has_no_braces = if source.text(keyword) == "else" {
+        source.text(keyword + 1) != "{"
+    } else {
+        source.text(keyword + 1) == "("
+            && !matches!(source.text(after_condition), "{" | "&" | "|" | ".")
+            && !matches!(source.language, Language::Go | Language::Rust)
+    };
     let mut rest = source.top_level(keyword + 1..usize::MAX).take(MAX_CONDITION_TOKENS);
     let end = if has_no_braces {
         rest.find(|&at| {
-            at > after_condition && (source.text(at) == ";" || source.tokens[at].indent.is_some())
+            at > after_condition
+                && (source.text(at) == ";"
+                    || source.tokens[at].indent.is_some()
+                    || source.tokens[at].matching < keyword)
         })?
     } else {
         source.end_of(rest.find(|&at| source.text(at) == "{")?)

@@ -32,10 +32,9 @@ pub(super) fn is_tautology(source: &Source, name: usize, span: &Range<usize>) ->
             // A project's own `assert_output_eq("a", "a")` runs its first operand.
             let is_own_helper = source.text(name).matches('_').count() > 1
                 && !source.text(name).starts_with("debug");
-            !is_negated(source, span)
-                && !(is_own_helper && source.is_literal(first.start))
-                && (!has_call || rest.is_empty())
-                && !words(source, first).is_empty()
+            let may_differ =
+                is_own_helper && source.is_literal(first.start) || has_call && !rest.is_empty();
+            !(may_differ || is_negated(source, span) || words(source, first).is_empty())
         }
         // This is `assert(true, message)`, unless the two operands are compared.
         [first, _] => {

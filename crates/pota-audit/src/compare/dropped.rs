@@ -15,6 +15,8 @@ use crate::suite::Role;
 const HANDLERS: [&str; 3] = ["catch", "except", "rescue"];
 /// How many tokens may come between `catch` and the first call of its block.
 const MAX_HANDLER_HEADER: usize = 10;
+/// A test with this many new calls may check through them, as a chain on a builder does.
+const MIN_CALLS_OF_A_REWRITE: usize = 3;
 /// How many new values are searched for each old one.
 const MAX_VALUES_SEARCHED: usize = 20;
 
@@ -45,8 +47,10 @@ pub(super) fn finding(diff: &AssertionDiff, has_other_changes: bool) -> Option<F
         .iter()
         .map(|assertion| context.source.removed_in(old.suite, assertion.span.clone()))
         .collect();
-    let has_new_code =
-        helper_calls > 0 || !diff.added.is_empty() || diff.new_calls > 0 && keeps_checking;
+    let has_new_code = helper_calls > 0
+        || !diff.added.is_empty()
+        || diff.new_calls > 0 && keeps_checking
+        || diff.new_calls >= MIN_CALLS_OF_A_REWRITE;
     let explanation = match (removed_subjects.as_deref(), diff.subject) {
         (Some([name, ..]), _) if !has_other_changes => Explanation::SubjectRemoved(name),
         (_, Subject::Unchanged) if has_new_code => Explanation::CodeAdded,

@@ -22,7 +22,7 @@ pub(super) struct FileChange<'a> {
     pub(super) topics: [String; 2],
     lost_tokens: usize,
     gained_tokens: usize,
-    /// The names and values that it has fewer of, without the calls.
+    /// The names and values that it has fewer of, without its calls and imports.
     pub(super) lost_words: Vec<&'a str>,
     /// The long names and messages that it has fewer of.
     pub(super) lost_rare_words: HashSet<&'a str>,
@@ -74,9 +74,10 @@ impl<'a> FileChange<'a> {
             if word.contains(' ') {
                 file.lost_message_words.extend(words::parts(word));
             }
-            if !old.calls.contains(word) && !words::is_common(word) {
-                file.lost_words.push(word);
+            if old.borrowed.contains(word) || words::is_common(word) {
+                continue;
             }
+            file.lost_words.push(word);
             if old.rare_words.contains(word) {
                 file.lost_rare_words.insert(word);
             }
@@ -150,7 +151,8 @@ struct Body {
 struct Version<'a> {
     counts: HashMap<&'a str, usize>,
     rare_words: HashSet<&'a str>,
-    calls: HashSet<&'a str>,
+    /// What it calls or imports. That may be a library's, which is the subject of no test.
+    borrowed: HashSet<&'a str>,
     definitions: BTreeMap<&'a str, Body>,
     uses: Vec<(&'a str, &'a str)>,
 }
@@ -162,12 +164,20 @@ impl<'a> Version<'a> {
             if language == Language::Rust { inline_tests(text, &source) } else { Vec::new() };
         let is_source = |at: usize| is_test.get(at) != Some(&true);
         let mut version = Self::default();
+        let mut is_in_import = false;
         for at in (0..source.tokens.len()).filter(|&at| is_source(at)) {
             for token in source.significant(at..at + 1) {
                 *version.counts.entry(token.text).or_default() += 1;
             }
-            if source.text(at + 1) == "(" {
-                version.calls.insert(source.text(at));
+            if source.tokens[at].indent.is_some() && source.tokens[at].parent.is_none() {
+                is_in_import = matches!(
+                    source.text(at),
+                    "import" | "from" | "use" | "using" | "require" | "#"
+                );
+            }
+            let is_required = source.earlier(at, 2) == "require";
+            if is_in_import || is_required || source.text(at + 1) == "(" {
+                version.borrowed.insert(source.tokens[at].text);
             }
             if words::is_rare(&source, at) {
                 version.rare_words.insert(source.tokens[at].text);

@@ -76,7 +76,7 @@ pub(super) fn topic(path: &str) -> String {
 }
 
 /// Whether this token is a message, or a name of several words, so that a test is unlikely to have
-/// it by chance. A call is not, because it may be one of the standard library.
+/// it by chance.
 pub(super) fn is_rare(source: &Source, at: usize) -> bool {
     let text = source.tokens[at].text;
     if text.len() < MIN_RARE_LENGTH {
@@ -89,6 +89,6 @@ pub(super) fn is_rare(source: &Source, at: usize) -> bool {
             .windows(2)
             .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
     let is_path = source.text(at + 1) == ":" && source.text(at + 2) == ":";
-    let is_called = is_path || matches!(source.text(at + 1), "(" | "!" | "<");
-    source.is_literal(at) || has_several_words && !is_standard_error && !is_called
+    let is_of_a_library = is_standard_error || is_path || matches!(source.text(at + 1), "!" | "<");
+    source.is_literal(at) || has_several_words && !is_of_a_library
 }
