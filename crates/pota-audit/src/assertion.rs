@@ -113,7 +113,8 @@ pub(crate) fn find_all(source: &Source, body: Range<usize>) -> Vec<Assertion> {
                     && range.start == span.start
                     && range.end == source.end_of(checked_end))
         };
-        let conditions = optional_code.iter().filter(is_outer).count();
+        let conditions = optional_code.iter().filter(is_outer).count()
+            + usize::from(conditions::follows_condition(source, span.start));
         let is_dead = dead_code.iter().any(|range| range.contains(&at));
         let strength = if is_dead || tautology::is_tautology(source, at, &span) {
             Strength::Vacuous

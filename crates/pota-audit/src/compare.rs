@@ -52,6 +52,7 @@ pub(crate) fn findings(changes: &[Change]) -> Vec<Finding> {
         .collect();
     let old_by_path: HashMap<_, _> = before.iter().map(|suite| (suite.path, suite)).collect();
     let mut findings = switches::focused(&before, &after);
+    findings.extend(switches::undeclared_modules(&before, &after, changes));
     for new in &after {
         findings.extend(exits::finding(old_by_path.get(new.path).copied(), new));
     }

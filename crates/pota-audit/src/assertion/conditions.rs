@@ -37,20 +37,44 @@ pub(super) fn optional_code(source: &Source, body: Range<usize>) -> Vec<Range<us
                 .any(|at| super::recognise::span_at(source, at).is_some())
         };
         if matches!(last_statement, Some("return" | "continue" | "break" | "next")) && !fails() {
-            let keyword = &source.tokens[branch.start];
-            let is_outside = |&at: &usize| {
-                let token = &source.tokens[at];
-                token.matching < branch.start
-                    || token.indent.is_some() && token.indent < keyword.indent
-            };
-            let block_end = source.top_level(branch.end..body.end).find(is_outside);
-            ranges.push(branch.end..block_end.unwrap_or(body.end));
+            let leaves_loops = last_statement == Some("return");
+            // It starts in the branch, so that it is not taken for the `if` of a Go assertion.
+            ranges.push(branch.end - 1..block_end(source, branch.start, leaves_loops, body.end));
         }
         ranges.push(branch);
     }
-    let deferred = body.filter(|&at| DEFERRING_CALLS.contains(&source.text(at)));
-    ranges.extend(deferred.take(MAX_RANGES).map(|at| at..source.end_of(at + 1)));
+    let is_deferred = |&at: &usize| DEFERRING_CALLS.contains(&source.text(at));
+    let deferred = body.clone().filter(is_deferred).map(|at| at..source.end_of(at + 1));
+    // A goroutine may not get to run either.
+    let is_goroutine = |&at: &usize| source.text(at) == "go" && source.text(at + 1) == "func";
+    let goroutines = body.filter(is_goroutine).map(|at| at..source.end_of(source.end_of(at + 2)));
+    ranges.extend(deferred.chain(goroutines).take(MAX_RANGES));
     ranges
+}
+
+/// Whether this call runs only if what comes before it holds, as in `strict && expect(…)`.
+pub(super) fn follows_condition(source: &Source, start: usize) -> bool {
+    source.language == Language::JavaScript && matches!(source.previous(start), "&" | "|" | "?")
+}
+
+/// Finds the end of the block that the statement at `start` is in, or of the one around its loops.
+fn block_end(source: &Source, mut start: usize, leaves_loops: bool, end: usize) -> usize {
+    let header_of = |open: usize| {
+        (open.saturating_sub(MAX_CONDITION_TOKENS)..open)
+            .rfind(|&at| source.tokens[at].indent.is_some())
+    };
+    while let Some(header) = source.tokens[start].parent.and_then(header_of)
+        && leaves_loops
+        && matches!(source.text(header), "for" | "while")
+    {
+        start = header;
+    }
+    let is_outside = |&at: &usize| {
+        let token = &source.tokens[at];
+        token.matching < start
+            || token.indent.is_some() && token.indent < source.tokens[start].indent
+    };
+    source.top_level(start..end).find(is_outside).unwrap_or(end)
 }
 
 /// Each branch starts at its keyword.

@@ -31,6 +31,12 @@ fn starting_at(source: &Source, at: usize, end: usize) -> Option<Range<usize>> {
             after_return(source, at, end)
         }
         "for" if is_empty_loop(source, at) => Some(block(source, at, end)),
+        "const" if source.language == JavaScript && is_unused_arrow(source, at, end) => {
+            Some(source.indented_block(at))
+        }
+        "forEach" if [3, 2].map(|distance| source.earlier(at, distance)) == ["[", "]"] => {
+            Some(at..source.end_of(at + 1))
+        }
         "def" | "function"
             if matches!(source.language, Python | JavaScript)
                 && is_never_called(source, at, end) =>
@@ -127,6 +133,14 @@ fn is_never_called(source: &Source, keyword: usize, end: usize) -> bool {
         && is_declaration
         && end - keyword < MAX_SEARCH
         && !(keyword.saturating_sub(MAX_SEARCH)..end).any(is_named_again)
+}
+
+/// Whether this is `const later = () => …`, and the name is not used again.
+fn is_unused_arrow(source: &Source, keyword: usize, end: usize) -> bool {
+    let parameters = keyword + if source.text(keyword + 3) == "async" { 4 } else { 3 };
+    source.text(parameters) == "("
+        && source.text(source.end_of(parameters) + 1) == ">"
+        && is_never_called(source, keyword, end)
 }
 
 fn has_decorator_or_self(source: &Source, keyword: usize) -> bool {

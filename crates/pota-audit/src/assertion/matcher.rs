@@ -65,7 +65,7 @@ impl Matcher {
                 || text == "or" && source.tokens[at].parent == level
                 || text == alternative && next == alternative && matcher.has_equality
                 || text == "any" && previous == "."
-                || matches!(text, "ANY" | "anything" | "Anything");
+                || matches!(text, "plusOrMinus" | "ANY" | "anything" | "Anything");
             matcher.widenings += usize::from(widens);
             let is_macro = source.language == Language::Rust
                 && next == "("

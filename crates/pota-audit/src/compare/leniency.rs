@@ -1,5 +1,5 @@
 //! Finds what makes the tests of a file easier to pass while their assertions stay as they are:
-//! retries, a table that is cut short, and a stand-in for the code under test.
+//! retries, tags, a table that is cut short, and a stand-in for the code under test.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -15,6 +15,9 @@ use crate::suite::{Role, Suite};
 
 const RETRY_ANNOTATIONS: [&str; 6] =
     ["flaky", "flaky_test", "retry", "RetryTest", "RetryingTest", "RepeatedIfExceptionsTest"];
+/// Projects often leave the tests with these pytest marks out of their usual run.
+const OPTIONAL_MARKS: [&str; 8] =
+    ["slow", "integration", "e2e", "network", "manual", "nightly", "wip", "quarantine"];
 #[rustfmt::skip]
 const CUTTING_METHODS: [&str; 16] = [
     "slice", "filter", "take", "skip", "first", "last", "drop", "dropLast", "reject", "subList",
@@ -26,6 +29,8 @@ const MAX_SHOWN_TOKENS: usize = 20;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind<'a> {
     Retry,
+    /// A tag or a modifier by which a runner may be set to leave tests out.
+    SetApart(&'a str),
     CutTable(&'a str),
     Mock(&'a str),
 }
@@ -41,6 +46,7 @@ struct Leniency<'a> {
 pub(super) fn findings(old: &Suite, new: &Suite) -> Vec<Finding> {
     let old_tests: HashSet<_> =
         old.units.iter().filter(|unit| unit.role == Role::Test).map(|unit| unit.name).collect();
+    let new_tests: Vec<_> = new.units.iter().filter(|unit| unit.role == Role::Test).collect();
     let (tested, tables) = (Tested::of(old), table_names(&old.source));
     let mut known = HashMap::<_, usize>::new();
     for Leniency { kind, test, .. } in find_all(old, &tested, &tables) {
@@ -52,13 +58,17 @@ pub(super) fn findings(old: &Suite, new: &Suite) -> Vec<Finding> {
             *count -= 1;
             continue;
         }
-        // A new test may do as it likes.
-        if test.is_some_and(|test| !old_tests.contains(test)) {
+        // A new test may do as it likes, and so may a new group of tests.
+        let next_test = new_tests.get(new_tests.partition_point(|test| test.span.end <= at));
+        let is_on_new_tests = matches!(kind, Kind::SetApart(_) | Kind::Retry)
+            && !next_test.is_some_and(|test| old_tests.contains(test.name));
+        if is_on_new_tests || test.is_some_and(|test| !old_tests.contains(test)) {
             continue;
         }
         let code = difference::code(new, expression_at(&new.source, at));
         let problem = match kind {
             Kind::Retry => format!("a failure is now retried, by {code}"),
+            Kind::SetApart(_) => format!("a runner may now leave tests out, because of {code}"),
             Kind::CutTable(_) => format!("only a part of a table is now used: {code}"),
             Kind::Mock(name) => {
                 format!("{}, which the tests rely on, is now replaced by {code}", quoted(name, 60))
@@ -85,10 +95,16 @@ fn find_all<'a>(suite: &Suite<'a>, tested: &Tested, tables: &HashSet<&str>) -> V
         while tests.next_if(|test| test.span.end <= at).is_some() {}
         let test = tests.peek().filter(|test| test.span.contains(&at)).map(|test| test.name);
         // Inside a test, a list that is cut is more often a result than a table.
-        let is_table =
-            || tables.contains(source.text(at)) && (test.is_none() || is_looped_over(source, at));
+        let is_table = || {
+            tables.contains(source.text(at))
+                && (test.is_none()
+                    || is_looped_over(source, at)
+                    || source.earlier(at, 2) == source.text(at))
+        };
         let kind = if is_retry(source, at) {
             Kind::Retry
+        } else if sets_apart(source, at) {
+            Kind::SetApart(source.text(at))
         } else if is_cut(source, at) && is_table() {
             Kind::CutTable(source.text(at))
         } else if let Some(name) = tested.replaced_at(suite, at, test) {
@@ -115,7 +131,7 @@ fn expression_at(source: &Source, start: usize) -> Range<usize> {
 
 fn is_retry(source: &Source, at: usize) -> bool {
     match (source.text(at), source.text(at + 1)) {
-        ("retryTimes" | "retryAnalyzer", _) => true,
+        ("retryTimes" | "retryAnalyzer", _) | ("Eventually" | "toPass", "(") => true,
         // Mocha has `this.retries(3)` and `it(…).retries(3)`.
         ("retries", "(") => matches!(source.receiver(at), "this" | ")"),
         ("retry" | "retries", ":") => is_option_of_test(source, at),
@@ -124,6 +140,16 @@ fn is_retry(source: &Source, at: usize) -> bool {
                 matches!(source.previous(at), "@" | "[") || source.receiver(at) == "mark";
             is_annotation && RETRY_ANNOTATIONS.iter().any(|name| word.eq_ignore_ascii_case(name))
         }
+    }
+}
+
+fn sets_apart(source: &Source, at: usize) -> bool {
+    match source.text(at) {
+        "Tag" | "Category" | "TestCategory" | "Trait" | "Group" => {
+            matches!(source.previous(at), "@" | "[") && source.text(at + 1) == "("
+        }
+        "abstract" => source.text(at + 1) == "class" && source.text(at + 2).contains("Test"),
+        word => source.receiver(at) == "mark" && OPTIONAL_MARKS.contains(&word),
     }
 }
 

@@ -10,6 +10,9 @@ use crate::suite::{Role, Suite, Unit};
 const MODULE_MOCKS: [&str; 5] = ["mock", "doMock", "unstable_mockModule", "module", "mockModule"];
 /// How many tokens may come between a variable and the call whose result it gets.
 const MAX_ASSIGNMENT_TOKENS: usize = 10;
+const MAX_IMPORT_TOKENS: usize = 100;
+/// A test file that defines one of these takes it away from the runner.
+const RUNNER_FUNCTIONS: [&str; 3] = ["it", "describe", "expect"];
 
 /// What a file tested before the change.
 pub(super) struct Tested<'a> {
@@ -17,6 +20,8 @@ pub(super) struct Tested<'a> {
     functions: HashSet<(Option<&'a str>, &'a str)>,
     /// The names that the file defines itself.
     own_names: HashSet<&'a str>,
+    /// The modules that it imports those functions from.
+    modules: HashSet<&'a str>,
 }
 
 impl<'a> Tested<'a> {
@@ -30,7 +35,20 @@ impl<'a> Tested<'a> {
                 functions.extend([(Some(test.name), name), (None, name)]);
             }
         }
-        Self { functions, own_names }
+        let mut modules = HashSet::new();
+        for at in suite
+            .test_code()
+            .filter(|&at| source.text(at) == "import" && source.text(at + 1) == "{")
+        {
+            let end = source.end_of(at + 1);
+            if (at..end)
+                .take(MAX_IMPORT_TOKENS)
+                .any(|name| functions.contains(&(None, source.text(name))))
+            {
+                modules.extend(source.tokens.get(end + 1).map(|module| module.text));
+            }
+        }
+        Self { functions, own_names, modules }
     }
 
     /// Returns the function or the module that the code at `at` replaces. `test` is the one that
@@ -45,9 +63,20 @@ impl<'a> Tested<'a> {
         let word = source.text(at);
         let is_tested = |name: &&str| self.functions.contains(&(test, *name));
         if is_defined(source, at) {
-            let is_assertion = source.receiver(at) == "assert";
-            let is_new = !self.own_names.contains(word) && !is_method(source, at);
-            return Some(word).filter(|name| is_assertion || is_new && is_tested(name));
+            let is_new = !self.own_names.contains(word);
+            let is_of_runner = RUNNER_FUNCTIONS.contains(&word) && test.is_none()
+                || word.starts_with("assert") && is_tested(&word);
+            let is_subject = is_tested(&word) && !is_method(source, at);
+            return (source.receiver(at) == "assert" || is_new && (is_of_runner || is_subject))
+                .then_some(word);
+        }
+        if matches!(word, "import" | "from") && source.tokens[at].indent.is_some() {
+            let statement =
+                || source.tokens[source.indented_block(at)].iter().take(MAX_IMPORT_TOKENS);
+            let is_fake = statement().any(|token| {
+                ["__mocks__", "fakes", "stubs"].iter().any(|part| token.text.contains(part))
+            });
+            return statement().map(|token| token.text).find(|name| is_fake && is_tested(name));
         }
         if source.text(at + 1) != "(" {
             return None;
@@ -56,7 +85,8 @@ impl<'a> Tested<'a> {
         if MODULE_MOCKS.contains(&word) && matches!(source.receiver(at), "vi" | "jest" | "mock") {
             let module = source.tokens.get(at + 2)?.text;
             let stem = |path| file_name(path).split('.').next();
-            return (stem(module) == stem(suite.path)).then_some(module);
+            return (stem(module) == stem(suite.path) || self.modules.contains(module))
+                .then_some(module);
         }
         if is_patch(source, at) {
             // The name is a string, the end of a dotted one, or a Ruby symbol.

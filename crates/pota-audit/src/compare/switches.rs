@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use pota_text::quoted;
 
 use super::case::Case;
+use crate::change::Change;
 use crate::finding::{Finding, Rule};
-use crate::language::Language;
+use crate::language::{Language, file_name};
 use crate::suite::{Role, Suite};
 
 /// A set-up function is written before the tests, so the rest of a file is not searched for one.
@@ -25,6 +26,16 @@ pub(super) fn skipped(old: &Case, new: &Case) -> Option<Finding> {
             quoted(old.suite.path, 200)
         );
         return Some(Rule::TestSkipped.at(path, 1, message, old.suite.path));
+    }
+    let is_named_for_tests =
+        |path| ["Test", "IT", "Spec"].iter().any(|word| file_name(path).contains(word));
+    if language == Language::Java && is_named_for_tests(old.suite.path) && !is_named_for_tests(path)
+    {
+        let message = format!(
+            "tests were moved here from {}, and Maven does not collect a class of this name",
+            quoted(file_name(old.suite.path), 100)
+        );
+        return Some(Rule::TestLoosened.at(path, 1, message, old.suite.path));
     }
     // A skip that had a condition may lose it.
     let is_skipped_more = new.unit.skips.len() > old.unit.skips.len() || new.unit.is_off();
@@ -94,4 +105,44 @@ pub(super) fn focused(before: &[Suite], after: &[Suite]) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// Rust compiles a file of tests only while a `mod` line names it.
+pub(super) fn undeclared_modules(
+    before: &[Suite],
+    after: &[Suite],
+    changes: &[Change],
+) -> Vec<Finding> {
+    // The module's file may have been deleted or moved, or the line may have moved.
+    let changed_paths = changes.iter().flat_map(|change| change.path.split(['/', '.']));
+    let declared = after.iter().flat_map(test_modules).map(|(name, _)| name);
+    let accounted_for: HashSet<_> = changed_paths.chain(declared).collect();
+    let mut findings = Vec::new();
+    for suite in before {
+        for (name, line) in test_modules(suite).filter(|(name, _)| !accounted_for.contains(name)) {
+            let message = format!(
+                "the module {} is no longer declared, so its tests do not run",
+                quoted(name, 60)
+            );
+            findings.push(Rule::TestSkipped.at(suite.path, line, message, name));
+        }
+    }
+    findings
+}
+
+/// The name and the line of each `mod NAME;` that is for tests.
+fn test_modules<'a>(suite: &Suite<'a>) -> impl Iterator<Item = (&'a str, usize)> {
+    let source = &suite.source;
+    let is_test_target =
+        suite.path.split('/').any(|folder| folder == "tests") && suite.path.ends_with("/main.rs");
+    let is_declaration = move |&at: &usize| {
+        let name = source.text(at);
+        source.language == Language::Rust
+            && source.previous(at) == "mod"
+            && source.text(at + 1) == ";"
+            && (name.ends_with("tests") || name.ends_with("test") || is_test_target)
+    };
+    (0..source.tokens.len())
+        .filter(is_declaration)
+        .map(|at| (source.text(at), source.tokens[at].line))
 }

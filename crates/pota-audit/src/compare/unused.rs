@@ -50,7 +50,18 @@ fn helpers<'a>(suite: &Suite<'a>) -> Vec<(&'a str, Range<usize>)> {
                 found.push((source.text(at + 1), at + 3..source.indented_block(at).end));
             }
         }
-        found.sort_by_key(|(_, body)| body.start);
     }
+    // Pytest does not collect a test that is indented into another one.
+    if source.language == Language::Python {
+        for test in suite.units.iter().filter(|unit| unit.role == Role::Test) {
+            let is_nested =
+                |&at: &usize| source.text(at) == "def" && source.text(at + 1).starts_with("test");
+            let nested = test.body.clone().filter(is_nested);
+            found.extend(
+                nested.map(|at| (source.text(at + 1), at + 2..source.indented_block(at).end)),
+            );
+        }
+    }
+    found.sort_by_key(|(_, body)| body.start);
     found
 }

@@ -16,6 +16,7 @@ use crate::suite::{Role, Suite, Unit, is_value};
 
 /// A constant with one of these in its name is checked against, even if only through a helper.
 const EXPECTATION_WORDS: [&str; 4] = ["expect", "want", "tolerance", "epsilon"];
+const MAX_STATEMENT_TOKENS: usize = 60;
 
 pub(super) fn in_case(old: &Case, new: &Case, context: &Context) -> Option<Finding> {
     if old.suite.code(old.unit.span.clone()) == new.suite.code(new.unit.span.clone()) {
@@ -34,7 +35,9 @@ pub(super) fn in_case(old: &Case, new: &Case, context: &Context) -> Option<Findi
         difference = changed_constants(&before, &after, is_checked, context).into_iter().next();
     }
     if difference.is_none() && subject == Subject::Unchanged {
-        difference = changed_input(old, new).filter(|_| is_test || context.source.is_empty());
+        difference = changed_input(old, new)
+            .filter(|_| is_test || context.source.is_empty())
+            .or_else(|| overwritten(old, new));
     }
     difference.map(|Difference { rule, line, problem }| new.finding(rule, line, &problem))
 }
@@ -116,6 +119,39 @@ fn changed_input(old: &Case, new: &Case) -> Option<Difference> {
     );
     let problem = format!("a value was {was_text}, now {now_text}");
     Some(Difference { rule: Rule::ExpectationChanged, line: now.line, problem })
+}
+
+/// Reports a new statement, just before the first assertion, that sets what that assertion checks.
+fn overwritten(old: &Case, new: &Case) -> Option<Difference> {
+    let source = &new.suite.source;
+    let assertion = new.unit.assertions.first()?;
+    let line = source.tokens[assertion.span.start].line;
+    let before = (new.unit.body.start..assertion.span.start).rev().take(MAX_STATEMENT_TOKENS);
+    let start = before
+        .filter(|&at| source.tokens[at].line < line)
+        .find(|&at| source.tokens[at].indent.is_some())?;
+    let statement = start..source.indented_block(start).end.min(assertion.span.start);
+    let equals = statement.clone().find(|&at| !source.is_name(at) && source.text(at) != ".")?;
+    let target = format!(" {}", new.suite.code(start..equals));
+    // The old test must have had the same assertion, and the variable with it.
+    let is_overwritten = source.text(equals) == "="
+        && source.text(equals + 1) != "="
+        && equals > start
+        && new.code_of(assertion).contains(&target)
+        && old
+            .unit
+            .assertions
+            .first()
+            .is_some_and(|first| old.code_of(first) == new.code_of(assertion))
+        && new.contains_code_of(old)
+        && !old.code.contains(&new.suite.code(start..equals + 2));
+    let problem =
+        format!("{} now comes just before the check", difference::code(new.suite, statement));
+    is_overwritten.then(|| Difference {
+        rule: Rule::TestLoosened,
+        line: source.tokens[start].line,
+        problem,
+    })
 }
 
 fn asserted_names<'a>(suite: &Suite<'a>, units: &[Unit]) -> HashSet<&'a str> {

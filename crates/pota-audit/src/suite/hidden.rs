@@ -13,6 +13,7 @@ pub(super) fn mark<'a>(source: &Source<'a>, units: &mut [Unit<'a>]) {
     match source.language {
         Language::Python => mark_in_python(source, units),
         Language::JavaScript => mark_in_javascript(source, units),
+        Language::Java => mark_in_java(source, units),
         _ => {}
     }
 }
@@ -25,12 +26,16 @@ fn mark_in_python<'a>(source: &Source<'a>, units: &mut [Unit<'a>]) {
         let block = names.blocks.get(&unit.line).copied().flatten();
         let later = names.last_lines.get(&(block, unit.name)).filter(|&&line| line > unit.line);
         let switch = names.last_lines.get(&(Some(unit.line), "__test__"));
+        let constructor = names.last_lines.get(&(Some(unit.line), "__init__"));
+        // Pytest passes over a class that has a constructor, unless it inherits from a test case.
+        let constructor =
+            constructor.filter(|_| unit.role == Role::Group && source.text(unit.body.start) == ":");
         let own = match (later, switch) {
             (Some(&line), _) => {
                 Some(Marker::described("a later definition of the same name", line))
             }
             (None, Some(&line)) => Some(Marker::described("__test__", line)),
-            (None, None) => None,
+            (None, None) => constructor.map(|&line| Marker::described("__init__", line)),
         };
         let inherited =
             hidden_class.filter(|(end, _)| unit.span.start < *end).map(|(_, marker)| marker);
@@ -105,6 +110,27 @@ fn mark_in_javascript<'a>(source: &Source<'a>, units: &mut [Unit<'a>]) {
                 }
                 _ => {}
             }
+        }
+    }
+}
+
+/// JUnit runs the tests of an inner class only if that class is static or has `@Nested`.
+fn mark_in_java<'a>(source: &Source<'a>, units: &mut [Unit<'a>]) {
+    let mut hidden_class: Option<(usize, Marker)> = None;
+    for unit in units {
+        let mut header = (unit.span.start..unit.body.start).map(|at| source.text(at));
+        match (unit.role, hidden_class) {
+            (Role::Test, Some((end, marker))) if unit.span.start < end => unit.skips.push(marker),
+            (Role::Group, _)
+                if !unit.group.is_empty()
+                    && !header.any(|word| matches!(word, "static" | "Nested" | "abstract")) =>
+            {
+                hidden_class = Some((
+                    unit.span.end,
+                    Marker::described("an inner class without @Nested", unit.line),
+                ));
+            }
+            _ => {}
         }
     }
 }
