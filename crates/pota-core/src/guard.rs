@@ -39,7 +39,8 @@ impl Guard {
             Settings::default()
         });
         Self {
-            cwd: resolve(cwd),
+            // The root has been resolved already.
+            cwd: if cwd == store.root() { store.root().to_owned() } else { resolve(cwd) },
             settings,
             root: store.root().to_owned(),
             home: resolve(&environment.home().unwrap_or("/home".into())),
@@ -89,6 +90,7 @@ impl Guard {
             None
         });
         let at_start = goal.and_then(|state| state.goal().policy.as_deref());
+        let at_start = at_start.filter(|text| Some(*text) != current.as_deref());
         let mut commands = Vec::new();
         for text in [current.as_deref(), at_start].into_iter().flatten() {
             // Most policies have no `ask` key, and this saves parsing them before every command.

@@ -33,8 +33,26 @@ pub(crate) fn remember(store: &Store, session: &str) {
 
 /// The session's worktrees that still exist.
 pub(crate) fn list(home: &Utf8Path, session: &str) -> Vec<Store> {
+    stores_at(home, &roots(home, session))
+}
+
+/// Like [`list`], without the worktree of `here`. That is usually the only one, and is not opened
+/// a second time.
+pub(crate) fn list_others(here: &Store, session: &str) -> Vec<Store> {
+    let mut roots = roots(here.home(), session);
+    roots.retain(|root| root != here.root());
+    let mut stores = stores_at(here.home(), &roots);
+    // A root may have become a link to this worktree.
+    stores.retain(|store| store.root() != here.root());
+    stores
+}
+
+fn roots(home: &Utf8Path, session: &str) -> Vec<Utf8PathBuf> {
     let list = ok_or_log(file(home, session).read(), "only the present worktree is judged");
-    let roots = list.map(|list| list.roots).unwrap_or_default();
+    list.map(|list| list.roots).unwrap_or_default()
+}
+
+fn stores_at(home: &Utf8Path, roots: &[Utf8PathBuf]) -> Vec<Store> {
     roots.iter().filter_map(|root| ok_or_log(Store::at(home, root), "it is gone")).collect()
 }
 

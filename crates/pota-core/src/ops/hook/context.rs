@@ -79,8 +79,7 @@ impl<'a> HookContext<'a> {
 
     /// This worktree, and then each other one that the session has written in or owns a goal in.
     pub(super) fn worktrees(&self) -> Vec<Store> {
-        let mut stores = session_worktrees::list(self.store.home(), self.session_id());
-        stores.retain(|store| store.root() != self.store.root());
+        let mut stores = session_worktrees::list_others(&self.store, self.session_id());
         stores.insert(0, self.store.clone());
         stores
     }

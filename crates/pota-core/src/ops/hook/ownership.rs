@@ -32,8 +32,7 @@ pub(super) fn update(hook: &HookContext) -> Option<Message> {
 /// The worktree of this session's goal, if that is not the one where its shell stands.
 pub(super) fn goal_elsewhere(hook: &HookContext) -> Option<Store> {
     let session = hook.event.session.as_deref().filter(|_| hook.worker_task().is_none())?;
-    let mut stores = session_worktrees::list(hook.store.home(), session);
-    stores.retain(|store| store.root() != hook.store.root());
+    let stores = session_worktrees::list_others(&hook.store, session);
     let found = ownership::newest_with_goal(stores, session)?;
     let has_goal_here = ownership::newest_with_goal(vec![hook.store.clone()], session).is_some();
     if has_goal_here { None } else { Some(found) }
