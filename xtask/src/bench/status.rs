@@ -51,6 +51,16 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     bench.table.ratio("The Stop hook on that tree ÷ `git status`", times, Some(WARM_TARGET));
     bench.table.absolute("Its peak memory", peak_memory(&scratch, &script)?, "MB", MEMORY_TARGET);
 
+    // After a command that could write, the stop also has to record what the turn has changed.
+    let mut call = scratch.payload("claude/pre-tool-use.bash").with("cwd", root.as_str());
+    call.json["tool_input"]["command"] = "make".into();
+    let stop_after_command = || {
+        assert!(scratch.send(&call).is_silent(), "the hook could not start a turn");
+        stop()
+    };
+    let times = median_times(15, [&stop_after_command, &git])?;
+    bench.table.ratio("The same after a command has run ÷ `git status`", times, Some(WARM_TARGET));
+
     // Touching a folder has the effect of adding a file to it: git has to list the tree again.
     let relisting = || {
         let touched = File::open(&root).and_then(|folder| folder.set_modified(SystemTime::now()));
