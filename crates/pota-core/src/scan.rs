@@ -10,7 +10,7 @@ use pota_tree::{Digest, Manifest, Selection};
 
 use crate::models;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TreeScan {
     manifest: Arc<Manifest>,
     digests: RefCell<HashMap<Coverage, Digest>>,

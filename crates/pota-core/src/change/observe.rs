@@ -45,17 +45,28 @@ pub(crate) fn observe_now(
     workspace: &Workspace,
     trigger: Trigger,
 ) -> Result<(ChangeRecord, TreeScan), Error> {
+    observe_after_scan(workspace, trigger, None)
+}
+
+/// Like [`observe_now`], for a caller that may have read the tree a moment ago. If the record is up
+/// to date with that scan, the tree is not read again.
+pub(crate) fn observe_after_scan(
+    workspace: &Workspace,
+    trigger: Trigger,
+    recent: Option<&TreeScan>,
+) -> Result<(ChangeRecord, TreeScan), Error> {
     let file = record::file(workspace);
     let without_storing = || {
         let mut record = file.read()?;
-        let scan = update(workspace, &mut record, trigger, Storage::ReadOnly)?;
+        let scan = update(workspace, &mut record, trigger, Storage::ReadOnly, recent)?;
         Ok((record, scan))
     };
     if matches!(trigger, Trigger::Status(_)) {
         return without_storing();
     }
     let updated = file.update_locked(|record| {
-        let scan = update(workspace, record, trigger, Storage::Writable).map_err(StateError)?;
+        let scan =
+            update(workspace, record, trigger, Storage::Writable, recent).map_err(StateError)?;
         Ok((record.clone(), scan))
     });
     match updated {
@@ -103,6 +114,7 @@ fn update(
     record: &mut ChangeRecord,
     trigger: Trigger,
     storage: Storage,
+    recent: Option<&TreeScan>,
 ) -> Result<TreeScan, Error> {
     if record.schema_version > SCHEMA_VERSION {
         return Err(Error::failed(msg!(error_change_record_newer)).with_hint(msg!(hint_newer)));
@@ -122,11 +134,18 @@ fn update(
     for turn in &turns {
         record.turns.entry(turn.session.clone()).or_default();
     }
-    // The scan is made under the lock, so that an older scan can never be recorded over a newer one.
-    let scan = workspace.scan()?;
-    if !is_current(workspace, record, &scan) {
-        record_edits(workspace, record, trigger, storage, &scan, &turns, now)?;
-    }
+    let scan = match recent {
+        Some(recent) if is_current(workspace, record, recent) => recent.clone(),
+        _ => {
+            // The scan is made under the lock, so that an older scan can never be recorded over a
+            // newer one.
+            let scan = workspace.scan()?;
+            if !is_current(workspace, record, &scan) {
+                record_edits(workspace, record, trigger, storage, &scan, &turns, now)?;
+            }
+            scan
+        }
+    };
     record.schema_version = SCHEMA_VERSION;
     if let Trigger::TurnStart(session) = trigger {
         record.turns.insert(session.to_owned(), Default::default());

@@ -91,9 +91,10 @@ fn goal_overview(state: &State, limit: usize) -> Message {
     if let Some(plan) = &state.goal().plan_id {
         lines.push(msg!(hook_plan, plan = name(plan, limit)));
     }
-    let mut open: Vec<_> =
-        state.tasks().iter().filter(|task| task.status != TaskStatus::Completed).collect();
-    open.sort_by_key(|task| task.status != TaskStatus::Active);
+    let mut open: Vec<_> = state.tasks_with(TaskStatus::Active).collect();
+    let is_waiting =
+        |task: &&Task| !matches!(task.status, TaskStatus::Active | TaskStatus::Completed);
+    open.extend(state.tasks().iter().filter(is_waiting));
     let (shown, hidden) = open.split_at(open.len().min(1 + limit / 8));
     lines.extend(shown.iter().map(|task| task_line(task, limit)));
     if !hidden.is_empty() {

@@ -5,7 +5,7 @@ use pota_text::name;
 
 use super::context::HookContext;
 use super::reply::{HookEffect, HookReply};
-use super::stop_goal::GoalHold;
+use super::stop_goal::{GoalHold, GoalJudgement};
 use super::{stop_change, stop_goal, wording};
 use crate::error::Error;
 use crate::message::Message;
@@ -42,14 +42,16 @@ pub(super) fn handle(hook: &HookContext) -> Result<HookReply, Error> {
 
 fn judge(hook: &HookContext) -> Result<HookReply, Error> {
     log::debug!("the stop is judged in {}", hook.store.root());
-    let (reply, hold) = stop_goal::judge(hook)?;
+    let GoalJudgement { reply, hold, scan } = stop_goal::judge(hook)?;
     match hold {
         GoalHold::TurnGoesOn => Ok(reply),
-        GoalHold::Judged { shown_waivers } => {
-            Ok(reply.with_notice(stop_change::end_judged_turn(hook, &shown_waivers)?))
-        }
+        GoalHold::Judged { shown_waivers } => Ok(reply.with_notice(stop_change::end_judged_turn(
+            hook,
+            scan.as_ref(),
+            &shown_waivers,
+        )?)),
         GoalHold::None => {
-            let HookReply { effect, notice } = stop_change::judge(hook)?;
+            let HookReply { effect, notice } = stop_change::judge(hook, scan.as_ref())?;
             Ok(HookReply { effect, ..reply }.with_notice(notice))
         }
     }

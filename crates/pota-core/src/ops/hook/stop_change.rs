@@ -12,7 +12,7 @@ use super::reply::{HookEffect, HookReply};
 use super::turn;
 use crate::change::applicable_policy_text;
 use crate::change::authors::CLOCK_LAG;
-use crate::change::observe::observe_now;
+use crate::change::observe::observe_after_scan;
 use crate::change::record::{self, ChangeRecord, Concluded, Waiver};
 use crate::change::trigger::Trigger;
 use crate::change::turns::{Stage, Turn, TurnEvent, TurnLogs};
@@ -41,8 +41,9 @@ enum TreeState {
     Read(TreeScan),
 }
 
-pub(super) fn judge(hook: &HookContext) -> Result<HookReply, Error> {
-    let Some(stop) = StoppingTurn::observe(hook)? else {
+/// `recent` is the tree, if this stop has read it already.
+pub(super) fn judge(hook: &HookContext, recent: Option<&TreeScan>) -> Result<HookReply, Error> {
+    let Some(stop) = StoppingTurn::observe(hook, recent)? else {
         log::debug!("the gate decided to allow: the turn ran nothing here that could write");
         return Ok(HookReply { notice: unchecked_edit(hook)?, ..Default::default() });
     };
@@ -119,9 +120,10 @@ pub(super) fn judge(hook: &HookContext) -> Result<HookReply, Error> {
 /// Ends a turn that a goal has judged. The result names the waivers that the person has not seen.
 pub(super) fn end_judged_turn(
     hook: &HookContext,
+    recent: Option<&TreeScan>,
     shown_waivers: &[String],
 ) -> Result<Option<Message>, Error> {
-    let Some(stop) = StoppingTurn::observe(hook)? else { return Ok(None) };
+    let Some(stop) = StoppingTurn::observe(hook, recent)? else { return Ok(None) };
     let notice = stop.unshown_waivers(shown_waivers);
     stop.end()?;
     Ok(notice)
@@ -129,7 +131,10 @@ pub(super) fn end_judged_turn(
 
 impl<'a> StoppingTurn<'a> {
     /// Records the turn's edits. The result is `None` if it ran nothing here that could write.
-    fn observe(hook: &'a HookContext<'a>) -> Result<Option<Self>, Error> {
+    fn observe(
+        hook: &'a HookContext<'a>,
+        recent: Option<&TreeScan>,
+    ) -> Result<Option<Self>, Error> {
         let session = hook.session_id();
         let Some(logs) = TurnLogs::open(&hook.store)? else { return Ok(None) };
         // The hook that was taking the base may have been ended before it was done.
@@ -144,7 +149,7 @@ impl<'a> StoppingTurn<'a> {
             || turn::needs_base(&workspace);
         let mut tree = TreeState::NotNeeded;
         if is_needed {
-            match observe_now(&workspace, Trigger::Stop(session)) {
+            match observe_after_scan(&workspace, Trigger::Stop(session), recent) {
                 Ok((observed, scan)) => {
                     record = observed;
                     tree = TreeState::Read(scan);

@@ -26,7 +26,14 @@ pub(super) enum GoalHold {
     None,
 }
 
-pub(super) fn judge(hook: &HookContext) -> Result<(HookReply, GoalHold), Error> {
+pub(super) struct GoalJudgement {
+    pub(super) reply: HookReply,
+    pub(super) hold: GoalHold,
+    /// The tree, if the decision needed it.
+    pub(super) scan: Option<TreeScan>,
+}
+
+pub(super) fn judge(hook: &HookContext) -> Result<GoalJudgement, Error> {
     let state = hook.latest_goal()?;
     let mut input = GateInput {
         now: hook.context.now(),
@@ -62,8 +69,11 @@ pub(super) fn judge(hook: &HookContext) -> Result<(HookReply, GoalHold), Error> 
     }
 
     let hold = hold_after(&action, state.as_ref());
-    let Some(state) = &state else { return Ok((HookReply::default(), hold)) };
-    Ok((GoalText { locale: hook.locale, state, report, scan, scan_error }.reply(action), hold))
+    let Some(state) = &state else {
+        return Ok(GoalJudgement { reply: HookReply::default(), hold, scan });
+    };
+    let text = GoalText { locale: hook.locale, state, report, scan, scan_error };
+    Ok(GoalJudgement { reply: text.reply(action), hold, scan: text.scan })
 }
 
 fn hold_after(action: &Action, state: Option<&State>) -> GoalHold {
