@@ -1,37 +1,35 @@
 //! Chooses the linker arguments that make a release of `pota-hook` smaller and quicker to start.
 //!
 //! The hook works without any of them. Each is tried on an empty program first, and is left out if
-//! the linker in use does not take it.
+//! that program then cannot be linked or does not run.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// The hook answers a panic by printing its reply and exiting, so it never unwinds the stack.
-const DROP_UNWIND_TABLES: &str =
-    "SECTIONS { /DISCARD/ : { *(.eh_frame) *(.gcc_except_table*) } } INSERT AFTER .text;\n";
 /// Keeps one copy of functions whose machine code is the same.
 const FOLD_IDENTICAL_CODE: &str = "-Wl,--icf=all";
-/// The standard library needs a few functions of `libgcc_s`. With a copy of them in the hook, the
-/// system has one library less to load at every start.
-const STATIC_LIBGCC: &str = "-Wl,--whole-archive,-lgcc_eh,--no-whole-archive";
+/// At a fixed address, the hook needs no list of 8,000 pointers for the system to correct at every
+/// start. Its stack, its heap and the C library still get random addresses.
+const FIXED_ADDRESS: &str = "-no-pie";
 
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=link");
     // A debugger or a profiler needs the tables, and every function under its own name.
     let is_release = variable("PROFILE") == "release" && variable("DEBUG") == "false";
     if !is_release || !variable("TARGET").contains("-linux-gnu") {
         return;
     }
     let folder = PathBuf::from(variable("OUT_DIR"));
-    let script = folder.join("drop-unwind-tables.ld");
-    fs::write(&script, DROP_UNWIND_TABLES).expect("OUT_DIR is writable");
     fs::write(folder.join("empty.rs"), "fn main() {}\n").expect("OUT_DIR is writable");
 
+    let package = variable("CARGO_MANIFEST_DIR");
+    let script = format!("-T{package}/link/no-unwinding.ld");
+    let source = format!("{package}/link/no-unwinding.c");
     let mut arguments = Vec::new();
-    for argument in [&format!("-T{}", script.display()), FOLD_IDENTICAL_CODE, STATIC_LIBGCC] {
+    for argument in [&script, &source, FOLD_IDENTICAL_CODE, FIXED_ADDRESS] {
         arguments.push(argument.to_owned());
-        if !can_link(&folder, &arguments) {
+        if !works(&folder, &arguments) {
             arguments.pop();
         }
     }
@@ -40,8 +38,9 @@ fn main() {
     }
 }
 
-/// Whether the empty program in `folder` links with these arguments, as cargo would link the hook.
-fn can_link(folder: &Path, arguments: &[String]) -> bool {
+/// Links the empty program in `folder` as cargo would link the hook, and runs it if it is for this
+/// machine.
+fn works(folder: &Path, arguments: &[String]) -> bool {
     let mut rustc = Command::new(variable("RUSTC"));
     rustc.arg(folder.join("empty.rs")).arg("--out-dir").arg(folder);
     rustc.args(["--target", &variable("TARGET"), "-Cpanic=abort"]);
@@ -50,8 +49,14 @@ fn can_link(folder: &Path, arguments: &[String]) -> bool {
     }
     rustc.args(variable("CARGO_ENCODED_RUSTFLAGS").split('\x1f').filter(|flag| !flag.is_empty()));
     rustc.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
-    // Cargo keeps the linker's complaint in this script's log.
-    rustc.status().expect("cargo names a compiler that can be started").success()
+    succeeds(&mut rustc)
+        && (variable("TARGET") != variable("HOST")
+            || succeeds(&mut Command::new(folder.join("empty"))))
+}
+
+/// Cargo keeps what the command prints in this script's log.
+fn succeeds(command: &mut Command) -> bool {
+    command.status().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}")).success()
 }
 
 fn variable(name: &str) -> String {
