@@ -3,7 +3,7 @@
 use pota_testkit::{Answer, Payload, Ran, SESSION, Scratch};
 use serde_json::{Value, json};
 
-use crate::{assert_has, project, with_goal};
+use crate::{Project, assert_has, project, with_goal};
 
 const STOP: &str = "claude/stop.first";
 
@@ -112,4 +112,19 @@ fn a_log_file_that_cannot_be_written_changes_no_decision() {
     let (answer, log) = send(&scratch, &scratch.payload(STOP));
     assert!(answer.is_block());
     assert_has(&log, &["POTA_LOG_FILE cannot be written", "Block(WorkNotDone)"]);
+}
+
+#[test]
+fn a_stop_reads_the_tree_again_only_to_record_an_edit() {
+    for (has_edited, scans) in [(false, 1), (true, 2)] {
+        let scratch = logging(with_goal(1));
+        send(&scratch, &scratch.payload("claude/pre-tool-use.edit"));
+        if has_edited {
+            scratch.fix();
+        }
+        assert!(send(&scratch, &scratch.payload(STOP)).0.is_block());
+        let (answer, log) = send(&scratch, &scratch.payload(STOP));
+        assert!(!answer.is_block(), "an agent that makes no progress is let go");
+        assert_eq!(log.matches("pota_tree::scan: scanning").count(), scans, "{log}");
+    }
 }
