@@ -52,13 +52,14 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<Vec<Entry>> {
         let path = take_bytes(&mut rest)?;
         let [kind, role] = take(&mut rest)?;
         let digest = take(&mut rest)?;
-        let mut kinds = [FileKind::File, FileKind::Executable, FileKind::Link].into_iter();
+        let kind = match kind {
+            b'f' => Some(FileKind::File),
+            b'x' => Some(FileKind::Executable),
+            b'l' => Some(FileKind::Link),
+            _ => None,
+        };
         let role = if role == 0 { Role::Listed } else { Role::Watched };
-        let content = kinds.find(|known| kind_byte(*known) == kind).map(|kind| Content {
-            kind,
-            digest,
-            role,
-        });
+        let content = kind.map(|kind| Content { kind, digest, role });
         entries.push(Entry { path, content, stamp: take_stamp(&mut rest)? });
     }
     Some(entries)

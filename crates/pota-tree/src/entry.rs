@@ -33,6 +33,11 @@ pub(crate) fn find<'a>(entries: &'a [Entry], path: &[u8]) -> Option<&'a Entry> {
     entries.binary_search_by(|entry| (*entry.path).cmp(path)).ok().map(|index| &entries[index])
 }
 
+/// Sorts by path. Two sorted runs are merged in one pass.
+pub(crate) fn sort(entries: &mut [Entry]) {
+    entries.sort_by(|a, b| a.path.cmp(&b.path));
+}
+
 /// The path of `name` in `folder`. The root is the empty path.
 pub(crate) fn join(folder: &[u8], name: &[u8]) -> Box<[u8]> {
     if folder.is_empty() { name.into() } else { [folder, b"/", name].concat().into() }

@@ -86,7 +86,7 @@ pub(crate) fn files(git: Git) -> Result<Option<Vec<PathBuf>>, Error> {
         return Ok(None);
     };
     files.extend(named);
-    files.sort();
+    files.sort_unstable();
     files.dedup();
     Ok(Some(files).filter(|files| files.iter().all(|file| file.is_absolute())))
 }

@@ -30,6 +30,7 @@ mod parallel;
 mod replaced_manifest;
 mod revert;
 mod scan;
+mod scan_entry;
 mod snapshot;
 mod stamp;
 mod stat_cache;

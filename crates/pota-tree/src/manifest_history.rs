@@ -107,7 +107,7 @@ pub(crate) fn load(dir: &Dir, name: Digest) -> Option<Vec<Entry>> {
     let mut entries = read_base(dir, base)?;
     entries.retain(|entry| entry::find(&delta, &entry.path).is_none());
     entries.extend(delta.into_iter().filter(|entry| entry.content.is_some()));
-    entries.sort_by(|a, b| a.path.cmp(&b.path));
+    entry::sort(&mut entries);
     Some(entries)
 }
 

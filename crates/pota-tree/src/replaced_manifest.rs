@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use pota_fs::{FileKind, FileStamp};
 
 use crate::Manifest;
-use crate::entry::{Content, Entry, Role};
+use crate::entry::{self, Content, Entry, Role};
 
 /// The kind of a file, and the BLAKE3 hash of its content.
 pub type FileIdentity = (FileKind, [u8; 32]);
@@ -21,7 +21,7 @@ impl Manifest {
                 entries.push(Entry { path: path.into(), content, stamp: FileStamp::default() });
             }
         }
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        entry::sort(&mut entries);
         Self { entries }
     }
 }

@@ -3,29 +3,22 @@
 
 use std::collections::HashSet;
 use std::io;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Instant, SystemTime};
 
-use pota_fs::{FileKind, FileStamp, Stat, Worktree};
+use pota_fs::{FileKind, FileStamp, Stat, StatReader, Worktree};
 
 use crate::digest::FileHasher;
-use crate::entry::{Content, Entry, Role};
+use crate::entry::{self, Entry, Role};
 use crate::listing::{Lister, MAX_FILES, Paths};
 use crate::listing_record::ListingRecord;
 use crate::parallel::{for_chunks, for_chunks_of, join};
+use crate::scan_entry::{self, ScanEntry, below, is_unchanged, role_of};
 use crate::stat_cache::{self, StatCache};
-use crate::{Error, LargeFile, Manifest, Tree, stamp};
+use crate::{Error, LargeFile, Manifest, Tree};
 
 /// Files of this size are hashed after all others, and are named if the scan ends before they do.
 const LARGE_FILE_BYTES: u64 = 32 << 20;
-
-/// A path that a scan is working on.
-struct ScanEntry {
-    /// The path, with the content and stamp from the cache until the file is hashed.
-    entry: Entry,
-    role: Role,
-    /// What is on the disk now, or `None` if nothing was found.
-    stat: Option<Stat>,
-}
 
 impl Tree {
     /// Reads the tree, and everything at or below the paths to `watch`.
@@ -34,7 +27,7 @@ impl Tree {
         let repository = Worktree::around(self.root())?;
         let mut lister = self.lister(&repository, deadline);
         let context = lister.context()?;
-        let StatCache { entries: cached, listing: cached_listing } =
+        let StatCache { entries: mut cached, listing: cached_listing } =
             stat_cache::read(self.open_state());
         let cached_count = cached.len();
 
@@ -42,19 +35,22 @@ impl Tree {
             (Some(listing), Some(context)) => self.can_reuse(listing, context, &cached),
             _ => false,
         };
-        let mut files = if is_listing_current {
-            self.collect_cached_files(&mut lister, watch, self.stat_cached_files(cached)?)?
+        let (mut entries, mut files) = if is_listing_current {
+            let changed = self.take_changed_files(&mut cached)?;
+            let files = self.add_watched_files(&mut lister, watch, &cached, changed)?;
+            (cached, files)
         } else {
             if let Some(context) = context {
                 lister.start_recording(cached_listing.as_ref(), context, started);
             }
-            self.list_files(&mut lister, watch, cached)?
+            (Vec::new(), self.list_files(&mut lister, watch, cached)?)
         };
         let new_listing = lister.finish_recording();
         let listing = if is_listing_current { &cached_listing } else { &new_listing };
 
-        let listed_count = files.len();
-        let to_hash: Vec<_> = files.iter_mut().filter(|file| !file.matches_cache()).collect();
+        let listed_count = entries.len() + files.len();
+        let to_hash: Vec<_> =
+            files.iter_mut().filter(|file| !is_unchanged(&file.entry, file.stat)).collect();
         log::debug!(
             "scanning {:?}: listed {listed_count} files, hashing {} of them",
             self.root(),
@@ -63,7 +59,10 @@ impl Tree {
         let has_changes =
             !to_hash.is_empty() || (!is_listing_current && *listing != cached_listing);
         let hashed = self.hash_files(to_hash, started, deadline);
-        let entries: Vec<_> = files.into_iter().filter_map(ScanEntry::into_entry).collect();
+        if !files.is_empty() {
+            entries.extend(files.into_iter().filter_map(ScanEntry::into_entry));
+            entry::sort(&mut entries);
+        }
         // The cache is written even after a timeout, so that the next scan gets further. It then
         // lacks the files that were not hashed, so its listing must not be reused.
         if has_changes || entries.len() != cached_count {
@@ -83,11 +82,38 @@ impl Tree {
             && listing.contains_all(listed.map(|entry| &*entry.path))
     }
 
-    /// Returns every file and link, given that git would list the same paths as in the cache.
-    fn collect_cached_files(
+    /// Leaves in `cached` only the listed files that are unchanged, and returns the rest, sorted.
+    /// Nearly all files of a large tree stay, and are then neither copied nor looked at again.
+    fn take_changed_files(&self, cached: &mut Vec<Entry>) -> Result<Vec<ScanEntry>, Error> {
+        let changed = Mutex::new(Vec::new());
+        for_chunks(cached, |entries| {
+            let mut reader = self.stat_reader()?;
+            for entry in entries {
+                let role = role_of(entry);
+                let stat = self.stat_file(&mut reader, &entry.path)?;
+                if role == Role::Watched || !is_unchanged(entry, stat) {
+                    let file = ScanEntry { entry: entry.clone(), role, stat };
+                    changed.lock().unwrap_or_else(PoisonError::into_inner).push(file);
+                    entry.content = None;
+                }
+            }
+            Ok::<_, Error>(())
+        })?;
+        let mut changed = changed.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if !changed.is_empty() {
+            cached.retain(|entry| entry.content.is_some());
+            scan_entry::sort(&mut changed);
+        }
+        Ok(changed)
+    }
+
+    /// Returns every file and link but the `unchanged` ones, given that git would list the same
+    /// paths as in the cache. `files` are the rest of the cache.
+    fn add_watched_files(
         &self,
         lister: &mut Lister,
         watch: &[&str],
+        unchanged: &[Entry],
         mut files: Vec<ScanEntry>,
     ) -> Result<Vec<ScanEntry>, Error> {
         let others: Vec<_> = files
@@ -95,13 +121,11 @@ impl Tree {
             .collect();
         let mut watched = self.collect_files(lister, Vec::new(), watch, others)?;
         watched.retain(|watched| {
-            files.binary_search_by(|listed| listed.entry.path.cmp(&watched.entry.path)).is_err()
+            let path = &watched.entry.path;
+            entry::find(unchanged, path).is_none()
+                && files.binary_search_by(|listed| listed.entry.path.cmp(path)).is_err()
         });
-        if !watched.is_empty() {
-            files.append(&mut watched);
-            // The stable sort merges two sorted runs in one pass.
-            files.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
-        }
+        files.append(&mut watched);
         Ok(files)
     }
 
@@ -136,25 +160,30 @@ impl Tree {
     }
 
     fn stat_files<'a>(&self, files: impl Iterator<Item = &'a mut ScanEntry>) -> Result<(), Error> {
+        let mut reader = self.stat_reader()?;
+        for file in files {
+            file.stat = self.stat_file(&mut reader, &file.entry.path)?;
+        }
+        Ok(())
+    }
+
+    /// A reader for the next chunk of paths, unless the scan has been cancelled.
+    fn stat_reader(&self) -> Result<StatReader<'_>, Error> {
         if self.cancel.is_cancelled() {
             return Err(Error::Interrupted);
         }
-        let mut stat_reader = self.checkout.stat_reader();
-        for file in files {
-            let path = &file.entry.path;
-            file.stat = match stat_reader.stat(path) {
-                Ok(stat) => stat,
-                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-                    log::debug!(
-                        "skipping {:?}, as git would: {error}",
-                        self.checkout.absolute(path)
-                    );
-                    None
-                }
-                Err(error) => return Err(self.checkout.error("examine", path, error).into()),
-            };
+        Ok(self.checkout.stat_reader())
+    }
+
+    fn stat_file(&self, reader: &mut StatReader, path: &[u8]) -> Result<Option<Stat>, Error> {
+        match reader.stat(path) {
+            Ok(stat) => Ok(stat),
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                log::debug!("skipping {:?}, as git would: {error}", self.checkout.absolute(path));
+                Ok(None)
+            }
+            Err(error) => Err(self.checkout.error("examine", path, error).into()),
         }
-        Ok(())
     }
 
     /// Returns every file and link, sorted by path. A path that turns out to be a folder is listed
@@ -193,7 +222,7 @@ impl Tree {
         }
         drop(cached);
         if !files.is_sorted_by(|a, b| a.entry.path < b.entry.path) {
-            files.sort_unstable_by(|a, b| (&a.entry.path, a.role).cmp(&(&b.entry.path, b.role)));
+            scan_entry::sort(&mut files);
             files.dedup_by(|later, first| later.entry.path == first.entry.path);
         }
         // When a link has replaced a folder, git's index still names the files that were in it.
@@ -260,7 +289,7 @@ impl Tree {
         let mut large: Vec<_> =
             files.extract_if(.., |file| file.size() >= LARGE_FILE_BYTES).collect();
         for_chunks(&mut files, hash)?;
-        large.sort_by_key(|file| file.size());
+        large.sort_unstable_by_key(|file| file.size());
         let hashed = for_chunks_of(1, &mut large, hash);
         let largest_left = large.iter().rfind(|file| file.entry.content.is_none());
         let largest_left = largest_left.map(|file| LargeFile {
@@ -273,56 +302,4 @@ impl Tree {
             (hashed, _) => hashed,
         }
     }
-}
-
-impl ScanEntry {
-    fn is(&self, kind: FileKind) -> bool {
-        self.stat.is_some_and(|stat| stat.kind == kind)
-    }
-
-    /// Whether it is a file or a link, and not a folder, a special file or nothing at all.
-    fn has_content(&self) -> bool {
-        self.is(FileKind::File) || self.is(FileKind::Executable) || self.is(FileKind::Link)
-    }
-
-    fn size(&self) -> u64 {
-        self.stat.map_or(0, |stat| stat.stamp.size)
-    }
-
-    /// Whether the file is unchanged since it was cached, so that its cached digest can be used.
-    fn matches_cache(&self) -> bool {
-        let cached =
-            self.entry.content.map(|content| Stat { kind: content.kind, stamp: self.entry.stamp });
-        cached == self.stat && self.entry.stamp != FileStamp::default()
-    }
-
-    fn hash(&mut self, hasher: &mut FileHasher, started: SystemTime) -> Result<(), Error> {
-        let Some(stat) = self.stat else { return Ok(()) };
-        let digest = hasher.hash(&self.entry.path, stat)?;
-        self.entry.content =
-            digest.map(|digest| Content { kind: stat.kind, digest, role: self.role });
-        self.entry.stamp = stamp::to_remember(stat.stamp, started);
-        Ok(())
-    }
-
-    fn into_entry(self) -> Option<Entry> {
-        Some(Entry {
-            content: Some(Content { role: self.role, ..self.entry.content? }),
-            ..self.entry
-        })
-    }
-}
-
-fn role_of(entry: &Entry) -> Role {
-    entry.content.map_or(Role::Listed, |content| content.role)
-}
-
-/// The entries inside `folder`, from a list that is sorted by path.
-fn below<'a>(
-    files: &'a [ScanEntry],
-    folder: &[u8],
-) -> impl Iterator<Item = &'a ScanEntry> + use<'a> {
-    let prefix = [folder, b"/"].concat();
-    let first = files.partition_point(|file| *file.entry.path < *prefix);
-    files[first..].iter().take_while(move |file| file.entry.path.starts_with(&prefix))
 }
