@@ -21,6 +21,7 @@ const FILE_LIMIT: u64 = 128 << 20;
 #[serde(default, rename_all = "camelCase")]
 pub struct RunDetails {
     pub exit_code: i32,
+    pub duration_ms: u64,
     /// The command exited with 0, and its runner's summary reports no failure.
     pub has_succeeded: bool,
     pub tests: Option<TestResults>,
@@ -59,6 +60,7 @@ impl RunDetails {
         let CheckExit::Code(exit_code) = result.exit else { return None };
         let mut details = Self {
             exit_code,
+            duration_ms: result.duration.as_millis() as u64,
             has_succeeded: exit_code == 0 && result.failure_summary.is_none(),
             tests: result.tests.clone(),
             diagnostics: result.diagnostics.clone(),

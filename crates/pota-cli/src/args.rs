@@ -121,7 +121,7 @@ pub(crate) enum Command {
     Repair(RepairArgs),
     /// Take pota out of your coding agents
     Uninstall(ChangeArgs),
-    /// Report or remove a repository's old .pota folder. Prints JSON
+    /// Report or remove idle scratch trees and a repository's old .pota folder. Prints JSON
     Cleanup(CleanupArgs),
     /// See or set whether pota upgrades itself. Prints JSON
     AutoUpgrade {

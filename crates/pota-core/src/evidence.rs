@@ -15,6 +15,7 @@ mod of_review;
 mod questions;
 mod seen_failing;
 mod sides;
+mod silence;
 
 pub(crate) use examination::{CheckList, Examination, interrupted};
 pub(crate) use extra_runs::ExtraRuns;

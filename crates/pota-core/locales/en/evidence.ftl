@@ -29,6 +29,7 @@ extra-content-lost = the earlier content of { $path } was not kept
 extra-details-lost = the results of its tests are no longer stored; `pota check --force` runs it again
 extra-build-failed = { $check } failed in the scratch tree
 extra-timed-out = { $check } timed out in the scratch tree
+extra-hangs = { $check } seemed to hang in the scratch tree, and was ended
 extra-killed = { $check } was killed in the scratch tree
 extra-not-started = { $check } could not start in the scratch tree: { $cause }
 error-extra-runs-interrupted = the checks have passed, but the comparison with the old tests was interrupted

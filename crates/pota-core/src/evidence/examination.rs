@@ -110,7 +110,6 @@ impl Examination<'_> {
         observer: &mut dyn Observer,
     ) -> Vec<Finding> {
         let spec = &check.jobs[check.index].spec;
-        let subject = Subject { jobs: check.jobs, inputs: check.inputs, index: check.index };
         let mut changed = text.changed();
         let Some(now) = &check.details else {
             let is_in_question = changed.existing_tests && self.runs_tests(spec);
@@ -121,6 +120,7 @@ impl Examination<'_> {
             log::debug!("{} runs no tests, so nothing is asked about it", spec.name);
             return Vec::new();
         }
+        let subject = Subject::new(check.jobs, check.inputs, check.index, now);
         let allows_runs = self.runs.policy.allows_extra_runs;
         if !allows_runs {
             changed = Changed::default();

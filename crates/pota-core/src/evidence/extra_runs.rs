@@ -12,9 +12,13 @@ use pota_scratch::{Isolation, ScratchTree};
 use pota_text::{clip, name};
 
 use super::sides::{Mixture, Sides};
+use super::silence::cancel_when_silent;
 use crate::error::Error;
 use crate::msg;
 use crate::workspace::Workspace;
+
+/// An extra run is ended once it has printed nothing for this long, plus twice its usual duration.
+const LEAST_SILENCE: Duration = Duration::from_secs(30);
 
 pub(crate) struct ExtraRuns<'a> {
     pub(crate) workspace: &'a Workspace,
@@ -34,6 +38,15 @@ pub(super) struct Subject<'a> {
     pub(super) jobs: &'a [Job],
     pub(super) inputs: &'a Inputs,
     pub(super) index: usize,
+    /// How long its run in the checkout took.
+    pub(super) usual_duration: Duration,
+}
+
+impl<'a> Subject<'a> {
+    /// `run` is the check's run in the checkout.
+    pub(super) fn new(jobs: &'a [Job], inputs: &'a Inputs, index: usize, run: &RunDetails) -> Self {
+        Self { jobs, inputs, index, usual_duration: Duration::from_millis(run.duration_ms) }
+    }
 }
 
 impl ExtraRuns<'_> {
@@ -105,22 +118,23 @@ impl ExtraRuns<'_> {
         check: Subject,
         observer: &mut dyn Observer,
     ) -> Result<RunDetails, Error> {
-        let mut run = |index: usize| {
+        let mut run = |index: usize, cancel: &CancelToken, on_output: &dyn Fn()| {
             let options = RunOptions {
                 root: tree.root(),
                 environment: tree.environment(),
                 timeout: self.timeout,
-                cancel: self.cancel,
+                cancel,
             };
             let mut lines = OutputLines::default();
             let spec = tree.redirect(&check.jobs[index].spec);
             let result = pota_check::run(&spec, options, &mut |chunk| {
+                on_output();
                 lines.push(chunk);
                 observer.wrote(check.index, chunk);
                 log::debug!("| {}", pota_text::block(&String::from_utf8_lossy(chunk)));
             });
             RunDetails::of(&result, &lines, tree.root())
-                .filter(|_| !self.cancel.is_cancelled())
+                .filter(|_| !cancel.is_cancelled())
                 .ok_or_else(|| unfinished(&spec.name, &result))
         };
         let mut prerequisites = pota_check::with_dependencies(check.jobs, &[check.index]);
@@ -130,11 +144,15 @@ impl ExtraRuns<'_> {
             .sort_by_key(|&index| pota_check::with_dependencies(check.jobs, &[index]).len());
         for index in prerequisites {
             let spec = &check.jobs[index].spec;
-            if !run(index)?.has_succeeded && !spec.settings.outputs.is_empty() {
+            if !run(index, self.cancel, &|| {})?.has_succeeded && !spec.settings.outputs.is_empty()
+            {
                 return Err(Error::failed(msg!(extra_build_failed, check = name(&spec.name, 40))));
             }
         }
-        run(check.index)
+        let limit = LEAST_SILENCE + 2 * check.usual_duration;
+        cancel_when_silent(limit, self.cancel, |cancel, on_output| {
+            run(check.index, cancel, on_output)
+        })
     }
 }
 
@@ -150,6 +168,7 @@ fn unfinished(check: &str, result: &CheckResult) -> Error {
         CheckExit::NotStarted(cause) | CheckExit::ServiceFailed(cause) => {
             msg!(extra_not_started, check, cause = clip(cause, 200))
         }
-        _ => msg!(extra_killed, check),
+        CheckExit::Interrupted | CheckExit::Code(_) => msg!(extra_hangs, check),
+        CheckExit::Signal(_) => msg!(extra_killed, check),
     })
 }

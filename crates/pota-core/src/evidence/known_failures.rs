@@ -53,16 +53,17 @@ impl KnownFailureJudge for KnownFailures<'_> {
             return Comparison::NotMade;
         }
         let accepted = accepted.filter(|_| !self.is_requested);
-        let inputs = &Inputs::of(jobs);
+        let inputs = Inputs::of(jobs);
+        let check = Subject::new(jobs, &inputs, index, run);
         let compare = |sides: &Sides| {
-            let (jobs, run) = self.whole_run(sides, Subject { jobs, inputs, index }, run)?;
+            let (jobs, run) = self.whole_run(sides, check, run)?;
             let failures = comparable_failures(spec, &run)?;
             if let Some(accepted) = &accepted {
                 let hashes = hashes(&failures);
                 let new: HashSet<_> = new_items(&hashes, accepted).into_iter().collect();
                 refuse_new(failures.iter().filter(|failure| new.contains(&hash(failure))))?;
             }
-            self.compare(sides, Subject { jobs: &jobs, inputs, index }, &run, &failures)?;
+            self.compare(sides, Subject { jobs: &jobs, ..check }, &run, &failures)?;
             self.remember(spec, &failures);
             Ok(count(&failures))
         };

@@ -136,7 +136,8 @@ impl<E> Questions<'_, E> {
         // Old tests that no longer compile show only that an interface has changed.
         let cannot_load = failed().all(|test| test.is_load_error)
             && (failed().next().is_some() || (has_every_test && old.tests.is_none()));
-        if cannot_load {
+        // A shell exits with 127 if the old script names a runner that has since been replaced.
+        if cannot_load || old.exit_code == 127 {
             conclusions.push((Conclusion::ChangedOnPurpose, failed().next().cloned()));
         } else if !has_every_test || self.changed.only_settings {
             // Otherwise each old test passes, and a threshold fails for lack of the new ones.

@@ -222,7 +222,7 @@ fn read_test_data(workspace: &Workspace, files: &mut [SidedFile]) {
 fn part_of(change: &Change, policy: &Policy, scripts: &HashSet<String>) -> Part {
     let part = pota_audit::part_of(change);
     // A manifest is among the files behind a check too, but the audit has judged its sides already.
-    let is_script = scripts.contains(&change.path) && !pota_audit::is_about_tests(&change.path);
+    let is_script = scripts.contains(&change.path) && !pota_audit::can_split(&change.path);
     let is_named = policy.names_as_test(&change.path) && change.path != pota_config::POLICY_FILE;
     if part == Part::Source && (is_script || is_named) { Part::Support } else { part }
 }
