@@ -13,7 +13,7 @@ use std::ops::Range;
 use super::case::Case;
 use crate::change::Change;
 use crate::language::{Language, file_name, is_fixture};
-use crate::lexer::TokenKind;
+use crate::lexer::{Token, TokenKind};
 use crate::suite::Suite;
 use file::{FileChange, MIN_REWRITE_TOKENS};
 use removed::Removed;
@@ -109,11 +109,9 @@ impl<'a> SourceChange<'a> {
 
     /// Returns something that this code names and that the source no longer has.
     pub(super) fn removed_in(&self, suite: &Suite, span: Range<usize>) -> Option<&'a str> {
-        suite.source.significant(span).find_map(|token| {
-            match self.unread.get(file_name(token.text)) {
-                Some(Subject::Removed(path)) if token.kind == TokenKind::Literal => Some(*path),
-                _ => self.removed.named_by(token),
-            }
+        used_tokens(suite, span).find_map(|token| match self.unread.get(file_name(token.text)) {
+            Some(Subject::Removed(path)) if token.kind == TokenKind::Literal => Some(*path),
+            _ => self.removed.named_by(token),
         })
     }
 
@@ -131,11 +129,7 @@ impl<'a> SourceChange<'a> {
         if let Some(name) = self.removed_in(suite, span.clone()) {
             return Subject::Removed(name);
         }
-        let tokens = suite.source.significant(span);
-        let used: Vec<_> = tokens
-            .filter(|token| token.kind != TokenKind::Punctuation)
-            .map(|token| token.text)
-            .collect();
+        let used: Vec<_> = used_tokens(suite, span).map(|token| token.text).collect();
         if let Some(name) = self.removed.in_title(titles.first().unwrap_or(&""), &used) {
             return Subject::Removed(name);
         }
@@ -169,6 +163,22 @@ impl<'a> SourceChange<'a> {
         }
         subject
     }
+}
+
+/// The names and values in this code, without its own variables, which may have any name.
+fn used_tokens<'a>(suite: &'a Suite, span: Range<usize>) -> impl Iterator<Item = &'a Token<'a>> {
+    let source = &suite.source;
+    let is_assigned = |&at: &usize| {
+        source.text(at + 1) == "="
+            && source.text(at + 2) != "="
+            && source.previous(at) != "."
+            && source.tokens[at].parent.is_none_or(|open| source.text(open) == "{")
+    };
+    let variables: HashSet<_> =
+        span.clone().filter(is_assigned).map(|at| source.text(at)).collect();
+    source.significant(span).filter(move |token| {
+        token.kind != TokenKind::Punctuation && !variables.contains(token.text)
+    })
 }
 
 /// What may tie a test to a file whose changed definitions it does not name.
