@@ -168,7 +168,8 @@ fn previous_header_part(source: &Source, end: usize) -> Option<usize> {
     let is_part = match source.language {
         Java | Php | Rust => !matches!(source.text(last), ";" | "{" | "}"),
         JavaScript | Go => false,
-        _ if MODIFIERS.contains(&source.text(last)) => true,
+        // The line before may end with a variable that has the name of a modifier.
+        _ if MODIFIERS.contains(&source.text(last)) && source.tokens[end].indent.is_none() => true,
         // An annotation is `@`, a dotted name, and perhaps arguments.
         Python | Kotlin | Swift => {
             let has_arguments = first != last;
