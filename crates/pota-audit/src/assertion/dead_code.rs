@@ -108,11 +108,14 @@ fn after_return(source: &Source, at: usize, end: usize) -> Option<Range<usize>> 
     }
     let is_outside = |&later: &usize| {
         let token = &source.tokens[later];
-        // JavaScript may declare a function after the code that calls it.
+        let starts_other_code = match source.text(later) {
+            "case" | "default" => source.language != Python,
+            // JavaScript may declare a function after the `return` that calls it.
+            "function" => start > at + 1,
+            _ => false,
+        };
         token.matching < at
-            || token.indent.is_some() && token.indent < indent
-            || matches!(source.text(later), "case" | "default") && source.language != Python
-            || source.text(later) == "function" && token.indent.is_some()
+            || token.indent.is_some() && (token.indent < indent || starts_other_code)
     };
     Some(start..source.top_level(start..end).find(is_outside).unwrap_or(end))
 }
