@@ -1,23 +1,13 @@
 //! Installs pinned tools from the real package registry. `cargo xtask e2e` runs this.
 #![allow(clippy::unwrap_used)]
 
+mod known_failures;
+mod scratches;
+
 use pota_exec::Environment;
-use pota_testkit::Scratch;
 use pota_toolcheck::{Installer, Recipe};
 
-/// A scratch home whose environment has just enough to find npm and to reach the registry.
-fn scratch_with_npm() -> Scratch {
-    let mut scratch =
-        Scratch::folder().with_pota(std::env::var("E2E_BINARIES").unwrap().as_str().into());
-    scratch.borrow_program("node");
-    scratch.borrow_program("npm");
-    for name in ["NODE_EXTRA_CA_CERTS", "HTTPS_PROXY", "https_proxy", "npm_config_registry"] {
-        if let Ok(value) = std::env::var(name) {
-            scratch.set(name, value);
-        }
-    }
-    scratch
-}
+use scratches::scratch_with_npm;
 
 #[test]
 fn a_pinned_tool_is_installed_and_then_found() {
