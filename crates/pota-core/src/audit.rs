@@ -98,23 +98,23 @@ pub(crate) fn audit_files(
         }
     }
     findings.extend(pota_audit::audit(&texts));
-    let mut find_tests = |wanted: &[String]| tests_containing(workspace, wanted);
+    let mut find_tests = |wanted: &[String]| {
+        let is_wanted =
+            |(_, text): &(String, String)| wanted.iter().any(|part| text.contains(part));
+        test_files(workspace).filter(is_wanted).collect()
+    };
     findings.extend(pota_audit::special_cases(&texts, &mut find_tests));
     Ok(AuditedChange { files, texts, findings })
 }
 
-/// The path and the text of each test file that holds one of the strings.
-fn tests_containing(workspace: &Workspace, wanted: &[String]) -> Vec<(String, String)> {
-    let paths = ok_or_log(workspace.file_paths(), "no special case for a test can be shown");
-    let mut tests = Vec::new();
-    let candidates = paths.into_iter().flatten().filter(|path| pota_audit::may_hold_tests(path));
-    for path in candidates.take(MAX_SEARCHED_TEST_FILES) {
+/// The path and the text of each file that may hold tests.
+pub(crate) fn test_files(workspace: &Workspace) -> impl Iterator<Item = (String, String)> {
+    let paths = ok_or_log(workspace.file_paths(), "only the changed tests are looked at");
+    let paths = paths.into_iter().flatten().filter(|path| pota_audit::may_hold_tests(path));
+    paths.take(MAX_SEARCHED_TEST_FILES).map(|path| {
         let text = current_text(workspace, path.as_bytes());
-        if wanted.iter().any(|part| text.contains(part)) {
-            tests.push((path, text));
-        }
-    }
-    tests
+        (path, text)
+    })
 }
 
 /// Puts the findings from the tests' results together with those from the text. They say more, so

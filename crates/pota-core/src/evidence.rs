@@ -6,6 +6,7 @@
 //! - [`known_failures`] accepts a failing check that has no failure which the base lacks.
 //! - [`seen_failing`] remembers the failures since the base, to notice a test that was given up.
 
+mod change_text;
 mod examination;
 mod extra_runs;
 mod findings;
@@ -16,6 +17,7 @@ mod questions;
 mod seen_failing;
 mod sides;
 mod silence;
+mod test_names;
 
 pub(crate) use examination::{CheckList, Examination, interrupted};
 pub(crate) use extra_runs::ExtraRuns;

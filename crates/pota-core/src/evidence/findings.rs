@@ -10,6 +10,7 @@ use pota_tree::Manifest;
 
 use super::questions::Conclusion;
 use super::sides::SidedFile;
+use super::test_names::position_of;
 use crate::message::Message;
 use crate::msg;
 
@@ -204,14 +205,6 @@ pub(super) fn label(test: &TestResult) -> &str {
         return &test.id;
     }
     test.id.rfind(&test.name).map_or(&test.id, |start| &test.id[start..])
-}
-
-/// Where `name` first stands in `text` as a whole word.
-pub(super) fn position_of(name: &str, text: &str) -> Option<usize> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(name).map(|(start, _)| start).find(|&start| {
-        !text[..start].ends_with(is_word) && !text[start + name.len()..].starts_with(is_word)
-    })
 }
 
 /// Says that a question about the check could not be answered.

@@ -9,9 +9,10 @@ use pota_config::{CheckSpec, POLICY_FILE};
 use pota_text::names;
 use pota_tree::Selection;
 
-use super::findings::{label, position_of};
+use super::findings::label;
 use super::questions::tests_of;
 use super::sides::{Mixture, Sides};
+use super::test_names::position_of;
 use crate::change::record::SeenFailure;
 use crate::error::Error;
 use crate::msg;

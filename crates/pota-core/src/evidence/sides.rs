@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::OnceLock;
 
 use pota_audit::{Change, Part};
 use pota_config::{CheckSpec, Policy};
@@ -10,7 +11,8 @@ use pota_fs::{FileKind, ok_or_log};
 use pota_scratch::Replacement;
 use pota_tree::{FileIdentity, Manifest, Selection};
 
-use crate::audit::{AuditedChange, AuditedFile, text_of};
+use super::test_names;
+use crate::audit::{AuditedChange, AuditedFile, test_files, text_of};
 use crate::error::Error;
 use crate::msg;
 use crate::workspace::Workspace;
@@ -34,6 +36,7 @@ pub(crate) struct Sides<'a> {
     workspace: &'a Workspace,
     pub(super) manifest: &'a Manifest,
     pub(super) files: Vec<SidedFile<'a>>,
+    function_names: OnceLock<HashSet<String>>,
 }
 
 pub(super) struct SidedFile<'a> {
@@ -91,7 +94,7 @@ impl<'a> Sides<'a> {
             });
         }
         read_test_data(workspace, &mut files);
-        Self { workspace, manifest, files }
+        Self { workspace, manifest, files, function_names: OnceLock::new() }
     }
 
     pub(super) fn find(&self, path: &str) -> Option<&SidedFile<'a>> {
@@ -101,6 +104,17 @@ impl<'a> Sides<'a> {
     /// The present text of any file in the checkout.
     pub(super) fn current_text(&self, path: &str) -> Option<String> {
         Some(text_of(&self.workspace.tree().read_file(path.as_bytes())?))
+    }
+
+    /// The functions in all files that may hold tests, for a runner that names no files.
+    pub(super) fn function_names(&self) -> &HashSet<String> {
+        self.function_names.get_or_init(|| {
+            let mut names = HashSet::new();
+            for (_, text) in test_files(self.workspace) {
+                names.extend(test_names::function_names(&text).into_iter().map(str::to_owned));
+            }
+            names
+        })
     }
 
     /// The files of the mixture, from which its fingerprints can be computed.
