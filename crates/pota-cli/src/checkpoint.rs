@@ -71,7 +71,7 @@ pub(crate) struct RestoreArgs {
 pub(crate) fn run(app: &App, arguments: CheckpointArgs) -> Result<(), Failure> {
     let workspace = app.workspace()?;
     if let Some(CheckpointCommand::List { json }) = arguments.command {
-        let all = ops::checkpoint::list(&workspace)?;
+        let all = console::announce(ops::checkpoint::list(&workspace)?);
         return match all.as_slice() {
             _ if json => console::json(&all),
             [] => console::say(&msg!(checkpoint_none)),

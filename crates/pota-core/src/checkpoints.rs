@@ -1,81 +1,35 @@
 //! The list of snapshots: a goal's start, each passing check, and those that were asked for.
 
-use pota_fs::{Durability, JsonFile};
-use pota_goal::{Fingerprint, GoalId, Timestamp};
-use pota_tree::{FileVersion, Manifest, Snapshot};
-use serde::{Deserialize, Serialize};
+mod list;
+mod model;
 
+use pota_fs::{Durability, ok_or_log};
+use pota_goal::{Fingerprint, GoalId};
+use pota_tree::{Comparison, Details, Difference, FileVersion, Held, Manifest, Snapshot};
+
+pub(crate) use self::list::{CheckpointList, damage_warning};
+pub use self::model::{Checkpoint, CheckpointKind, CheckpointRef};
 use crate::change::record;
 use crate::error::{Error, ErrorCode};
-use crate::message::Message;
 use crate::msg;
 use crate::scan::{TreeScan, digest_of};
 use crate::workspace::Workspace;
 
-const SCHEMA_VERSION: u32 = 1;
 const KEPT_COUNT: usize = 50;
 /// Pruning reads every kept manifest, so it waits until there are this many checkpoints.
 const MAX_COUNT: usize = 60;
 const MAX_COPIED_BYTES: u64 = 1 << 30;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub struct Checkpoint {
-    /// The ids count up within the worktree.
-    pub id: u64,
-    pub kind: CheckpointKind,
-    pub at: Timestamp,
-    pub note: Option<String>,
-    pub goal_id: Option<GoalId>,
-    pub snapshot: Fingerprint,
-    /// The files that were too large to keep, and so cannot be restored.
-    #[serde(rename = "unkept")]
-    pub omitted_files: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum CheckpointKind {
-    Start,
-    Green,
-    Manual,
-    BeforeRestore,
-    /// It was taken before `pota run` started a task.
-    Dispatch,
-}
-
-/// How a person names a checkpoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CheckpointRef {
-    Start,
-    Green,
-    Id(u64),
-}
-
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct CheckpointList {
-    schema_version: u32,
-    copied_bytes: u64,
-    checkpoints: Vec<Checkpoint>,
-}
-
-impl Checkpoint {
-    /// The warning that some files are not in the snapshot, if that is so.
-    pub(crate) fn omission_warning(&self) -> Option<Message> {
-        if self.omitted_files.is_empty() {
-            return None;
-        }
-        Some(msg!(checkpoint_omits, paths = pota_text::names(&self.omitted_files, 4, 80)))
-    }
+/// What the caller says about a checkpoint that it takes.
+struct Request<'a> {
+    kind: CheckpointKind,
+    goal_id: Option<&'a GoalId>,
+    note: Option<String>,
 }
 
 /// The checkpoints, oldest first.
 pub fn list(workspace: &Workspace) -> Result<Vec<Checkpoint>, Error> {
-    Ok(file(workspace).read()?.checkpoints)
+    Ok(list::read(workspace).map_err(explain)?.checkpoints)
 }
 
 pub fn take(
@@ -85,93 +39,147 @@ pub fn take(
     goal_id: Option<&GoalId>,
     note: Option<String>,
 ) -> Result<Checkpoint, Error> {
-    let durability = match kind {
-        CheckpointKind::Manual | CheckpointKind::BeforeRestore => Durability::Synced,
-        _ => Durability::Cached,
-    };
-    let taken = file(workspace).with_durability(durability).update_locked(|list| {
-        let taken = workspace.tree().snapshot(scan.manifest(), durability, workspace.deadline())?;
-        let snapshot = Fingerprint::new(taken.id.to_string());
-        let id = match list.checkpoints.last() {
-            // Another pass on the same tree replaces the last one, so that it crowds nothing out.
-            Some(last)
-                if kind == CheckpointKind::Green
-                    && last.kind == kind
-                    && last.snapshot == snapshot =>
-            {
-                let id = last.id;
-                list.checkpoints.pop();
-                id
-            }
-            Some(last) => last.id + 1,
-            None => 1,
-        };
-        let omitted =
-            taken.omitted_files.iter().map(|path| String::from_utf8_lossy(path).into_owned());
-        let checkpoint = Checkpoint {
-            id,
-            kind,
-            at: workspace.now(),
-            note,
-            goal_id: goal_id.cloned(),
-            snapshot,
-            omitted_files: omitted.collect(),
-        };
-        list.schema_version = SCHEMA_VERSION;
-        list.copied_bytes = list.copied_bytes.saturating_add(taken.copied_bytes);
-        list.checkpoints.push(checkpoint.clone());
-        // Pruning now could drop the checkpoint that is about to be restored.
-        if kind != CheckpointKind::BeforeRestore {
-            prune(workspace, list)?;
-        }
+    let taken = list::update(workspace, Durability::Synced, |list| {
+        let request = Request { kind, goal_id, note };
+        let checkpoint = add(workspace, list, scan.manifest(), request, &Held::default())?;
+        prune(workspace, list)?;
         Ok(checkpoint)
     });
     taken.map_err(explain)
 }
 
-/// Takes a snapshot that is listed as no checkpoint. It shares their lock, because it shares their
-/// copies of files.
-pub(crate) fn save_snapshot(workspace: &Workspace, scan: &TreeScan) -> Result<Snapshot, Error> {
-    let taken = file(workspace).update_locked(|_| {
-        workspace.tree().snapshot(scan.manifest(), Durability::Cached, workspace.deadline())
+/// Takes the checkpoint that undoes a restore of `changes`, with its own copies of those files. It
+/// prunes nothing, because that could drop the checkpoint that is about to be restored.
+pub(crate) fn take_undo(
+    workspace: &Workspace,
+    scan: &TreeScan,
+    note: String,
+    comparison: &Comparison,
+    changes: &[Difference],
+) -> Result<(Checkpoint, Held), Error> {
+    let goal_id = open_goal_id(workspace);
+    let kind = CheckpointKind::BeforeRestore;
+    let request = Request { kind, goal_id: goal_id.as_ref(), note: Some(note) };
+    let taken = list::update(workspace, Durability::Synced, |list| {
+        let held = workspace.tree().hold(comparison, changes)?;
+        Ok((add(workspace, list, scan.manifest(), request, &held)?, held))
     });
     taken.map_err(explain)
+}
+
+/// Takes a snapshot that is listed as no checkpoint.
+pub(crate) fn save_snapshot(workspace: &Workspace, scan: &TreeScan) -> Result<Snapshot, Error> {
+    let take = |_: &_| workspace.tree().snapshot(scan.manifest(), workspace.deadline());
+    list::with_lock(workspace, take).map_err(explain)
 }
 
 pub(crate) fn drop_unused_snapshots(workspace: &Workspace) -> Result<(), Error> {
     let state = workspace.store().latest()?;
     let baseline = state.as_ref().and_then(|state| state.goal().baseline.as_ref());
-    let dropped = file(workspace).update_locked(|list| {
-        list.schema_version = SCHEMA_VERSION;
-        drop_snapshots(workspace, list, baseline)
-    });
-    dropped.map_err(explain)
+    list::update(workspace, Durability::Cached, |list| drop_snapshots(workspace, list, baseline))
+        .map_err(explain)
 }
 
-/// The newest checkpoint that `reference` names, with its files.
+/// The checkpoint that `reference` names, with its files.
 pub(crate) fn find(
     workspace: &Workspace,
     reference: CheckpointRef,
 ) -> Result<(Checkpoint, Manifest), Error> {
-    let is_named = |checkpoint: &Checkpoint| match reference {
-        CheckpointRef::Start => checkpoint.kind == CheckpointKind::Start,
-        CheckpointRef::Green => checkpoint.kind == CheckpointKind::Green,
-        CheckpointRef::Id(id) => checkpoint.id == id,
-    };
-    if let Some(checkpoint) = list(workspace)?.into_iter().rfind(is_named)
+    let all = list(workspace)?;
+    if let Some(checkpoint) = named(workspace, &all, reference)
         && let Some(id) = digest_of(&checkpoint.snapshot)
         && let Some(manifest) = workspace.tree().snapshot_manifest(id)
     {
-        return Ok((checkpoint, manifest));
+        return Ok((checkpoint.clone(), manifest));
     }
-    let message = msg!(error_no_checkpoint, name = reference.to_string());
-    Err(Error::new(ErrorCode::NoCheckpoint, message).with_hint(msg!(hint_list_checkpoints)))
+    let has_green = all.iter().any(|checkpoint| checkpoint.kind == CheckpointKind::Green);
+    let message = match named(workspace, &all, reference) {
+        None if reference == CheckpointRef::Green && has_green => msg!(error_no_green_yet),
+        _ => msg!(error_no_checkpoint, name = reference.to_string()),
+    };
+    let error = Error::new(ErrorCode::NoCheckpoint, message).with_hint(msg!(hint_list_checkpoints));
+    Err(error.with_warnings(damage_warning(workspace)))
 }
 
-fn file(workspace: &Workspace) -> JsonFile<CheckpointList> {
-    let home = workspace.store().home();
-    JsonFile::new(home, &workspace.state_path(), "checkpoints.json", "checkpoints.lock")
-        .with_lock_timeout(workspace.lock_timeout())
+/// `start` and `green` are those of the open goal, or else those of the goal that started last.
+pub(crate) fn named<'a>(
+    workspace: &Workspace,
+    all: &'a [Checkpoint],
+    reference: CheckpointRef,
+) -> Option<&'a Checkpoint> {
+    let kind = match reference {
+        CheckpointRef::Id(id) => return all.iter().rfind(|checkpoint| checkpoint.id == id),
+        CheckpointRef::Start => CheckpointKind::Start,
+        CheckpointRef::Green => CheckpointKind::Green,
+    };
+    let goal_id = open_goal_id(workspace).or_else(|| {
+        let is_goals = |kind| matches!(kind, CheckpointKind::Start | CheckpointKind::Green);
+        all.iter().rfind(|checkpoint| is_goals(checkpoint.kind))?.goal_id.clone()
+    });
+    all.iter().rfind(|checkpoint| checkpoint.kind == kind && checkpoint.goal_id == goal_id)
+}
+
+/// What the checkpoint knows beyond its snapshot. The first released ones know nothing more.
+pub(crate) fn details(
+    workspace: &Workspace,
+    checkpoint: &Checkpoint,
+) -> Result<Option<Details>, Error> {
+    let details = workspace.tree().details(checkpoint.id)?;
+    // An earlier version of pota may have given the number to another checkpoint since.
+    Ok(details.filter(|details| list::labelled_in(details).as_ref() == Some(checkpoint)))
+}
+
+pub(crate) fn open_goal_id(workspace: &Workspace) -> Option<GoalId> {
+    let state = ok_or_log(workspace.store().load(), "checkpoints are used as with no goal")??;
+    Some(state.goal().id.clone())
+}
+
+/// Saves the tree, and adds the checkpoint to the list.
+fn add(
+    workspace: &Workspace,
+    list: &mut CheckpointList,
+    manifest: &Manifest,
+    Request { kind, goal_id, note }: Request,
+    held: &Held,
+) -> Result<Checkpoint, pota_tree::Error> {
+    let durability = match kind {
+        // The tree of a pass can be checked again, and a run copies each file before it reverts it.
+        CheckpointKind::Green | CheckpointKind::Dispatch => Durability::Cached,
+        CheckpointKind::Start | CheckpointKind::Manual | CheckpointKind::BeforeRestore => {
+            Durability::Synced
+        }
+    };
+    let tree = workspace.tree();
+    let (taken, mut details) = tree.checkpoint(manifest, durability, workspace.deadline())?;
+    let snapshot = Fingerprint::new(taken.id.to_string());
+    let id = match list.checkpoints.last() {
+        // Another pass on the same tree replaces the last one, so that it crowds nothing out.
+        Some(last)
+            if kind == CheckpointKind::Green && last.kind == kind && last.snapshot == snapshot =>
+        {
+            let id = last.id;
+            list.checkpoints.pop();
+            id
+        }
+        Some(last) => last.id + 1,
+        None => 1,
+    };
+    let omitted = taken.omitted_files.iter().map(|path| String::from_utf8_lossy(path).into_owned());
+    let checkpoint = Checkpoint {
+        id,
+        kind,
+        at: workspace.now(),
+        note,
+        goal_id: goal_id.cloned(),
+        snapshot,
+        omitted_files: omitted.collect(),
+    };
+    details.label = list::label_of(&checkpoint);
+    held.add_to(&mut details);
+    tree.store_details(id, &details, durability)?;
+    list.copied_bytes = list.copied_bytes.saturating_add(taken.copied_bytes + held.copied_bytes);
+    list.checkpoints.push(checkpoint.clone());
+    Ok(checkpoint)
 }
 
 /// Drops the oldest checkpoints, but never the newest of a kind, nor the goal's baseline. One that
@@ -225,8 +233,9 @@ fn drop_snapshots(
     let last_seen = record.seen.as_ref().and_then(|seen| seen.snapshot.as_ref());
     let snapshots = list.checkpoints.iter().map(|checkpoint| &checkpoint.snapshot);
     let kept: Vec<_> = snapshots.chain(baseline).chain(last_seen).filter_map(digest_of).collect();
-    let contents: Vec<_> =
-        record.needed_versions().into_iter().filter_map(FileVersion::digest).collect();
+    let ids: Vec<_> = list.checkpoints.iter().map(|checkpoint| checkpoint.id).collect();
+    let mut contents = workspace.tree().keep_only_details(&ids)?;
+    contents.extend(record.needed_versions().into_iter().filter_map(FileVersion::digest));
     list.copied_bytes = workspace.tree().drop_snapshots(&kept, &contents)?;
     Ok(())
 }
@@ -235,29 +244,5 @@ fn explain(error: pota_tree::Error) -> Error {
     match error {
         pota_tree::Error::File(error) => Error::writing_state(error),
         other => other.into(),
-    }
-}
-
-impl std::str::FromStr for CheckpointRef {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        match text.to_ascii_lowercase().as_str() {
-            "start" => Ok(Self::Start),
-            "green" => Ok(Self::Green),
-            number => {
-                number.parse().map(Self::Id).map_err(|_| Error::usage(msg!(error_checkpoint_name)))
-            }
-        }
-    }
-}
-
-impl std::fmt::Display for CheckpointRef {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Start => f.write_str("start"),
-            Self::Green => f.write_str("green"),
-            Self::Id(id) => write!(f, "{id}"),
-        }
     }
 }

@@ -1,14 +1,12 @@
 //! Compares the tree with a checkpoint, and puts files back as the checkpoint has them.
 
-use std::collections::HashSet;
-
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_goal::TreePath;
 use pota_text::{LetterCase, is_within};
-use pota_tree::{Difference, Manifest};
+use pota_tree::{Difference, Obstacle};
 use serde::Serialize;
 
-use crate::checkpoints::{self, Checkpoint, CheckpointKind, CheckpointRef};
+use crate::checkpoints::{self, Checkpoint, CheckpointRef};
 use crate::error::Error;
 use crate::message::Message;
 use crate::msg;
@@ -17,11 +15,11 @@ use crate::workspace::Workspace;
 
 /// The earlier contents of this many files are in memory at once.
 const BATCH_SIZE: usize = 64;
+const LOCK: &str = "restore.lock";
 
 pub struct Comparison {
     pub checkpoint: Checkpoint,
-    pub differences: Vec<Difference>,
-    old_tree: Manifest,
+    pub files: pota_tree::Comparison,
     scan: TreeScan,
 }
 
@@ -49,6 +47,9 @@ pub struct RestoreResult {
     pub written: Vec<String>,
     pub removed: Vec<String>,
     pub skipped: Vec<SkippedFile>,
+    /// The files that seem new, and that stay because they were ignored at the checkpoint.
+    #[serde(skip)]
+    pub ignored: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -64,82 +65,43 @@ pub fn compare(
     paths: &[TreePath],
 ) -> Result<Comparison, Error> {
     let (checkpoint, old_tree) = checkpoints::find(workspace, reference)?;
+    let details = checkpoints::details(workspace, &checkpoint)?;
     let scan = workspace.scan()?;
-    let mut differences = differences(&scan, &old_tree, paths);
-    differences.retain(|difference| !workspace.tree().is_only_ignored(difference));
-    Ok(Comparison { checkpoint, differences, old_tree, scan })
+    let is_selected = |file: &[u8]| {
+        let holds = |path: &TreePath| is_within(file, path.as_str().as_bytes(), LetterCase::Exact);
+        paths.is_empty() || paths.iter().any(holds)
+    };
+    let files = workspace.tree().compare(scan.manifest(), old_tree, details, is_selected);
+    Ok(Comparison { checkpoint, files, scan })
 }
 
 pub fn contents<'a>(
     workspace: &'a Workspace,
     differences: &'a [Difference],
 ) -> impl Iterator<Item = FileContents<'a>> {
-    let tree = workspace.tree();
-    differences.chunks(BATCH_SIZE).flat_map(move |batch| {
-        let old = tree.old_contents(&batch.iter().collect::<Vec<_>>(), workspace.deadline());
-        batch.iter().zip(old).map(|(difference, before)| FileContents {
-            difference,
-            before,
-            after: tree.read_file(&difference.path),
-        })
+    with_old_contents(workspace, differences).map(|(difference, before)| FileContents {
+        difference,
+        before,
+        after: workspace.tree().read_file(&difference.path),
     })
 }
 
-/// A file is changed only once a synced checkpoint holds what is there, so that a restore can be
-/// undone wherever it is cut off.
+/// A file is changed only once a synced checkpoint holds its bytes and its mode, so that a restore
+/// can be undone wherever it is cut off. One restore at a time changes a worktree.
 pub fn restore(
     workspace: &Workspace,
     reference: CheckpointRef,
     paths: &[TreePath],
     mode: RestoreMode,
 ) -> Result<RestoreResult, Error> {
-    let Comparison { checkpoint, differences: found, old_tree, scan } =
-        compare(workspace, reference, paths)?;
-    let mut undo = None;
-    if mode == RestoreMode::Apply && !found.is_empty() {
-        let note = Some(msg!(checkpoint_before_restore, id = checkpoint.id).to_string());
-        let goal_id = checkpoint.goal_id.as_ref();
-        let kind = CheckpointKind::BeforeRestore;
-        undo = Some(checkpoints::take(workspace, &scan, kind, goal_id, note)?);
-    }
-    let mut result = RestoreResult {
-        schema_version: 1,
-        checkpoint: checkpoint.id,
-        applied: mode == RestoreMode::Apply,
-        undo: undo.as_ref().map(|undo| undo.id),
-        written: Vec::new(),
-        removed: Vec::new(),
-        skipped: Vec::new(),
-    };
-    let revert = |file: &FileContents| revert(workspace, file, undo.as_ref(), mode);
-    let (old_files, mut new_files): (Vec<_>, Vec<_>) =
-        found.into_iter().partition(Difference::existed);
-    let mut to_retry = Vec::new();
-    for file in contents(workspace, &old_files) {
-        match revert(&file) {
-            Ok(()) => result.written.push(file.difference.name()),
-            // A new file may be in the way, so this is tried again after the removals.
-            Err(_) => to_retry.push(file.difference.clone()),
+    let run = || revert_all(workspace, &compare(workspace, reference, paths)?, mode);
+    match mode {
+        RestoreMode::Preview => run(),
+        RestoreMode::Apply => {
+            let locked = workspace.state_dir()?.with_lock(LOCK, workspace.lock_timeout(), run);
+            locked.map_err(Error::writing_state)?
         }
     }
-    // With the old `.gitignore` back, some of the new files may be ignored ones, which stay.
-    if mode == RestoreMode::Apply {
-        let remaining = differences(&workspace.scan()?, &old_tree, paths);
-        let remaining: HashSet<_> = remaining.into_iter().map(|file| file.path).collect();
-        new_files.retain(|difference| remaining.contains(&difference.path));
-    }
-    // A plan or a note that was written since the checkpoint is kept.
-    new_files.retain(|difference| !difference.is_note_or_plan());
-    new_files.extend(to_retry);
-    for file in contents(workspace, &new_files) {
-        let path = file.difference.name();
-        match revert(&file) {
-            Ok(()) if file.difference.existed() => result.written.push(path),
-            Ok(()) => result.removed.push(path),
-            Err(reason) => result.skipped.push(SkippedFile { path, reason }),
-        }
-    }
-    Ok(result)
 }
 
 /// Resolves paths as git does, from the folder `current`. The result is empty for the whole tree.
@@ -150,54 +112,106 @@ pub(crate) fn resolve_paths(
 ) -> Result<Vec<TreePath>, Error> {
     let mut selected = Vec::new();
     let mut is_whole_tree = false;
-    for path in paths {
-        let absolute = pota_fs::user_files::resolve_folder_of(&current.join(path))
-            .or_else(|_| path.canonicalize_utf8());
+    for given in paths {
+        let joined = current.join(given);
+        let absolute =
+            pota_fs::user_files::resolve_folder_of(&joined).or_else(|_| joined.canonicalize_utf8());
         let relative = absolute.as_ref().map(|absolute| absolute.strip_prefix(workspace.root()));
         let Ok(Ok(relative)) = relative else {
-            let path = pota_text::name(path.as_str(), 200);
+            let path = pota_text::name(given.as_str(), 200);
             return Err(Error::usage(msg!(error_not_in_tree, path)));
         };
-        match relative.as_str().parse() {
-            Ok(path) => selected.push(path),
-            Err(_) => is_whole_tree = true,
+        // An empty argument is usually a variable that was not set.
+        let is_empty = given.as_str().is_empty();
+        match relative.as_str().parse::<TreePath>() {
+            // Parsing drops outer spaces and turns backslashes, which would name another file.
+            Ok(path) if !is_empty && path.as_str() == relative.as_str() => selected.push(path),
+            _ if !is_empty && relative.as_str().is_empty() => is_whole_tree = true,
+            _ => {
+                let path = pota_text::quoted(given.as_str(), 200);
+                let error = Error::usage(msg!(error_unusable_path, path));
+                return Err(error.with_hint(msg!(hint_unusable_path)));
+            }
         }
     }
     Ok(if is_whole_tree { Vec::new() } else { selected })
 }
 
-/// The error is the reason why the file is left as it is.
-fn revert(
+fn revert_all(
     workspace: &Workspace,
-    file: &FileContents,
-    undo: Option<&Checkpoint>,
+    Comparison { checkpoint, files, scan }: &Comparison,
     mode: RestoreMode,
-) -> Result<(), Message> {
-    let difference = file.difference;
-    if difference.existed() && file.before.is_none() {
-        return Err(msg!(restore_not_kept));
-    }
-    if undo.is_some_and(|undo| undo.omitted_files.contains(&difference.name())) {
-        return Err(msg!(restore_too_large));
-    }
-    let reverted = match mode {
-        RestoreMode::Preview => workspace.tree().ensure_revertible(difference),
-        RestoreMode::Apply => {
-            workspace.tree().revert(difference, file.before.as_deref().unwrap_or_default())
-        }
+) -> Result<RestoreResult, Error> {
+    let tree = workspace.tree();
+    let mut result = RestoreResult {
+        schema_version: 1,
+        checkpoint: checkpoint.id,
+        applied: mode == RestoreMode::Apply,
+        undo: None,
+        written: Vec::new(),
+        removed: Vec::new(),
+        skipped: Vec::new(),
+        ignored: Vec::new(),
     };
-    reverted.map_err(|error| pota_text::line(&error.to_string()).into())
+    let ignored = tree.ignored_at_checkpoint(files, workspace.deadline());
+    let mut changes = Vec::new();
+    for file in &files.differences {
+        if !file.existed() && file.is_note_or_plan() {
+            // A plan or a note that was written since the checkpoint is kept.
+        } else if ignored.contains(&*file.path) {
+            result.ignored.push(file.name());
+        } else {
+            changes.push(file.clone());
+        }
+    }
+    // Removals come first. A new file may be where a folder was, and on a disk that ignores letter
+    // case, it may have the name of an old file.
+    changes.sort_by_key(Difference::existed);
+
+    let mut held = None;
+    if mode == RestoreMode::Apply && !changes.is_empty() {
+        let note = msg!(checkpoint_before_restore, id = checkpoint.id).to_string();
+        let (undo, copies) = checkpoints::take_undo(workspace, scan, note, files, &changes)?;
+        result.undo = Some(undo.id);
+        held = Some(copies);
+    }
+    for (file, old_bytes) in with_old_contents(workspace, &changes) {
+        let path = file.name();
+        if file.existed() && old_bytes.is_none() {
+            result.skipped.push(SkippedFile { path, reason: msg!(restore_not_kept) });
+            continue;
+        }
+        let reverted = match &held {
+            Some(held) => tree.revert(files, held, file, &old_bytes.unwrap_or_default()),
+            None => tree.ensure_revertible(files, file),
+        };
+        match reverted {
+            Ok(()) if file.existed() => result.written.push(path),
+            Ok(()) => result.removed.push(path),
+            Err(obstacle) => result.skipped.push(SkippedFile { path, reason: explain(obstacle) }),
+        }
+    }
+    Ok(result)
 }
 
-fn differences(scan: &TreeScan, old_tree: &Manifest, paths: &[TreePath]) -> Vec<Difference> {
-    let mut differences = scan.manifest().differences_from(old_tree);
-    if !paths.is_empty() {
-        differences.retain(|difference| {
-            let holds = |path: &TreePath| {
-                is_within(&difference.path, path.as_str().as_bytes(), LetterCase::Exact)
-            };
-            paths.iter().any(holds)
-        });
+fn with_old_contents<'a>(
+    workspace: &'a Workspace,
+    differences: &'a [Difference],
+) -> impl Iterator<Item = (&'a Difference, Option<Vec<u8>>)> {
+    differences.chunks(BATCH_SIZE).flat_map(move |batch| {
+        let wanted: Vec<_> = batch.iter().collect();
+        batch.iter().zip(workspace.tree().old_contents(&wanted, workspace.deadline()))
+    })
+}
+
+fn explain(obstacle: Obstacle) -> Message {
+    match obstacle {
+        Obstacle::Ignored => msg!(restore_ignored_now),
+        Obstacle::TooLarge => msg!(restore_too_large),
+        Obstacle::NoRoom => msg!(restore_no_room),
+        Obstacle::SpecialMode => msg!(restore_special_mode),
+        Obstacle::VersionControl => msg!(restore_version_control),
+        Obstacle::Changed => msg!(restore_changed),
+        Obstacle::Io(error) => pota_text::line(&error).into(),
     }
-    differences
 }

@@ -8,12 +8,14 @@ use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::fs::{AtFlags, FileType, Mode, OFlags};
 use rustix::io::Errno;
 
+pub use self::write::{Found, NewFile, VERSION_CONTROL_NAMES, is_version_control_path};
 use crate::Error;
 
 /// The open root folder of a working tree.
@@ -110,6 +112,28 @@ impl Checkout {
         std::fs::read_dir(self.absolute(folder))?.map(name_and_kind).collect()
     }
 
+    /// Up to `limit` of the names in a folder, each with its kind and its permission bits.
+    pub fn list_with_modes(
+        &self,
+        folder: &[u8],
+        limit: usize,
+    ) -> io::Result<Vec<(Vec<u8>, FileKind, u32)>> {
+        let mut children = Vec::new();
+        for entry in std::fs::read_dir(self.absolute(folder))?.take(limit) {
+            let entry = entry?;
+            let mode = match entry.metadata() {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+                metadata => metadata?.mode(),
+            };
+            children.push((
+                entry.file_name().as_bytes().to_vec(),
+                kind_of(mode as _),
+                mode & 0o7777,
+            ));
+        }
+        Ok(children)
+    }
+
     pub fn error(&self, action: &'static str, path: &[u8], error: io::Error) -> Error {
         Error::io(action, self.root.join(&*String::from_utf8_lossy(path)), error)
     }
@@ -173,13 +197,6 @@ fn keeps_folder_times(file_system: &rustix::fs::StatFs) -> bool {
 // The width of these fields differs between systems.
 #[allow(clippy::unnecessary_cast)]
 pub(crate) fn convert_stat(stat: &rustix::fs::Stat) -> Stat {
-    let kind = match FileType::from_raw_mode(stat.st_mode) {
-        FileType::RegularFile if stat.st_mode & 0o100 != 0 => FileKind::Executable,
-        FileType::RegularFile => FileKind::File,
-        FileType::Symlink => FileKind::Link,
-        FileType::Directory => FileKind::Directory,
-        _ => FileKind::Special,
-    };
     let nanoseconds =
         |seconds: i64, rest: i64| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
     let stamp = FileStamp {
@@ -188,5 +205,15 @@ pub(crate) fn convert_stat(stat: &rustix::fs::Stat) -> Stat {
         modified: nanoseconds(stat.st_mtime as i64, stat.st_mtime_nsec as i64),
         changed: nanoseconds(stat.st_ctime as i64, stat.st_ctime_nsec as i64),
     };
-    Stat { kind, stamp }
+    Stat { kind: kind_of(stat.st_mode), stamp }
+}
+
+fn kind_of(mode: rustix::fs::RawMode) -> FileKind {
+    match FileType::from_raw_mode(mode) {
+        FileType::RegularFile if mode & 0o100 != 0 => FileKind::Executable,
+        FileType::RegularFile => FileKind::File,
+        FileType::Symlink => FileKind::Link,
+        FileType::Directory => FileKind::Directory,
+        _ => FileKind::Special,
+    }
 }

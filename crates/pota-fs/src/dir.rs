@@ -1,6 +1,7 @@
 //! A folder that pota owns. An agent may be able to write there, so no link in it is followed.
 
 mod shared;
+mod sync;
 
 use std::io::{self, Read, Write};
 use std::time::SystemTime;

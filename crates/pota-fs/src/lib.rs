@@ -18,7 +18,10 @@ mod state_folder;
 pub mod user_files;
 mod worktree;
 
-pub use checkout::{Checkout, FileKind, FileStamp, Stat, StatReader};
+pub use checkout::{
+    Checkout, FileKind, FileStamp, Found, NewFile, Stat, StatReader, VERSION_CONTROL_NAMES,
+    is_version_control_path,
+};
 pub use dir::{Dir, Durability};
 pub use error::{Cause, Error, ok_or_log};
 pub use json_file::JsonFile;

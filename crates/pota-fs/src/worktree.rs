@@ -1,6 +1,7 @@
 //! Finds the checkout around a folder, and the folder for its state, without running git.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
@@ -56,6 +57,15 @@ impl Worktree {
     /// The folder of git's that all worktrees of the repository share.
     pub fn common_dir(&self) -> Option<&Utf8Path> {
         self.git.as_ref().map(|git| git.common.as_path())
+    }
+
+    /// Whether the checkout and its git folder belong to this user. Git trusts no others unasked.
+    pub fn belongs_to_user(&self) -> bool {
+        let user = rustix::process::geteuid().as_raw();
+        let is_own = |path: &Utf8Path| {
+            optional(path.symlink_metadata(), path).is_some_and(|found| found.uid() == user)
+        };
+        is_own(&self.root) && is_own(&self.root.join(".git")) && self.git_dir().is_some_and(is_own)
     }
 
     /// The branch that is checked out.

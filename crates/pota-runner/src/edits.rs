@@ -11,12 +11,13 @@ use crate::event::EventKind;
 use crate::runner::Runner;
 use crate::running_task::RunningTask;
 
-/// The files that differ from before the task's first attempt, except plans and notes.
+/// The files that differ from before the task's first attempt, except plans, notes and the files
+/// that were already there and ignored.
 pub(crate) fn changed_paths(runner: &Runner, task: &RunningTask) -> Result<Vec<TreePath>, Error> {
     let comparison = restore::compare(runner.workspace, CheckpointRef::Id(task.checkpoint), &[])?;
     let mut paths = Vec::new();
-    for difference in comparison.differences {
-        if difference.is_note_or_plan() {
+    for difference in &comparison.files.differences {
+        if difference.is_note_or_plan() || comparison.files.was_left_out(difference) {
             continue;
         }
         let name = difference.name();

@@ -43,6 +43,11 @@ pub(crate) fn join(folder: &[u8], name: &[u8]) -> Box<[u8]> {
     if folder.is_empty() { name.into() } else { [folder, b"/", name].concat().into() }
 }
 
+/// The folders that lead to `path`, the nearest first. The root is not among them.
+pub(crate) fn folders_above(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+    (0..path.len()).rev().filter(|&end| path[end] == b'/').map(|end| &path[..end])
+}
+
 /// The entries that turn `old` into `new`.
 pub(crate) fn delta(old: &[Entry], new: &[Entry]) -> Vec<Entry> {
     let removal = |entry: &Entry| Entry { content: None, ..entry.clone() };

@@ -1,4 +1,7 @@
-//! Runs git so that it writes nothing and starts no program that the repository configures.
+//! Runs git so that it writes nothing, fetches nothing and starts no file system monitor.
+//!
+//! Git may still run the clean and smudge filters of its settings, when it compares or converts a
+//! file. So another user's repository is read only if git's `safe.directory` allows it.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -6,7 +9,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use pota_exec::{CancelToken, Environment, Termination};
-use pota_fs::Worktree;
+use pota_fs::{VERSION_CONTROL_NAMES, Worktree};
 use sha1::Digest;
 
 use crate::Error;
@@ -35,9 +38,15 @@ pub(crate) struct Git<'a> {
 }
 
 impl Git<'_> {
-    /// Lists the tracked paths and the untracked ones that are not ignored. Each ends in a NUL.
+    /// Lists the tracked paths, and the untracked ones that are neither ignored nor the data of a
+    /// version control system. Each ends in a NUL.
     pub(crate) fn list(&self) -> Result<Vec<u8>, Error> {
-        self.run(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"], None)
+        let mut arguments = vec!["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+        // Git passes over `.git` by itself.
+        for name in VERSION_CONTROL_NAMES.into_iter().filter(|name| *name != ".git") {
+            arguments.extend(["--exclude", name]);
+        }
+        self.run(&arguments, None)
     }
 
     /// Reads each named blob. The result has `None` for a blob that git does not have.
@@ -67,6 +76,26 @@ impl Git<'_> {
         Ok(ignored)
     }
 
+    /// Those of the `paths` whose attributes name this filter.
+    pub(crate) fn filtered_by(
+        &self,
+        filter: &[u8],
+        paths: &[&[u8]],
+    ) -> Result<HashSet<Box<[u8]>>, Error> {
+        if paths.is_empty() {
+            return Ok(HashSet::new());
+        }
+        let input: Vec<_> = paths.iter().flat_map(|path| [*path, b"\0"].concat()).collect();
+        let arguments = ["check-attr", "-z", "--stdin", "filter"];
+        let output = self.run_with_codes(&arguments, Some(&input), &[0])?;
+        let fields: Vec<_> = output.split(|&byte| byte == 0).collect();
+        let answers = fields.as_chunks().0.iter();
+        Ok(answers
+            .filter(|[_, _, value]| *value == filter)
+            .map(|[path, ..]| (*path).into())
+            .collect())
+    }
+
     pub(crate) fn run(&self, arguments: &[&str], input: Option<&str>) -> Result<Vec<u8>, Error> {
         self.run_with_codes(arguments, input.map(str::as_bytes), &[0])
     }
@@ -85,10 +114,14 @@ impl Git<'_> {
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
+        // Git checks who owns a repository only if it has to find the repository itself.
+        if let Some(git_dir) = repository.git_dir().filter(|_| repository.belongs_to_user()) {
+            command.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", repository.root());
+        } else {
+            command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+        }
         command
             .current_dir(self.folder)
-            .envs(repository.git_dir().map(|dir| ("GIT_DIR", dir)))
-            .env("GIT_WORK_TREE", repository.root())
             .envs([
                 ("GIT_OPTIONAL_LOCKS", "0"),
                 ("GIT_NO_LAZY_FETCH", "1"),

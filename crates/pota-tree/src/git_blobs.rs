@@ -8,10 +8,9 @@ use pota_fs::{Dir, Durability, FileStamp, ok_or_log};
 use crate::codec::{FILE_LIMIT, take};
 use crate::{Error, Tree};
 
-const FILE: &str = "origins";
+pub(crate) const FILE: &str = "origins";
 const VERSION: &[u8] = b"pota origins 1\n";
-/// Git may drop a blob two weeks after nothing refers to it, so a new snapshot checks again before
-/// that.
+/// Git may drop a blob that nothing refers to, so after this many days a snapshot checks again.
 const TRUSTED_DAYS: u32 = 7;
 
 /// Git's blobs, by the BLAKE3 digest of their content.
@@ -62,7 +61,7 @@ impl GitBlobs {
         old.is_none_or(|old| old.day != today)
     }
 
-    pub(crate) fn store(&self, dir: &Dir, durability: Durability) -> Result<(), Error> {
+    pub(crate) fn store(&self, dir: &Dir) -> Result<(), Error> {
         let mut bytes = VERSION.to_vec();
         for (digest, GitBlob { name, day }) in &self.0 {
             for part in
@@ -71,7 +70,7 @@ impl GitBlobs {
                 bytes.extend_from_slice(part);
             }
         }
-        Ok(dir.replace(FILE, &bytes, durability)?)
+        Ok(dir.replace(FILE, &bytes, Durability::Cached)?)
     }
 
     pub(crate) fn was_seen_recently(&self, digest: &[u8; 32], today: u32) -> bool {
@@ -108,7 +107,16 @@ impl Tree {
             let path = self.repository.git_dir()?.join("index");
             let written = ok_or_log(path.metadata().and_then(|file| file.modified()), consequence)?;
             let arguments = ["ls-files", "-z", "--stage", "--debug", "--recurse-submodules"];
-            let listing = ok_or_log(self.git(deadline).run(&arguments, None), consequence)?;
+            let git = self.git(deadline);
+            let listing = match git.run(&arguments, None) {
+                // Git 2.34 refuses the last option beside `--stage`.
+                Err(Error::Git(error)) => {
+                    log::debug!("the snapshot copies the files of submodules: {error}");
+                    git.run(&arguments[..arguments.len() - 1], None)
+                }
+                listing => listing,
+            };
+            let listing = ok_or_log(listing, consequence)?;
             Some(GitIndex { listing, written: since_epoch(written).as_nanos() as i64 })
         };
         read().unwrap_or(GitIndex { listing: Vec::new(), written: 0 })

@@ -9,8 +9,11 @@
 //! This crate is internal to pota, and its interface may change in any release.
 
 mod change_watcher;
+mod checkpoint;
 mod codec;
 mod commit_diff;
+mod comparison;
+mod details;
 mod difference;
 mod digest;
 mod entry;
@@ -34,10 +37,14 @@ mod scan_entry;
 mod snapshot;
 mod stamp;
 mod stat_cache;
+mod survey;
 mod tree;
+mod uncommitted;
 
 pub use change_watcher::{ChangeWatcher, Touched};
 pub use commit_diff::{ChangedPath, CommitDiff};
+pub use comparison::Comparison;
+pub use details::Details;
 pub use difference::Difference;
 pub use entry::NOTE_AND_PLAN_PATHS;
 pub use error::{Error, LargeFile};
@@ -47,5 +54,6 @@ pub use manifest::{Digest, ListedFile, Manifest, Selection};
 pub use manifest_history::ManifestHistory;
 pub use parallel::for_chunks_of;
 pub use replaced_manifest::FileIdentity;
+pub use revert::{Held, Obstacle};
 pub use snapshot::Snapshot;
 pub use tree::{Clock, Tree};

@@ -8,7 +8,7 @@ use std::time::{Instant, SystemTime};
 use camino::Utf8Path;
 use gix_ignore::Search;
 use gix_ignore::glob::pattern::Case;
-use pota_fs::{Checkout, Worktree, ok_or_log};
+use pota_fs::{Checkout, Worktree, is_version_control_path, ok_or_log};
 use pota_text::{LetterCase, is_within};
 
 use crate::entry::{is_note_or_plan, join};
@@ -144,7 +144,7 @@ impl<'a> Lister<'a> {
                 rules.patterns.truncate(inherited);
                 self.add_rules(rules, &folder);
             }
-            for (name, is_folder) in children.into_iter().filter(|(name, _)| name != b".git") {
+            for (name, is_folder) in children {
                 let path = join(&folder, &name);
                 let rule = rules.as_ref().and_then(|rules| {
                     rules.pattern_matching_relative_path(
@@ -154,6 +154,7 @@ impl<'a> Lister<'a> {
                     )
                 });
                 let is_excluded = rule.is_some_and(|rule| !rule.pattern.is_negative())
+                    || is_version_control_path(&name)
                     || (is_note_or_plan(&path) && !is_note_or_plan(top))
                     || is_in_home(self.home.as_deref(), &path);
                 if is_excluded {

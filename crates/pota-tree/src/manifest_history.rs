@@ -35,7 +35,7 @@ struct Base {
 impl Tree {
     /// Stores `manifest` under a fingerprint that was computed from it.
     pub fn save_manifest(&self, manifest: &Manifest, fingerprint: Digest) -> Result<(), Error> {
-        store(&self.create_state()?, &manifest.entries, fingerprint, Durability::Cached)
+        store(&self.create_state()?, &manifest.entries, fingerprint)
     }
 
     /// Drops old manifests, except those of the fingerprints `in_use`.
@@ -75,12 +75,7 @@ impl ManifestHistory<'_> {
 }
 
 /// Stores `entries` as a delta from the newest base, or as a new base if that delta would be large.
-pub(crate) fn store(
-    dir: &Dir,
-    entries: &[Entry],
-    name: Digest,
-    durability: Durability,
-) -> Result<(), Error> {
+pub(crate) fn store(dir: &Dir, entries: &[Entry], name: Digest) -> Result<(), Error> {
     let bases = dir.create_child(BASES)?;
     let newest = bases.names()?.into_iter().max_by_key(|name| bases.modified(name));
     let reusable = newest.and_then(|name| {
@@ -93,12 +88,21 @@ pub(crate) fn store(
         None => {
             let bytes = codec::encode(entries);
             let base = blake3::hash(&bytes);
-            bases.replace(&base.to_hex(), &bytes, durability)?;
+            bases.replace(&base.to_hex(), &bytes, Durability::Cached)?;
             (base, Vec::new())
         }
     };
     let bytes = [base.as_slice(), &codec::encode(&delta)].concat();
-    Ok(dir.create_child(MANIFESTS)?.replace(&name.0.to_hex(), &bytes, durability)?)
+    Ok(dir.create_child(MANIFESTS)?.replace(&name.0.to_hex(), &bytes, Durability::Cached)?)
+}
+
+/// Flushes a stored manifest, and the base that it builds on, to the disk.
+pub(crate) fn sync(dir: &Dir, name: Digest) -> Result<(), Error> {
+    let name = name.0.to_hex();
+    if let Some((base, _)) = read_delta(dir, &name) {
+        dir.create_child(BASES)?.sync_files(&[base.to_hex()])?;
+    }
+    Ok(dir.create_child(MANIFESTS)?.sync_files(&[name])?)
 }
 
 /// Reads a stored manifest. It returns `None` if the manifest is missing or damaged.

@@ -17,12 +17,12 @@ use crate::git_blobs::{GitBlobs, day_of};
 use crate::{Difference, Digest, Error, Manifest, Selection, Tree, manifest_history, parallel};
 
 pub(crate) const SNAPSHOTS: &str = "snapshots";
-const OBJECTS: &str = "objects";
+pub(crate) const OBJECTS: &str = "objects";
 /// The reason to go on after a failed read: callers are given `None`, and tell the user.
 const NOT_AVAILABLE: &str = "the content is reported as not available";
-const MAX_FILE_BYTES: u64 = 32 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 32 << 20;
 /// The most that one snapshot copies. The smallest files are copied first.
-const MAX_COPIED_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_COPIED_BYTES: u64 = 256 << 20;
 
 /// A snapshot that was just taken.
 #[derive(Debug)]
@@ -54,12 +54,7 @@ struct WantedBlob<'a> {
 impl Tree {
     /// Saves the files of `manifest`. The caller must hold a lock that keeps out other calls of this
     /// method and of [`Tree::drop_snapshots`].
-    pub fn snapshot(
-        &self,
-        manifest: &Manifest,
-        durability: Durability,
-        deadline: Instant,
-    ) -> Result<Snapshot, Error> {
+    pub fn snapshot(&self, manifest: &Manifest, deadline: Instant) -> Result<Snapshot, Error> {
         let dir = self.create_state()?.create_child(SNAPSHOTS)?;
         let objects = dir.create_child(OBJECTS)?;
         let today = day_of((self.clock)());
@@ -79,8 +74,7 @@ impl Tree {
         let id =
             manifest.fingerprint(&Selection { scope: None, watch: NOTE_AND_PLAN_PATHS.into() });
         let (index, stored) = std::thread::scope(|scope| {
-            let storing =
-                scope.spawn(|| manifest_history::store(&dir, &manifest.entries, id, durability));
+            let storing = scope.spawn(|| manifest_history::store(&dir, &manifest.entries, id));
             let index = if unsaved.is_empty() { None } else { Some(self.read_git_index(deadline)) };
             (index, parallel::join(storing))
         });
@@ -123,7 +117,7 @@ impl Tree {
                 }
                 (Some(bytes), _) if has_room => {
                     let name = blake3::Hash::from(content.digest).to_hex();
-                    objects.replace(&name, &bytes, durability)?;
+                    objects.replace(&name, &bytes, Durability::Cached)?;
                     copied.insert(content.digest);
                     snapshot.copied_bytes += size;
                 }
@@ -131,7 +125,7 @@ impl Tree {
             }
         }
         if has_new_blobs {
-            git_blobs.store(&dir, durability)?;
+            git_blobs.store(&dir)?;
         }
         Ok(snapshot)
     }
@@ -208,7 +202,7 @@ impl Tree {
         })?;
         let mut git_blobs = GitBlobs::load(&dir);
         git_blobs.0.retain(|digest, _| needed.contains(digest));
-        git_blobs.store(&dir, Durability::Cached)?;
+        git_blobs.store(&dir)?;
         let mut total = 0;
         for name in objects.names()? {
             let metadata = objects.path().join(name).symlink_metadata();
@@ -223,11 +217,11 @@ impl Tree {
         ok_or_log(self.open_state()?.child(SNAPSHOTS), NOT_AVAILABLE)?
     }
 
-    fn size_of(&self, path: &[u8]) -> u64 {
+    pub(crate) fn size_of(&self, path: &[u8]) -> u64 {
         self.stat(path).map_or(0, |stat| stat.stamp.size)
     }
 
-    fn read_content(&self, path: &[u8], kind: FileKind) -> Option<Vec<u8>> {
+    pub(crate) fn read_content(&self, path: &[u8], kind: FileKind) -> Option<Vec<u8>> {
         let read = || {
             if kind == FileKind::Link {
                 return self.checkout.link_target(path);
@@ -256,7 +250,7 @@ impl Tree {
 }
 
 /// The digests of the copies in `objects/`. A file with any other name is not a copy.
-fn stored_digests(objects: &Dir) -> Result<HashSet<[u8; 32]>, Error> {
+pub(crate) fn stored_digests(objects: &Dir) -> Result<HashSet<[u8; 32]>, Error> {
     let mut digests = HashSet::new();
     for name in objects.names()? {
         if let Ok(digest) = blake3::Hash::from_hex(name) {
@@ -267,7 +261,7 @@ fn stored_digests(objects: &Dir) -> Result<HashSet<[u8; 32]>, Error> {
 }
 
 /// Reads a copy from `objects/`, unless it is missing or no longer matches its digest.
-fn read_copy(objects: &Dir, digest: [u8; 32]) -> Option<Vec<u8>> {
+pub(crate) fn read_copy(objects: &Dir, digest: [u8; 32]) -> Option<Vec<u8>> {
     let name = blake3::Hash::from(digest).to_hex();
     let bytes = ok_or_log(objects.read(&name, MAX_FILE_BYTES), NOT_AVAILABLE)??;
     (blake3::hash(&bytes) == digest).then_some(bytes)

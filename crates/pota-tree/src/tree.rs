@@ -114,6 +114,11 @@ impl Tree {
         Lister::new(&self.checkout, &self.worktree, git, home.map(|home| home.as_str().into()))
     }
 
+    /// The folder of this tree's state, relative to pota's home.
+    pub(crate) fn state_path(&self) -> Utf8PathBuf {
+        self.worktree.state_path()
+    }
+
     pub(crate) fn open_state(&self) -> Option<Dir> {
         ok_or_log(
             Dir::open(&self.home, &self.worktree.state_path()),

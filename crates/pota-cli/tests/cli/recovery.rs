@@ -97,3 +97,26 @@ fn looking_back() {
         pota restore --to green ../elsewhere"
     );
 }
+
+#[test]
+fn green_is_never_that_of_an_earlier_goal() {
+    let scratch = with_goal(1);
+    scratch.fix();
+    scratch.sh("pota goal verify && pota goal finish");
+    assert_has(&scratch.sh("pota restore --to green").stderr, &["no goal is open"]);
+    scratch.start(r#"["Next"]"#);
+    scratch.run("pota restore --to green --apply").refused("no check has passed");
+    scratch.sh("pota goal cancel");
+    scratch.run("pota restore --to green --apply").refused("no check has passed");
+}
+
+#[test]
+fn an_undo_that_this_version_stores_opens_whole() {
+    let scratch = Scratch::folder().with_pota(crate::binaries());
+    let (home, state) = (pota_testkit::workspace().join("fixtures/home/v2"), scratch.state_dir());
+    scratch.sh(&format!("mkdir -p {state} && cp -R '{home}/worktree/.' {state}"));
+    scratch.sh("touch cart.txt .env && pota restore --to 2 --apply");
+    assert_eq!(scratch.read("keys/id"), "key\n");
+    let listed = scratch.sh("ls -A && ls -ld keys keys/id | cut -c 1-10").stdout;
+    assert_eq!(listed, ".env\n.gitignore\nkeys\ndrwx------\n-rw-------\n");
+}

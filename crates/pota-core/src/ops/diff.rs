@@ -7,7 +7,7 @@ use pota_goal::ChangedFile;
 use pota_tree::Difference;
 use similar::TextDiff;
 
-use crate::checkpoints::{self, CheckpointKind, CheckpointRef};
+use crate::checkpoints::{self, CheckpointRef};
 use crate::error::Error;
 use crate::msg;
 use crate::restore::{self, FileContents};
@@ -42,7 +42,10 @@ pub fn diff<'a>(
         None => default_checkpoint(workspace)?,
     };
     let paths = restore::resolve_paths(workspace, current, paths)?;
-    Ok(Diff { workspace, differences: restore::compare(workspace, since, &paths)?.differences })
+    Ok(Diff {
+        workspace,
+        differences: restore::compare(workspace, since, &paths)?.files.differences,
+    })
 }
 
 impl Diff<'_> {
@@ -59,7 +62,7 @@ impl Diff<'_> {
 
 fn default_checkpoint(workspace: &Workspace) -> Result<CheckpointRef, Error> {
     let all = checkpoints::list(workspace)?;
-    let has_start = all.iter().any(|checkpoint| checkpoint.kind == CheckpointKind::Start);
+    let has_start = checkpoints::named(workspace, &all, CheckpointRef::Start).is_some();
     Ok(match all.last() {
         Some(newest) if !has_start => CheckpointRef::Id(newest.id),
         _ => CheckpointRef::Start,

@@ -87,7 +87,9 @@ fn reflections(workspace: &Workspace, goal: Option<&GoalId>) -> Vec<String> {
 fn changed_paths(workspace: &Workspace, report: &StatusReport) -> Vec<String> {
     if report.goal.is_some() {
         match restore::compare(workspace, CheckpointRef::Start, &[]) {
-            Ok(comparison) => return comparison.differences.iter().map(Difference::name).collect(),
+            Ok(comparison) => {
+                return comparison.files.differences.iter().map(Difference::name).collect();
+            }
             Err(error) => log::debug!("the last commit stands in for the goal's start: {error}"),
         }
     }

@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::checkpoints::CheckpointRef;
+use crate::checkpoints::{self, CheckpointRef};
 use crate::error::Error;
 use crate::msg;
 use crate::outcome::Outcome;
@@ -26,5 +26,12 @@ pub fn restore(
         Some(undo) => msg!(restore_done, files = msg!(count_files, count), id, undo),
         None => msg!(restore_preview, files = msg!(count_files, count), id),
     };
-    Ok(Outcome::new(result).with_next(next))
+    let mut warnings = Vec::from_iter(checkpoints::damage_warning(workspace));
+    if !matches!(to, CheckpointRef::Id(_)) && checkpoints::open_goal_id(workspace).is_none() {
+        warnings.push(msg!(restore_goal_ended, name = to.to_string()));
+    }
+    if !result.ignored.is_empty() {
+        warnings.push(msg!(restore_ignored_then, paths = pota_text::names(&result.ignored, 4, 80)));
+    }
+    Ok(Outcome::new(result).with_warnings(warnings).with_next(next))
 }

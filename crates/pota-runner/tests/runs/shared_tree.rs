@@ -52,3 +52,12 @@ fn of_two_workers_only_the_one_that_wrote_outside_the_scopes_fails() {
     assert_has(&project.blocker(), &["outside the write scope", "src/cart.txt"]);
     assert_eq!(project.scratch.read("src/cart.txt"), "one\n");
 }
+
+#[test]
+fn a_file_that_was_ignored_is_no_write_of_the_worker_who_changes_the_rules() {
+    let project = Project::new(&["a"], &format!(": > .git/info/exclude; {WORK}"));
+    project.scratch.write(".git/info/exclude", ".env\n");
+    project.scratch.write(".env", "secret");
+    project.run().unwrap();
+    assert_eq!(project.scratch.read(".env"), "secret");
+}
