@@ -26,7 +26,14 @@ pub enum UnknownFailures {
 
 /// Decides whether a failing check counts as passed, because it has failed in this way before.
 pub trait KnownFailureJudge: Sync {
-    fn judge(&self, jobs: &[Job], index: usize, run: &RunDetails) -> Comparison;
+    /// `on_extra_run` is given the label of each run that the comparison needs.
+    fn judge(
+        &self,
+        jobs: &[Job],
+        index: usize,
+        run: &RunDetails,
+        on_extra_run: &dyn Fn(&str),
+    ) -> Comparison;
 }
 
 /// What came of comparing a check's failures with the base's. Each text is for the reader.

@@ -17,8 +17,8 @@ pub trait Observer {
     fn was_cut_short(&mut self, _index: usize, _check: &CheckSpec) {}
     fn started(&mut self, _index: usize, _check: &CheckSpec) {}
     fn wrote(&mut self, _index: usize, _chunk: &[u8]) {}
-    /// The check is about to run on other files, for comparison. `wrote` follows, and then
-    /// `extra_run_ended`.
+    /// The check is about to run on other files, for comparison. That ends with
+    /// `extra_run_ended`, or with `ended` if the check itself has not ended yet.
     fn extra_run_started(&mut self, _index: usize, _label: &str) {}
     fn extra_run_ended(&mut self, _index: usize) {}
     /// A check that had no stored pass has ended, or was refused as hollow.

@@ -219,6 +219,7 @@ impl Schedule<'_> {
                 Event::WasCutShort(index) => observer.was_cut_short(index, &self.jobs[index].spec),
                 Event::Started(index) => observer.started(index, &self.jobs[index].spec),
                 Event::Wrote(index, chunk) => observer.wrote(index, &chunk),
+                Event::ExtraRunStarted(index, label) => observer.extra_run_started(index, &label),
                 Event::Ended { report, started_on } => {
                     observer.ended(&report);
                     return (*report, started_on);

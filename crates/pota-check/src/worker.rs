@@ -50,6 +50,7 @@ pub(crate) enum Event {
     WasCutShort(usize),
     Started(usize),
     Wrote(usize, Vec<u8>),
+    ExtraRunStarted(usize, String),
     Ended { report: Box<CheckReport>, started_on: Option<Arc<Manifest>> },
 }
 
@@ -286,7 +287,9 @@ impl<'a> Worker<'a> {
             && job.allow_known_failures
             && report.outcome == CheckOutcome::Failed
         {
-            report.comparison = judge.judge(self.jobs, index, details);
+            let announce =
+                |label: &str| send(events, Event::ExtraRunStarted(index, label.to_owned()));
+            report.comparison = judge.judge(self.jobs, index, details, &announce);
             if let Comparison::AllKnown(_) = report.comparison {
                 report.outcome = CheckOutcome::Passed;
             }

@@ -58,6 +58,7 @@ impl Observer for Progress {
     }
 
     fn extra_run_started(&mut self, index: usize, label: &str) {
+        self.remove(index);
         self.add(index, label);
     }
 

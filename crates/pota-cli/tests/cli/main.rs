@@ -17,6 +17,7 @@ mod manual;
 mod method;
 mod ownership;
 mod recovery;
+mod results;
 mod run;
 mod scan;
 mod state;

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use pota_check::{
-    Comparison, Failure, Inputs, Job, KnownFailureJudge, Place, RunDetails, TestStatus,
+    Comparison, Failure, Inputs, Job, KnownFailureJudge, Observer, Place, RunDetails, TestStatus,
     UnknownFailures, new_items,
 };
 use pota_config::CheckSpec;
@@ -45,7 +45,13 @@ struct Accepted {
 }
 
 impl KnownFailureJudge for KnownFailures<'_> {
-    fn judge(&self, jobs: &[Job], index: usize, run: &RunDetails) -> Comparison {
+    fn judge(
+        &self,
+        jobs: &[Job],
+        index: usize,
+        run: &RunDetails,
+        on_extra_run: &dyn Fn(&str),
+    ) -> Comparison {
         let spec = &jobs[index].spec;
         let accepted = self.file().and_then(|file| ok_or_log(file.read(), "no failure is known"));
         let accepted = accepted.and_then(|mut accepted| accepted.checks.remove(&spec.name));
@@ -56,14 +62,15 @@ impl KnownFailureJudge for KnownFailures<'_> {
         let inputs = Inputs::of(jobs);
         let check = Subject::new(jobs, &inputs, index, run);
         let compare = |sides: &Sides| {
-            let (jobs, run) = self.whole_run(sides, check, run)?;
+            let base = BaseComparison { runs: self.runs, sides, on_extra_run };
+            let (jobs, run) = base.whole_run(check, run)?;
             let failures = comparable_failures(spec, &run)?;
             if let Some(accepted) = &accepted {
                 let hashes = hashes(&failures);
                 let new: HashSet<_> = new_items(&hashes, accepted).into_iter().collect();
                 refuse_new(failures.iter().filter(|failure| new.contains(&hash(failure))))?;
             }
-            self.compare(sides, Subject { jobs: &jobs, ..check }, &run, &failures)?;
+            base.compare(Subject { jobs: &jobs, ..check }, &run, &failures)?;
             self.remember(spec, &failures);
             Ok(count(&failures))
         };
@@ -74,15 +81,26 @@ impl KnownFailureJudge for KnownFailures<'_> {
     }
 }
 
-impl KnownFailures<'_> {
+/// Compares the failures of one run with the base's.
+struct BaseComparison<'a> {
+    runs: &'a ExtraRuns<'a>,
+    sides: &'a Sides<'a>,
+    on_extra_run: &'a dyn Fn(&str),
+}
+
+/// Tells the scheduler's observer of the runs, whose own thread this is not.
+struct Announcer<'a>(&'a dyn Fn(&str));
+
+impl Observer for Announcer<'_> {
+    fn extra_run_started(&mut self, _index: usize, label: &str) {
+        (self.0)(label);
+    }
+}
+
+impl BaseComparison<'_> {
     /// If the run stopped at its first failure and its command can be told not to, this is a run of
     /// that command in a scratch tree. It is returned with the jobs that have that command.
-    fn whole_run(
-        &self,
-        sides: &Sides,
-        check: Subject,
-        run: &RunDetails,
-    ) -> Result<(Vec<Job>, RunDetails), Error> {
+    fn whole_run(&self, check: Subject, run: &RunDetails) -> Result<(Vec<Job>, RunDetails), Error> {
         let mut jobs = check.jobs.to_vec();
         let argv = narrowing::to_the_end(&jobs[check.index].spec.argv);
         if run.failures() != Err(UnknownFailures::StoppedEarly)
@@ -91,8 +109,7 @@ impl KnownFailures<'_> {
             return Ok((jobs, run.clone()));
         }
         jobs[check.index].spec.argv = argv;
-        let whole =
-            self.in_scratch_tree(sides, Subject { jobs: &jobs, ..check }, Mixture::Present)?;
+        let whole = self.in_scratch_tree(Subject { jobs: &jobs, ..check }, Mixture::Present)?;
         if whole.has_succeeded
             || !new_items(&run.named_failures(), &whole.named_failures()).is_empty()
         {
@@ -101,31 +118,26 @@ impl KnownFailures<'_> {
         Ok((jobs, whole))
     }
 
-    fn in_scratch_tree(
-        &self,
-        sides: &Sides,
-        check: Subject,
-        mixture: Mixture,
-    ) -> Result<RunDetails, Error> {
-        let run = self.runs.in_scratch_tree(sides, check, mixture, Place::ScratchTree, &mut ());
+    fn in_scratch_tree(&self, check: Subject, mixture: Mixture) -> Result<RunDetails, Error> {
+        let run = self.runs.in_scratch_tree(
+            self.sides,
+            check,
+            mixture,
+            Place::ScratchTree,
+            &mut Announcer(self.on_extra_run),
+        );
         run.map_err(|error| cannot_tell(error.message().clone()))
     }
 
     /// Refuses unless the base has each of the failures too.
-    fn compare(
-        &self,
-        sides: &Sides,
-        check: Subject,
-        run: &RunDetails,
-        failures: &[Failure],
-    ) -> Result<(), Error> {
+    fn compare(&self, check: Subject, run: &RunDetails, failures: &[Failure]) -> Result<(), Error> {
         let is_input = |path: &str| check.inputs.check_covers(check.index, path);
-        if !sides.files.iter().any(|file| is_input(&file.path)) {
+        if !self.sides.files.iter().any(|file| is_input(&file.path)) {
             log::debug!("no input of the check has changed, so this run is one on the base");
             return Ok(());
         }
-        let in_scratch_tree = |mixture| self.in_scratch_tree(sides, check, mixture);
-        let stored = self.runs.stored_in_checkout(sides, check, Mixture::Base);
+        let in_scratch_tree = |mixture| self.in_scratch_tree(check, mixture);
+        let stored = self.runs.stored_in_checkout(self.sides, check, Mixture::Base);
         let stored = stored.map_err(|error| cannot_tell(error.message().clone()))?;
         let is_from_scratch_tree = stored.is_none();
         let base = stored.map_or_else(|| in_scratch_tree(Mixture::Base), Ok)?;
@@ -145,7 +157,9 @@ impl KnownFailures<'_> {
         }
         Ok(())
     }
+}
 
+impl KnownFailures<'_> {
     fn remember(&self, spec: &CheckSpec, failures: &[Failure]) {
         let Some(file) = self.file() else { return };
         let stored = file.update(|accepted| {

@@ -199,6 +199,10 @@ impl Observer for EndRecorder<'_> {
         self.observer.wrote(index, chunk);
     }
 
+    fn extra_run_started(&mut self, index: usize, label: &str) {
+        self.observer.extra_run_started(index, label);
+    }
+
     fn ended(&mut self, report: &CheckReport) {
         self.ended_at.insert(report.index, self.workspace.now());
         if !report.has_passed() {
