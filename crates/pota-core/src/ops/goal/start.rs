@@ -14,6 +14,7 @@ use crate::error::Error;
 use crate::goal_checks::stored_settings;
 use crate::msg;
 use crate::outcome::Outcome;
+use crate::scan::TreeScan;
 use crate::session_worktrees;
 use crate::workspace::Workspace;
 
@@ -37,13 +38,13 @@ pub fn start(
     goal: NewGoal,
 ) -> Result<Outcome<GoalUpdate>, Error> {
     change::without_taking_over(workspace, actor, || {
-        let spec = goal_spec(workspace, actor, goal)?;
+        let (spec, scan) = goal_spec(workspace, actor, goal)?;
         // A plan that would be refused must not leave a checkpoint behind.
         let planned = State::start(spec.clone(), workspace.now())?;
         let warnings = plan_checks::validate_settings(workspace, &planned, &spec.tasks)?;
-        let outcome = start_from_spec(workspace, spec.clone()).or_else(|error| {
+        let outcome = start_from_spec(workspace, spec.clone(), &scan).or_else(|error| {
             let warning = workspace.set_aside_corrupt_state(error)?;
-            match start_from_spec(workspace, spec) {
+            match start_from_spec(workspace, spec, &scan) {
                 Ok(outcome) => Ok(outcome.with_warnings([warning])),
                 Err(error) => Err(error.with_warnings([warning])),
             }
@@ -52,7 +53,12 @@ pub fn start(
     })
 }
 
-fn goal_spec(workspace: &Workspace, actor: &Actor, goal: NewGoal) -> Result<GoalSpec, Error> {
+/// Returns the goal to start, and the tree that it starts from.
+fn goal_spec(
+    workspace: &Workspace,
+    actor: &Actor,
+    goal: NewGoal,
+) -> Result<(GoalSpec, TreeScan), Error> {
     plan_checks::refuse_bad_commands(&goal.tasks, &goal.final_check)?;
     let id = format!("goal-{}", uuid::Uuid::new_v4()).parse().expect("a UUID is a valid id");
     let mut spec = GoalSpec::new(id, goal.title, goal.tasks);
@@ -69,38 +75,34 @@ fn goal_spec(workspace: &Workspace, actor: &Actor, goal: NewGoal) -> Result<Goal
     });
     Policy::parse(applicable_policy_text(workspace, &stored)?.as_deref().unwrap_or_default())?;
     // What an agent did before the goal stays its own, and that includes a change of the policy.
-    let (record, _) = observe_now(workspace, Trigger::GoalStart(actor))?;
+    let (record, scan) = observe_now(workspace, Trigger::GoalStart(actor))?;
     spec.policy = applicable_policy_text(workspace, &record)?;
     let policy = Policy::parse(spec.policy.as_deref().unwrap_or_default())?;
     // The goal pins these definitions, so a mistake in one would cost a waiver later.
     if policy.checks.iter().any(|check| check.settings_json().is_some()) {
-        pota_check::validate_in_tree(
-            &policy.checks,
-            workspace.root(),
-            workspace.scan()?.manifest(),
-        )
-        .map_err(|mistake| policy.locate(mistake))?;
+        pota_check::validate_in_tree(&policy.checks, workspace.root(), scan.manifest())
+            .map_err(|mistake| policy.locate(mistake))?;
     }
     for check in policy.checks {
         spec.repository_settings.insert(check.name.clone(), stored_settings(&check));
         spec.repository_checks.push((check.name, check.argv));
     }
-    Ok(spec)
+    Ok((spec, scan))
 }
 
 fn start_from_spec(
     workspace: &Workspace,
     mut spec: GoalSpec,
+    scan: &TreeScan,
 ) -> Result<Outcome<GoalUpdate>, Error> {
     let store = workspace.store();
     let mut warnings = Vec::new();
     // With a goal open the start is refused below, and that goal's checkpoint has to stay the
     // newest of its kind.
     if store.load()?.is_none() {
-        let scan = workspace.scan()?;
-        workspace.ensure_covers_start_folder(&scan)?;
+        workspace.ensure_covers_start_folder(scan)?;
         let checkpoint =
-            checkpoints::take(workspace, &scan, CheckpointKind::Start, Some(&spec.id), None)?;
+            checkpoints::take(workspace, scan, CheckpointKind::Start, Some(&spec.id), None)?;
         warnings.extend(checkpoint.omission_warning());
         spec.baseline = Some(checkpoint.snapshot);
     }
