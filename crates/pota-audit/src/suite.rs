@@ -24,6 +24,8 @@ pub(crate) struct Suite<'a> {
     pub(crate) text: &'a str,
     pub(crate) source: Source<'a>,
     pub(crate) units: Vec<Unit<'a>>,
+    /// How many skips its fixtures and named markers have. Any test may depend on those.
+    pub(crate) shared_skips: usize,
 }
 
 impl<'a> Suite<'a> {
@@ -60,7 +62,8 @@ impl<'a> Suite<'a> {
             units.push(unit);
         }
         hidden::mark(&source, &mut units);
-        Some(Self { path, text, source, units })
+        let shared_skips = skips::count_shared(&source, &units);
+        Some(Self { path, text, source, units, shared_skips })
     }
 
     /// All its tokens, except for the source that a Rust file has before its tests.

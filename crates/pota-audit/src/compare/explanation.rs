@@ -13,6 +13,8 @@ pub(super) enum Explanation<'a> {
     /// The same test gained code, which may check the same in another way.
     CodeAdded,
     AmongMany,
+    /// The test only printed its results, or is in a file that runners pass over.
+    WasIdle,
     None,
 }
 
@@ -30,6 +32,7 @@ impl Explanation<'_> {
             Self::SubjectChanged(name) => format!(", and {} changed", quoted(name, 60)),
             Self::CheckedElsewhere => ", and other tests check some of the same".to_owned(),
             Self::CodeAdded => ", and other code was added".to_owned(),
+            Self::WasIdle => ", and seems to have checked nothing".to_owned(),
             Self::AmongMany => ", among other changes".to_owned(),
         };
         (Rule::TestRewritten, reason)

@@ -11,6 +11,7 @@ use super::explanation::Explanation;
 use super::subject::Subject;
 use crate::change::Change;
 use crate::finding::{Finding, Rule};
+use crate::language::Language;
 use crate::suite::Role;
 
 /// How many remaining tests a removed one is compared with, to see if it only repeated one.
@@ -49,6 +50,7 @@ pub(super) fn findings(
             {
                 Explanation::CheckedElsewhere
             }
+            _ if was_idle(test) => Explanation::WasIdle,
             _ => Explanation::None,
         };
         by_path.entry(test.suite.path).or_default().push((test, explanation));
@@ -89,6 +91,15 @@ pub(super) fn findings(
     findings
 }
 
+/// A test with no assertion can still fail by an error, so it counts as idle only if it prints.
+fn was_idle(test: &Case) -> bool {
+    let language = test.suite.source.language;
+    let is_uncollected =
+        language == Language::Python && !language.is_collected_by_default(test.suite.path);
+    let prints = ["print", "println", "Println", "console"].iter().any(|word| test.has_word(word));
+    is_uncollected || prints && test.unit.effective_assertions().count() == 0
+}
+
 /// A deleted file gets one finding. `removed_file` is the source file that it was named after.
 fn whole_file(path: &str, tests: &[(&Case, Explanation)], removed_file: Option<&str>) -> Finding {
     let explanations = || tests.iter().map(|(_, explanation)| *explanation);
@@ -106,6 +117,7 @@ fn whole_file(path: &str, tests: &[(&Case, Explanation)], removed_file: Option<&
         Some(file) => Explanation::SubjectRemoved(file),
         None if unexplained * 3 > tests.len() => Explanation::None,
         None if unexplained == 0 && with_subject.len() * 2 > tests.len() => with_subject[0],
+        None if explanations().any(|it| it == Explanation::WasIdle) => Explanation::WasIdle,
         None => changed_subject.map_or(Explanation::CheckedElsewhere, Explanation::SubjectChanged),
     };
     let (rule, reason) = explanation.verdict(Rule::TestFileRemoved);

@@ -13,6 +13,8 @@ use crate::suite::{Role, Suite};
 /// A set-up function is written before the tests, so the rest of a file is not searched for one.
 const MAX_UNITS_BEFORE_SET_UP: usize = 20;
 
+const CONDITIONAL_SKIPS: [&str; 4] = ["skipif", "skipIf", "skipUnless", "importorskip"];
+
 pub(super) fn skipped(old: &Case, new: &Case) -> Option<Finding> {
     let path = new.suite.path;
     let source = &new.suite.source;
@@ -60,7 +62,11 @@ pub(super) fn skipped(old: &Case, new: &Case) -> Option<Finding> {
         ("a group of tests".to_owned(), [new.unit.group, marker.text].concat())
     };
     let message = format!("{subject} is now skipped, by {}", quoted(marker.text, 60));
-    Some(Rule::TestSkipped.at(path, marker.line, message, &code))
+    // A fixture or a named marker may have had the same condition.
+    let has_moved =
+        CONDITIONAL_SKIPS.contains(&marker.text) && old.suite.shared_skips > new.suite.shared_skips;
+    let rule = if has_moved { Rule::TestRewritten } else { Rule::TestSkipped };
+    Some(rule.at(path, marker.line, message, &code))
 }
 
 /// Whether this line of a Go test is in a `t.Run` that the old test did not have.

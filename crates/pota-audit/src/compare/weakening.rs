@@ -39,7 +39,18 @@ fn made_vacuous(diff: &AssertionDiff) -> Option<Finding> {
     // A new assertion makes up for one that was rewritten, but not for one that was put out of reach.
     let removed: HashSet<_> = diff.removed.iter().map(|old| diff.old.code_of(old)).collect();
     let unreached = found.iter().find(|(code, _)| removed.contains(code));
-    let (_, line) = unreached.or(found.first().filter(|_| diff.net_loss > 0))?;
+    // `assertEquals(a, a)` in place of `assertTrue(a.equals(a))` tests `equals`, as it did before.
+    let compared_with_itself = |old: &Assertion| {
+        let source = &diff.old.suite.source;
+        old.span.clone().any(|at| {
+            source.text(at).eq_ignore_ascii_case("equals")
+                && source.is_name(at + 2)
+                && source.receiver(at) == source.text(at + 2)
+        })
+    };
+    let has_lost = diff.net_loss
+        > diff.removed.iter().copied().filter(|old| compared_with_itself(old)).count();
+    let (_, line) = unreached.or(found.first().filter(|_| has_lost))?;
     Some(diff.new.finding(Rule::AssertionVacuous, *line, "an assertion can no longer fail"))
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::unit::Marker;
+use super::unit::{Marker, Role, Unit};
 use crate::language::Language::{self, Go, Java, JavaScript, Kotlin, Php, Python, Rust, Swift};
 use crate::lexer::Source;
 
@@ -45,6 +45,19 @@ pub(crate) fn is_successful_exit(source: &Source, at: usize) -> bool {
     let is_zero = source.tokens.get(at + 2).is_some_and(|code| code.text == "0")
         && source.text(at + 3) == ")";
     is_exit && source.text(at + 1) == "(" && (is_zero || source.text(at + 2) == ")")
+}
+
+/// Counts Python's skips that are in a helper, or in a marker that is given a name.
+pub(super) fn count_shared(source: &Source, units: &[Unit]) -> usize {
+    if source.language != Python {
+        return 0;
+    }
+    let helpers = units.iter().filter(|unit| unit.role == Role::Helper);
+    let in_helpers: usize = helpers.map(|helper| in_code(source, helper.body.clone()).len()).sum();
+    let is_named_marker = |&at: &usize| {
+        source.earlier(at, 5) == "=" && source.receiver(at) == "mark" && is_skip_call(source, at)
+    };
+    in_helpers + (0..source.tokens.len()).filter(is_named_marker).count()
 }
 
 fn is_skip_call(source: &Source, at: usize) -> bool {

@@ -103,9 +103,13 @@ impl<'a> FileChange<'a> {
         self.lost_tokens > 2 * self.gained_tokens
     }
 
-    fn compare_definitions(&mut self, old: &Version<'a>, new: &Version) {
+    fn compare_definitions(&mut self, old: &Version<'a>, new: &Version<'a>) {
         let added = new.definitions.iter().filter(|(name, _)| !old.definitions.contains_key(*name));
         let added: HashMap<_, _> = added.map(|(_, body)| (body.start, body.whole)).collect();
+        // A name that only now is a definition was a field or an alias.
+        let is_promoted =
+            |name: &&str| !old.definitions.contains_key(name) && old.rare_words.contains(name);
+        self.changed_definitions.extend(new.definitions.keys().copied().filter(is_promoted));
         for (&name, body) in &old.definitions {
             let successor = match (new.definitions.get(name), added.get(&body.start)) {
                 (Some(same_name), _) => Some(same_name.whole),
