@@ -6,7 +6,7 @@ use std::io::Read;
 
 use indexmap::IndexMap;
 use pota_config::{CheckDefinition, CheckMistake};
-use pota_goal::{CheckKind, TaskSpec};
+use pota_goal::{CheckKind, MAX_TASKS, PlanProblem, TaskSpec};
 use pota_text::{name, names, quoted};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -108,24 +108,31 @@ struct TaskWire {
     unknown: Vec<String>,
 }
 
-/// A list that says what was expected in the user's terms.
-struct ListOf<T>(&'static str, std::marker::PhantomData<T>);
+struct ListVisitor;
 
-impl<'de, T: Deserialize<'de>> Visitor<'de> for ListOf<T> {
-    type Value = Vec<T>;
+impl<'de> Visitor<'de> for ListVisitor {
+    type Value = List;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0)
+        f.write_str("an array of tasks")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {
-        Vec::deserialize(de::value::SeqAccessDeserializer::new(items))
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<List, A::Error> {
+        let mut tasks = Vec::new();
+        while let Some(task) = items.next_element()? {
+            // The goal refuses this too, but millions of short titles would fill the memory first.
+            if tasks.len() == MAX_TASKS {
+                return Err(de::Error::custom(PlanProblem::TooMany));
+            }
+            tasks.push(task);
+        }
+        Ok(List(tasks))
     }
 }
 
 impl<'de> Deserialize<'de> for List {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(ListOf("an array of tasks", Default::default())).map(Self)
+        deserializer.deserialize_seq(ListVisitor)
     }
 }
 
@@ -226,4 +233,17 @@ fn parse_word<'de, A: MapAccess<'de>, T: std::str::FromStr<Err: fmt::Display>>(
     map.next_value::<Option<String>>()?
         .map(|text| text.parse().map_err(de::Error::custom))
         .transpose()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_refused_at_its_first_task_beyond_the_limit() {
+        let titles = vec![r#""a""#; MAX_TASKS].join(",");
+        assert_eq!(parse("list", &format!("[{titles}]")).unwrap().value.len(), MAX_TASKS);
+        let error = parse("list", &format!(r#"[{titles}, "b", never read"#)).unwrap_err();
+        assert!(error.to_string().contains("at most 10000 tasks"), "{error}");
+    }
 }

@@ -100,6 +100,6 @@ pub use state::State;
 pub use step::Step;
 #[cfg(feature = "store")]
 pub use store::{History, Store, StoreError, Updated};
-pub use task::{Effort, ModelHost, Route, SettingSource, Task, TaskKind, TaskStatus};
+pub use task::{Effort, MAX_TASKS, ModelHost, Route, SettingSource, Task, TaskKind, TaskStatus};
 pub use time::Timestamp;
 pub use waiver::{Waiver, WaiverKind};

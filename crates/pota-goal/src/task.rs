@@ -8,7 +8,7 @@ use crate::unknown_fields::UnknownFields;
 use crate::{CheckKind, CheckSettings, TaskId, Timestamp, TreePath};
 
 /// The most tasks that a goal can have.
-pub(crate) const MAX_TASKS: usize = 10_000;
+pub const MAX_TASKS: usize = 10_000;
 /// The most tasks that can be active at the same time.
 pub(crate) const MAX_ACTIVE: usize = 4;
 

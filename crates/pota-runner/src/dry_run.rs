@@ -34,6 +34,7 @@ pub struct PlannedTask {
     pub effort: Option<Effort>,
 }
 
+/// The result is incomplete if the run was cancelled meanwhile.
 pub(crate) fn simulate(runner: &Runner, state: &State) -> (DryRun, Vec<Problem>) {
     let mut problems = Vec::new();
     for check in state.checks(&Facts::default()) {
@@ -51,7 +52,8 @@ pub(crate) fn simulate(runner: &Runner, state: &State) -> (DryRun, Vec<Problem>)
         simulation.problems.push(Problem::Refused(refusal));
     }
     let mut waves = Vec::new();
-    loop {
+    // A simulation of thousands of tasks takes long enough for someone to interrupt it.
+    while !runner.cancel.is_cancelled() {
         match simulation.next_wave() {
             Ok(wave) if wave.is_empty() => break,
             Ok(wave) => waves.push(wave),

@@ -44,6 +44,9 @@ impl Runner<'_> {
         let locked = self.workspace.state_dir()?.with_lock(RUN_LOCK, Duration::ZERO, || {
             // Another run may have changed the goal before it released the lock.
             let (dry_run, mut problems) = dry_run::simulate(self, &self.workspace.open_goal()?);
+            if self.cancel.is_cancelled() {
+                return Err(Error::Interrupted);
+            }
             for log in worker::surviving_worker_logs(self.workspace)? {
                 problems.push(Problem::SurvivingWorker { log });
             }

@@ -1,6 +1,8 @@
 //! What a dry run plans, and the problems that keep a run from starting.
 
-use pota_runner::{Error, Problem};
+use pota_core::Actor;
+use pota_exec::CancelToken;
+use pota_runner::{Error, Problem, Runner};
 use serde_json::json;
 
 use crate::project::{Project, WORK};
@@ -59,4 +61,14 @@ fn every_problem_is_reported_before_anything_starts() {
     );
     assert!(is_expected, "{problems:?}");
     assert!(project.state().dispatches().is_empty());
+}
+
+#[test]
+fn a_dry_run_can_be_interrupted() {
+    let project = Project::new(&["a"], WORK);
+    let cancel = CancelToken::default();
+    cancel.cancel();
+    let options = project.options.clone();
+    let runner = Runner::new(&project.workspace, &Actor::Person, options, &cancel, &|_| {});
+    assert!(matches!(runner.unwrap().dry_run(), Err(Error::Interrupted)));
 }
