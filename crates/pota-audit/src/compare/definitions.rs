@@ -85,6 +85,8 @@ fn is_defined(source: &Source, name: usize, is_outermost: bool) -> bool {
         }
         // This is a path, or the type that a function returns.
         ":" if source.text(name + 2) == ":" || previous == ">" => false,
+        // This is an import.
+        "=" if source.text(name + 2) == "require" => false,
         "=" | ":" => {
             let is_function = matches!(source.text(name + 2), "function" | "async");
             is_outermost || is_function

@@ -179,7 +179,8 @@ impl<'a> Version<'a> {
                     "import" | "from" | "use" | "using" | "require" | "#"
                 );
             }
-            let is_required = source.earlier(at, 2) == "require";
+            let is_required =
+                source.earlier(at, 2) == "require" || source.text(at + 2) == "require";
             if is_in_import || is_required || source.text(at + 1) == "(" {
                 version.borrowed.insert(source.tokens[at].text);
             }
