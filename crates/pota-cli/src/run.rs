@@ -8,8 +8,10 @@ use clap::Args;
 use pota_core::{Message, Workspace, msg};
 use pota_goal::Effort;
 use pota_hosts::HostId;
-use pota_runner::{DryRun, Error, Event, EventKind, RunOptions, Runner, Summary};
-use pota_text::{clip, command_line};
+use pota_runner::{
+    DryRun, Error, Event, EventKind, Plan, PlanRequest, RunOptions, Runner, Summary,
+};
+use pota_text::{clip, command_line, names};
 
 use crate::app::{self, App};
 use crate::console;
@@ -19,8 +21,20 @@ use crate::watch::{self, Screen};
 
 #[derive(Debug, Args)]
 pub(crate) struct RunArgs {
-    #[arg(long, value_parser = parse_host, help = host_help())]
-    host: Option<HostId>,
+    /// Have a read-only agent plan the tasks for this request, then start that goal and run it
+    #[arg(long, value_name = "TEXT")]
+    plan: Option<String>,
+    /// Plan again after each round, for at most this many rounds [default: 1]
+    #[arg(long, value_name = "N", requires = "plan", value_parser = clap::value_parser!(u32).range(1..=100))]
+    rounds: Option<u32>,
+    /// Start no further agent once the agents have reported this cost, in US dollars
+    #[arg(long, value_name = "USD", value_parser = parse_cost)]
+    max_cost: Option<f64>,
+    /// End the run after this time, such as 90m or 8h
+    #[arg(long, value_name = "TIME", value_parser = pota_config::parse_duration)]
+    max_time: Option<Duration>,
+    #[arg(long, value_parser = parse_host, value_delimiter = ',', help = host_help())]
+    host: Vec<HostId>,
     /// How many tasks are worked on at once
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..=4))]
     jobs: u8,
@@ -36,7 +50,7 @@ pub(crate) struct RunArgs {
     /// Have a fresh, read-only agent accept the work before the final checks
     #[arg(long)]
     review: bool,
-    /// Print what would run, in which order, and start nothing
+    /// Print what would run, in which order, and start no worker
     #[arg(long)]
     dry_run: bool,
     /// Print one line of JSON for each event
@@ -50,7 +64,9 @@ pub(crate) struct RunArgs {
 pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
     let is_json = arguments.json;
     let options = RunOptions {
-        host: arguments.host,
+        hosts: arguments.host,
+        max_cost: arguments.max_cost,
+        max_time: arguments.max_time,
         argv: arguments.argv,
         jobs: arguments.jobs.into(),
         attempts: arguments.attempts,
@@ -58,14 +74,35 @@ pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
         check_timeout: Duration::from_millis(arguments.timeout_ms),
         review: arguments.review,
     };
-    let workspace = app.workspace()?;
+    // A plan starts its goal where `pota goal start` would.
+    let has_plan = arguments.plan.is_some();
+    let open = || if has_plan { app.nearest_workspace() } else { app.workspace() };
+    let workspace = open()?;
     let cancel = app::cancel_on_signals()?;
     let screen = if is_json { None } else { Screen::open(app).map(Mutex::new) };
     let on_event = |event: Event| show_event(&event, screen.as_ref(), is_json);
     // The summary reads the tree after Ctrl-C too, so only the runner's scans are cancelled.
-    let cancellable = app.workspace()?.with_cancel(cancel.clone());
+    let cancellable = open()?.with_cancel(cancel.clone());
     let runner = Runner::new(&cancellable, &app.actor(), options, &cancel, &on_event)?;
 
+    if let Some(text) = arguments.plan {
+        let request = PlanRequest { text, rounds: arguments.rounds.unwrap_or(1) };
+        if arguments.dry_run {
+            return show_plan(&runner.plan(&request)?, is_json, arguments.review);
+        }
+        let rounds = with_board(&workspace, screen.as_ref(), || runner.run_rounds(&request));
+        show_summary(&Summary::of_rounds(&workspace, &rounds)?, is_json)?;
+        return match rounds.result {
+            // The usual hint is to run the goal again, but there is none.
+            Err(error @ (Error::AgentUnavailable(_) | Error::Interrupted | Error::Limit(_)))
+                if rounds.rounds.last().is_none_or(|round| round.verified) =>
+            {
+                Err(pota_core::Error::failed(pota_core::Error::from(error).message().clone())
+                    .into())
+            }
+            result => Ok(result?),
+        };
+    }
     if arguments.dry_run {
         let dry_run = runner.dry_run()?;
         if is_json {
@@ -73,23 +110,24 @@ pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
         }
         return console::say(&dry_run_text(&dry_run, arguments.review));
     }
-    let result = match &screen {
-        Some(screen) => run_with_board(&runner, &workspace, screen),
-        None => runner.run(),
-    };
+    let result = with_board(&workspace, screen.as_ref(), || runner.run());
     // A stream of JSON always ends with a summary. A person needs none if nothing was started.
     let has_started = !matches!(result, Err(Error::Problems(_)));
     if (is_json || has_started)
         && let Some(summary) = Summary::new(&workspace, result.as_ref().err())?
     {
-        if is_json {
-            console::json(&summary)?;
-        } else {
-            console::print(&format!("\n{}\n", console::render(&summary.text)))?;
-        }
-        summary.ensure_not_stale()?;
+        show_summary(&summary, is_json)?;
     }
     Ok(result?)
+}
+
+fn show_summary(summary: &Summary, is_json: bool) -> Result<(), Failure> {
+    if is_json {
+        console::json(summary)?;
+    } else if !summary.text.is_empty() {
+        console::print(&format!("\n{}\n", console::render(&summary.text)))?;
+    }
+    Ok(summary.ensure_not_stale()?)
 }
 
 fn show_event(event: &Event, screen: Option<&Mutex<Screen>>, is_json: bool) {
@@ -107,11 +145,16 @@ fn show_event(event: &Event, screen: Option<&Mutex<Screen>>, is_json: bool) {
 }
 
 /// Redraws the board while the run lasts, and once more after it.
-fn run_with_board(
-    runner: &Runner,
+fn with_board<T>(
     workspace: &Workspace,
-    screen: &Mutex<Screen>,
-) -> Result<(), Error> {
+    screen: Option<&Mutex<Screen>>,
+    run: impl FnOnce() -> T,
+) -> T {
+    let Some(screen) = screen else { return run() };
+    let earlier_goal = match workspace.store().latest() {
+        Ok(Some(state)) if state.goal().status.has_ended() => Some(state.goal().id.clone()),
+        _ => None,
+    };
     let has_ended = AtomicBool::new(false);
     std::thread::scope(|threads| {
         threads.spawn(|| {
@@ -121,16 +164,41 @@ fn run_with_board(
                 is_last = has_ended.load(Ordering::Relaxed);
                 let mut screen = screen.lock().expect("drawing does not panic");
                 match workspace.store().latest() {
+                    // While the first round is planned, the latest goal is not this run's.
+                    Ok(Some(state)) if earlier_goal.as_ref() == Some(&state.goal().id) => {}
                     Ok(Some(state)) => screen.draw(&state, workspace.now()),
                     Ok(None) => {}
                     Err(error) => log::debug!("the board stays as it was: {error}"),
                 }
             }
         });
-        let result = runner.run();
+        let result = run();
         has_ended.store(true, Ordering::Relaxed);
         result
     })
+}
+
+fn show_plan(plan: &Plan, is_json: bool, has_review: bool) -> Result<(), Failure> {
+    if is_json {
+        return console::json(plan);
+    }
+    let mut lines = plan.warnings.clone();
+    for task in &plan.tasks {
+        lines.push(format!("{}  {}", task.id, clip(&task.title, 200)).into());
+        let mut details = Vec::new();
+        if let Some(scope) = &task.write_scope {
+            details.push(msg!(plan_task_scope, paths = names(scope, 20, 200)));
+        }
+        if !task.depends_on.is_empty() {
+            details.push(msg!(plan_task_after, tasks = names(&task.depends_on, 20, 64)));
+        }
+        for (kind, argv) in &task.checks {
+            details.push(pota_text::line(&format!("{kind}: {}", command_line(argv))).into());
+        }
+        lines.extend(details.into_iter().map(|detail| Message::join(["  ".into(), detail], "")));
+    }
+    let parts = [Message::join(lines, "\n"), dry_run_text(&plan.dry_run, has_review)];
+    console::say(&Message::join(parts, "\n\n"))
 }
 
 fn dry_run_text(dry_run: &DryRun, has_review: bool) -> Message {
@@ -153,6 +221,12 @@ fn dry_run_text(dry_run: &DryRun, has_review: bool) -> Message {
     Message::join(lines, "\n")
 }
 
+fn parse_cost(text: &str) -> Result<f64, String> {
+    let cost = text.trim_start_matches('$').parse().ok();
+    cost.filter(|cost: &f64| cost.is_finite() && *cost > 0.0)
+        .ok_or_else(|| msg!(run_invalid_cost).to_string())
+}
+
 fn parse_host(name: &str) -> Result<HostId, String> {
     let mut hosts = HostId::headless_hosts().into_iter();
     hosts.find(|host| host.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
@@ -163,7 +237,10 @@ fn parse_host(name: &str) -> Result<HostId, String> {
 
 fn host_help() -> String {
     let (others, last) = host_names();
-    format!("`{}` or `{last}` [default: the first of those on the PATH]", others.join("`, `"))
+    format!(
+        "`{}` or `{last}`. With several, as in `claude,codex`, the next takes over when one is rate-limited or down [default: the first of those on the PATH]",
+        others.join("`, `")
+    )
 }
 
 /// The names of the hosts that a run can start. The last is apart, so that a sentence can list them.

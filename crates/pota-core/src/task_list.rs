@@ -34,6 +34,32 @@ pub fn read(argument: &str, stdin: impl Read) -> Result<Outcome<Vec<TaskSpec>>, 
     }
 }
 
+/// Reads the last array of JSON that has lines of its own in an agent's `answer`.
+pub fn find_in_answer(answer: &str) -> Result<Outcome<Vec<TaskSpec>>, Error> {
+    let source = msg!(plan_source).to_string();
+    let mut found = None;
+    let mut rest = answer.trim_start();
+    while !rest.is_empty() {
+        let mut length = 0;
+        let inside = rest.strip_prefix('[').map(str::trim_start);
+        if inside.is_some_and(|inside| inside.starts_with(['{', '"', ']'])) {
+            let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+            // A broken array is an error, because an array inside it must not pass for the plan.
+            if !matches!(values.next(), Some(Ok(_))) {
+                return parse(&source, rest);
+            }
+            length = values.byte_offset();
+        }
+        let (array, after) = rest.split_at(length);
+        let (end_of_line, next_lines) = after.split_once('\n').unwrap_or((after, ""));
+        if !array.is_empty() && end_of_line.trim_matches(['`', ' ', '\t', '\r']).is_empty() {
+            found = Some(array);
+        }
+        rest = next_lines.trim_start();
+    }
+    parse(&source, found.ok_or_else(|| Error::usage(msg!(plan_not_found)))?)
+}
+
 fn parse(source: &str, json: &str) -> Result<Outcome<Vec<TaskSpec>>, Error> {
     let List(tasks) = serde_json::from_str(json).map_err(|error| {
         Error::usage(Message::join([source.into(), with_position(&error, json)], ": "))
@@ -238,6 +264,19 @@ fn parse_word<'de, A: MapAccess<'de>, T: std::str::FromStr<Err: fmt::Display>>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_plan_is_found_among_prose_but_never_inside_a_broken_one() {
+        let count = |answer| find_in_answer(answer).ok().map(|plan| plan.value.len());
+        assert_eq!(
+            count("[info] I looked.\r\n```json\r\n[\"a\",\r\n\"b\"]\r\n```\r\nBye"),
+            Some(2)
+        );
+        assert_eq!(count("[\"draft\"]\nOn second thought:\n  []"), Some(0));
+        assert_eq!(count("[{\"title\": \"a\", \"dependsOn\":\n[]\n"), None);
+        assert_eq!(count("[ ] write the tests"), None);
+        assert_eq!(count(""), None);
+    }
 
     #[test]
     fn a_list_is_refused_at_its_first_task_beyond_the_limit() {

@@ -56,7 +56,7 @@ impl State {
         others.into_iter().try_for_each(|other| ensure_disjoint(task, other))
     }
 
-    fn completed_ids(&self) -> HashSet<&TaskId> {
+    pub(crate) fn completed_ids(&self) -> HashSet<&TaskId> {
         self.tasks_with(TaskStatus::Completed).map(|task| &task.id).collect()
     }
 }
@@ -65,7 +65,7 @@ impl State {
 ///
 /// Scopes can be long, so each folder above a path is looked up in a set instead of comparing every
 /// pair of paths.
-fn ensure_disjoint(task: &Task, other: &Task) -> Result<(), Refusal> {
+pub(crate) fn ensure_disjoint(task: &Task, other: &Task) -> Result<(), Refusal> {
     for (outer, inner) in [(task, other), (other, task)] {
         let scope = outer
             .write_scope

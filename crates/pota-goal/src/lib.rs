@@ -63,6 +63,7 @@ mod planned_run;
 mod receipt;
 mod record;
 mod refusal;
+mod rehearsal;
 mod replan;
 mod state;
 mod step;
@@ -96,6 +97,7 @@ pub use planned_run::{PlannedRun, RunRequest};
 pub use receipt::{Receipt, RunOutcome, Scope, Source};
 pub use record::{Declaration, Run};
 pub use refusal::{PlanProblem, Refusal, Target};
+pub use rehearsal::LOOKAHEAD;
 pub use state::State;
 pub use step::Step;
 #[cfg(feature = "store")]

@@ -123,7 +123,7 @@ impl CheckKind {
     }
 
     /// Whether it is a check from `pota.toml`.
-    pub(crate) fn is_from_repository(&self) -> bool {
+    pub fn is_from_repository(&self) -> bool {
         self.repository_name().is_some()
     }
 }

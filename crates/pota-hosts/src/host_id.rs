@@ -100,6 +100,16 @@ impl HostId {
         self.headless_host().command(options)
     }
 
+    /// Whether the user has chosen the model or its provider, in these options or in the host's
+    /// settings. Pota then names no model.
+    pub fn has_own_model(
+        self,
+        extra_arguments: &[String],
+        environment: &pota_exec::Environment,
+    ) -> bool {
+        self.headless_host().has_own_model(extra_arguments, environment)
+    }
+
     /// Returns a reader for the output of an unattended run.
     pub fn output_reader(self) -> OutputReader {
         self.headless_host().output_reader()

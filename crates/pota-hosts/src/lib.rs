@@ -42,7 +42,7 @@ pub use event::{
     Author, Background, BackgroundKind, Completion, Dispatch, Effect, Event, EventName, ForkCheck,
     Reply, StartReason, Tool,
 };
-pub use headless::command::{HeadlessCommand, HeadlessOptions};
+pub use headless::command::{HeadlessCommand, HeadlessOptions, TASK_VARIABLE};
 pub use headless::output::{AgentOutput, ClientError, OutputReader};
 pub use hook_json::output::encode as encode_default;
 pub use hosts::HostId;
@@ -52,4 +52,4 @@ pub use install::installer::Installer;
 pub use install::legacy_lock::{LegacyLock, LockHolder};
 pub use install::paths::{installed_cli, shell_path};
 pub use install::request::{InstallOptions, InstallOutcome, InstallRequest, Release};
-pub use session::{Session, TASK_VARIABLE, named_sessions, session_variables};
+pub use session::{Session, named_sessions, session_variables};

@@ -4,9 +4,6 @@ use pota_exec::Environment;
 
 use crate::hosts::HostId;
 
-/// Holds the id of the task that `pota run` gave to an agent. Its hooks and commands inherit it.
-pub const TASK_VARIABLE: &str = "POTA_TASK_ID";
-
 /// Holds the session's id for a client that has no variable of its own.
 const FALLBACK_VARIABLE: &str = "POTA_SESSION_ID";
 

@@ -19,7 +19,14 @@ fn run_prefers_claude_and_offers_only_hosts_that_it_can_start() {
     let offered = HostId::headless_hosts();
     let names: Vec<_> = offered.iter().map(|host| host.name()).collect();
     assert!(names.starts_with(&["claude", "codex", "opencode"]), "{names:?}");
-    let options = HeadlessOptions { model: None, effort: "low", commands: None };
+    let options = HeadlessOptions {
+        model: None,
+        effort: "low",
+        commands: None,
+        task: "-review",
+        extra_arguments: &[],
+        environment: &std::iter::empty::<(OsString, OsString)>().collect(),
+    };
     for host in HostId::all() {
         assert_eq!(host.headless(&options).is_some(), offered.contains(&host), "{host:?}");
     }

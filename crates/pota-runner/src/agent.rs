@@ -15,20 +15,27 @@ pub(crate) enum Agent {
 
 impl Agent {
     /// If `argv` starts with a program, that is the agent. Otherwise it holds options for a host.
+    /// The list is in the order of preference, and is never empty.
     pub(crate) fn choose(
-        host: Option<HostId>,
+        hosts: &[HostId],
         argv: &[String],
         environment: &Environment,
-    ) -> Result<Self, Error> {
+    ) -> Result<Vec<Self>, Error> {
         let names_a_program = argv.first().is_some_and(|first| !first.starts_with('-'));
         if names_a_program {
-            if host.is_some() {
+            if !hosts.is_empty() {
                 return Err(Error::usage(msg!(run_host_and_program)));
             }
-            return Ok(Self::Program(argv.to_vec()));
+            return Ok(vec![Self::Program(argv.to_vec())]);
         }
-        let host = host.unwrap_or_else(|| default_host(environment));
-        Ok(Self::Host { host, extra_arguments: argv.to_vec() })
+        if hosts.len() > 1 && !argv.is_empty() {
+            return Err(Error::usage(msg!(run_options_for_several_hosts)));
+        }
+        let agent = |host| Self::Host { host, extra_arguments: argv.to_vec() };
+        if hosts.is_empty() {
+            return Ok(vec![agent(default_host(environment))]);
+        }
+        Ok(hosts.iter().copied().map(agent).collect())
     }
 
     pub(crate) fn program(&self) -> &str {

@@ -4,8 +4,8 @@
 //! before any agent has been paid for.
 
 use pota_goal::{
-    Effort, Facts, Fingerprint, GateWaivers, Refusal, Run, RunOutcome, RunRequest, State, Task,
-    TaskId, TaskStatus, Timestamp,
+    Effort, Facts, Fingerprint, GateWaivers, LOOKAHEAD, Refusal, Run, RunOutcome, RunRequest,
+    State, Task, TaskId, TaskKind, TaskStatus, Timestamp,
 };
 use serde::Serialize;
 
@@ -43,31 +43,35 @@ pub(crate) fn simulate(runner: &Runner, state: &State) -> (DryRun, Vec<Problem>)
             problems.push(Problem::NoCommand { task, kind: check.kind.clone() });
         }
     }
-    if !is_agent_installed(runner) {
-        problems.push(Problem::ProgramNotFound(runner.agent.program().to_owned()));
-    }
+    problems.extend(missing_programs(runner));
     let now = runner.workspace.now();
-    let mut simulation = Simulation { runner, state: state.clone(), now, problems };
-    if let Err(refusal) = simulation.state.resume(now) {
-        simulation.problems.push(Problem::Refused(refusal));
+    let mut state = state.clone();
+    if let Err(refusal) = state.resume(now) {
+        problems.push(Problem::Refused(refusal));
     }
+    let is_design = |task: &&Task| task.kind == Some(TaskKind::Design);
+    let mut design = state.tasks_with(TaskStatus::Completed).find(is_design);
     let mut waves = Vec::new();
-    // A simulation of thousands of tasks takes long enough for someone to interrupt it.
-    while !runner.cancel.is_cancelled() {
-        match simulation.next_wave() {
-            Ok(wave) if wave.is_empty() => break,
-            Ok(wave) => waves.push(wave),
-            Err(refusal) => {
-                simulation.problems.push(Problem::Refused(refusal));
-                break;
-            }
+    for tasks in state.waves(runner.options.jobs) {
+        if runner.cancel.is_cancelled() {
+            break;
         }
+        let mut wave = Vec::new();
+        for task in tasks {
+            let state = state.rehearsal_of(task, design);
+            match (Simulation { runner, state, now, problems: &mut problems }).work_on(task) {
+                Ok(planned) => wave.push(planned),
+                Err(refusal) => problems.push(Problem::Refused(refusal)),
+            }
+            design = design.or(Some(task).filter(is_design));
+        }
+        waves.push(wave);
     }
-    (DryRun { waves }, simulation.problems)
+    (DryRun { waves }, problems)
 }
 
 /// Activates up to `limit` tasks that can start now and are not `running`. Tasks that are active
-/// already come first. The real run picks its tasks with this too.
+/// already come first. `State::waves` predicts this choice.
 pub(crate) fn activate_next_tasks(
     state: &mut State,
     running: &[TaskId],
@@ -75,7 +79,8 @@ pub(crate) fn activate_next_tasks(
     now: Timestamp,
 ) -> Vec<TaskId> {
     let queue = state.queue();
-    let candidates: Vec<TaskId> = queue.active.into_iter().chain(queue.ready).cloned().collect();
+    let candidates: Vec<TaskId> =
+        queue.active.into_iter().chain(queue.ready).take(LOOKAHEAD).cloned().collect();
     let mut activated = Vec::new();
     for id in candidates {
         if activated.len() == limit {
@@ -92,39 +97,39 @@ pub(crate) fn activate_next_tasks(
     activated
 }
 
-fn is_agent_installed(runner: &Runner) -> bool {
-    let program = runner.agent.program();
-    if matches!(runner.agent, Agent::Program(_)) && program.contains('/') {
-        return runner.workspace.store().root().join(program).is_file();
-    }
-    runner.workspace.environment().find(program, None).is_some()
+pub(crate) fn missing_programs(runner: &Runner) -> Vec<Problem> {
+    let is_installed = |agent: &Agent| {
+        let program = agent.program();
+        if matches!(agent, Agent::Program(_)) && program.contains('/') {
+            return runner.workspace.store().root().join(program).is_file();
+        }
+        runner.workspace.environment().find(program, None).is_some()
+    };
+    let missing = runner.agents.iter().filter(|agent| !is_installed(agent));
+    missing.map(|agent| Problem::ProgramNotFound(agent.program().to_owned())).collect()
 }
 
+/// Takes one task from its start to its completion.
 struct Simulation<'a> {
     runner: &'a Runner<'a>,
     state: State,
     now: Timestamp,
-    problems: Vec<Problem>,
+    problems: &'a mut Vec<Problem>,
 }
 
 impl Simulation<'_> {
-    fn next_wave(&mut self) -> Result<Vec<PlannedTask>, Refusal> {
-        let mut wave = Vec::new();
-        for id in activate_next_tasks(&mut self.state, &[], self.runner.options.jobs, self.now) {
-            let task = self.state.task(&id)?.clone();
-            let launch = LaunchSpec::for_worker(self.runner, &self.state, &task);
-            self.state.assign(&id, &launch.assignment(&self.runner.agent), self.now)?;
-            self.pass_checks(&task)?;
-            self.complete(&id)?;
-            wave.push(PlannedTask {
-                task_id: id,
-                title: task.title,
-                argv: launch.command.argv,
-                model: launch.model,
-                effort: launch.effort,
-            });
-        }
-        Ok(wave)
+    fn work_on(&mut self, task: &Task) -> Result<PlannedTask, Refusal> {
+        let launch = LaunchSpec::for_worker(self.runner, &self.state, task);
+        self.state.assign(&task.id, &launch.assignment(&self.runner.agent), self.now)?;
+        self.pass_checks(task)?;
+        self.complete(&task.id)?;
+        Ok(PlannedTask {
+            task_id: task.id.clone(),
+            title: task.title.clone(),
+            argv: launch.command.argv,
+            model: launch.model,
+            effort: launch.effort,
+        })
     }
 
     fn pass_checks(&mut self, task: &Task) -> Result<(), Refusal> {

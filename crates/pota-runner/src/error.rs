@@ -4,7 +4,7 @@ use std::fmt;
 
 use pota_core::{Message, msg};
 use pota_goal::{CheckKind, Refusal, StoreError, TaskId};
-use pota_text::{clip, names, shell_quote};
+use pota_text::{clip, names, quoted, shell_quote};
 
 #[derive(Debug)]
 pub enum Error {
@@ -19,6 +19,20 @@ pub enum Error {
     TasksBlocked(Vec<TaskId>),
     ReviewFailed(Message),
     FinalChecksFailed(Message),
+    Limit(Limit),
+    /// The planner gave no plan that could be run, for this reason.
+    NotPlanned(Message),
+}
+
+/// A limit that the user set for the whole run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Cost,
+    /// The cost has a limit, but this program does not say what it costs.
+    CostUnknown {
+        program: String,
+    },
+    Time,
 }
 
 /// What someone else did to the goal during the run.
@@ -41,6 +55,10 @@ pub enum Problem {
     },
     ProgramNotFound(String),
     AnotherRun,
+    /// A plan would start a goal, but one is open.
+    GoalOpen {
+        title: String,
+    },
     /// A worker of a run that was killed is still running.
     SurvivingWorker {
         log: String,
@@ -55,6 +73,11 @@ pub enum Problem {
 }
 
 impl Error {
+    /// Whether the work itself fell short, so that another plan might do better.
+    pub(crate) fn is_failed_work(&self) -> bool {
+        matches!(self, Self::TasksBlocked(_) | Self::ReviewFailed(_) | Self::FinalChecksFailed(_))
+    }
+
     fn message(&self) -> Message {
         match self {
             Self::Core(error) => error.message().clone(),
@@ -63,11 +86,24 @@ impl Error {
                 msg!(run_not_started, problems = Message::join(problems.iter().map(item), "\n"))
             }
             Self::Interrupted => msg!(run_interrupted),
-            Self::AgentUnavailable(cause) => msg!(run_stopped, cause = cause.clone()),
+            Self::AgentUnavailable(cause) | Self::NotPlanned(cause) => {
+                msg!(run_stopped, cause = cause.clone())
+            }
+            Self::Limit(limit) => msg!(run_stopped, cause = limit.message()),
             Self::TakenOver(how) => msg!(run_stopped, cause = how.message()),
             Self::TasksBlocked(tasks) => msg!(run_tasks_blocked, tasks = names(tasks, 10, 64)),
             Self::ReviewFailed(message) => message.clone(),
             Self::FinalChecksFailed(cause) => msg!(run_final_checks_failed, cause = cause.clone()),
+        }
+    }
+}
+
+impl Limit {
+    pub(crate) fn message(&self) -> Message {
+        match self {
+            Self::Cost => msg!(run_max_cost),
+            Self::CostUnknown { program } => msg!(run_cost_unknown, program = clip(program, 200)),
+            Self::Time => msg!(run_max_time),
         }
     }
 }
@@ -84,7 +120,7 @@ impl TakenOver {
 }
 
 impl Problem {
-    fn message(&self) -> Message {
+    pub(crate) fn message(&self) -> Message {
         match self {
             Self::NoCommand { task: Some(task), kind } => {
                 msg!(run_check_without_command, kind = kind.to_string(), task = task.as_str())
@@ -95,6 +131,7 @@ impl Problem {
             Self::ProgramNotFound(program) => {
                 msg!(run_program_not_found, program = clip(program, 200))
             }
+            Self::GoalOpen { title } => msg!(run_goal_open, title = quoted(title, 80)),
             Self::AnotherRun => msg!(run_another_run),
             Self::SurvivingWorker { log } => msg!(run_surviving_worker, log = shell_quote(log)),
             Self::NeedsWaiver { refusal, task, option } => {
@@ -120,14 +157,15 @@ impl From<Error> for pota_core::Error {
         let failed = Self::failed(error.message());
         match error {
             Error::Core(error) => error,
-            Error::Problems(_) => failed,
+            Error::Problems(_) | Error::NotPlanned(_) => failed,
             Error::TasksBlocked(_) => failed.with_hint(msg!(hint_run_tasks_blocked)),
             Error::ReviewFailed(_) | Error::FinalChecksFailed(_) => {
                 failed.with_hint(msg!(hint_run_goal_open))
             }
-            Error::Interrupted | Error::AgentUnavailable(_) | Error::TakenOver(_) => {
-                failed.with_hint(msg!(hint_run_again))
-            }
+            Error::Interrupted
+            | Error::AgentUnavailable(_)
+            | Error::TakenOver(_)
+            | Error::Limit(_) => failed.with_hint(msg!(hint_run_again)),
         }
     }
 }

@@ -30,6 +30,14 @@ pub enum EventKind {
     SetAside,
     Reviewing,
     Finishing,
+    /// A planner has been started.
+    Planning,
+    /// The goal of a plan has been started.
+    Planned,
+    /// A round's goal has been verified.
+    Verified,
+    /// The run has moved to another client.
+    Switched,
     /// The goal's status has changed.
     Goal,
 }
@@ -48,6 +56,10 @@ impl EventKind {
             Self::SetAside => "set-aside",
             Self::Reviewing => "reviewing",
             Self::Finishing => "finishing",
+            Self::Planning => "planning",
+            Self::Planned => "planned",
+            Self::Verified => "verified",
+            Self::Switched => "switched",
             Self::Goal => "goal",
         }
     }

@@ -13,6 +13,10 @@ use crate::runner::Runner;
 
 /// A goal records this as the model if the agent chose its own.
 const INHERITED_MODEL: &str = "inherited";
+/// The reviewer and the planner get these in place of a task's id, so that they are refused
+/// whatever a worker is. No task's id starts with `-`.
+pub(crate) const REVIEWER_TASK: &str = "-review";
+pub(crate) const PLANNER_TASK: &str = "-plan";
 
 #[derive(Clone, Debug)]
 pub(crate) struct LaunchSpec {
@@ -42,13 +46,19 @@ impl LaunchSpec {
         commands.push(verify.clone().with("--expect-fail").to_string());
         commands.push(verify.to_string());
         let prompt = format!("{brief}\n{}\n", msg!(run_prompt_unattended));
-        Self::new(&runner.agent, routing, Some(&commands), prompt)
+        Self::new(runner, task.id.as_str(), routing, Some(&commands), prompt)
     }
 
     /// A reviewer may only read.
-    pub(crate) fn for_reviewer(agent: &Agent, prompt: String) -> Self {
-        let model = agent.model_host().and_then(models::of).map(|models| models.stronger);
-        Self::new(agent, Routing { model, effort: Effort::ExtraHigh }, None, prompt)
+    pub(crate) fn for_reviewer(runner: &Runner, prompt: String) -> Self {
+        let model = runner.agent.model_host().and_then(models::of).map(|models| models.stronger);
+        Self::new(runner, REVIEWER_TASK, Routing { model, effort: Effort::ExtraHigh }, None, prompt)
+    }
+
+    /// A planner may only read.
+    pub(crate) fn for_planner(runner: &Runner, prompt: String) -> Self {
+        let model = runner.agent.model_host().and_then(models::of).map(|models| models.stronger);
+        Self::new(runner, PLANNER_TASK, Routing { model, effort: Effort::High }, None, prompt)
     }
 
     /// What the goal records about the worker that is started like this.
@@ -62,18 +72,29 @@ impl LaunchSpec {
         assignment
     }
 
-    fn new(agent: &Agent, routing: Routing, commands: Option<&[String]>, prompt: String) -> Self {
-        match agent {
+    fn new(
+        runner: &Runner,
+        task: &str,
+        routing: Routing,
+        commands: Option<&[String]>,
+        prompt: String,
+    ) -> Self {
+        match &runner.agent {
             Agent::Program(argv) => {
                 let command = HeadlessCommand { argv: argv.clone(), variables: Vec::new() };
                 Self { command, model: None, effort: None, prompt }
             }
             Agent::Host { host, extra_arguments } => {
                 let Routing { model, effort } = routing;
+                let environment = runner.workspace.environment();
+                let model = model.filter(|_| !host.has_own_model(extra_arguments, environment));
                 let options = HeadlessOptions {
                     model: model.as_deref(),
                     effort: &effort.to_string(),
                     commands,
+                    task,
+                    extra_arguments,
+                    environment,
                 };
                 let mut command = host.headless(&options).expect("a run's host is a headless one");
                 command.argv.extend_from_slice(extra_arguments);

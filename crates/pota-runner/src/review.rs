@@ -24,7 +24,7 @@ pub(crate) fn review(runner: &Runner, state: &State) -> Result<(), Error> {
     let workspace = runner.workspace;
     let prompt = prompt(workspace, state);
     runner.emit(EventKind::Reviewing, None, Message::default());
-    let launch = LaunchSpec::for_reviewer(&runner.agent, prompt);
+    let launch = LaunchSpec::for_reviewer(runner, prompt);
     let tree_before = workspace.scan()?.fingerprint(&Coverage::default());
     let exit = worker::run_agent(runner, None, &launch)?;
     if workspace.scan()?.fingerprint(&Coverage::default()) != tree_before {

@@ -23,25 +23,48 @@ impl Runner<'_> {
 
     /// Works on every task that can be done, and then finishes the goal.
     pub fn run(&self) -> Result<(), Error> {
-        self.when_ready(|_| {
-            let claimed = self.workspace.store().update(|state| {
-                let previous_owner = state.goal().owner_session_id.clone();
-                state.resume(self.workspace.now())?;
-                state.claim(RUN_SESSION, self.workspace.now())?;
-                Ok(previous_owner)
-            })?;
-            let start = &claimed.state;
-            let result = schedule::run_tasks(self, start).and_then(|()| self.finish(start));
-            self.hand_goal_back(claimed.value.as_deref());
-            result
-        })
+        self.when_ready(|_| self.within_max_time(|runner| runner.work_on_goal()))
     }
 
-    /// Calls `work` if the dry run finds no problem, and keeps other runs out until it returns.
+    /// The caller holds the run's lock.
+    pub(crate) fn work_on_goal(&self) -> Result<(), Error> {
+        let claimed = self.workspace.store().update(|state| {
+            let previous_owner = state.goal().owner_session_id.clone();
+            state.resume(self.workspace.now())?;
+            state.claim(RUN_SESSION, self.workspace.now())?;
+            Ok(previous_owner)
+        })?;
+        let start = &claimed.state;
+        let result = self.with_available_agent(|runner| {
+            schedule::run_tasks(runner, start).and_then(|()| runner.finish(start))
+        });
+        self.hand_goal_back(claimed.value.as_deref());
+        result
+    }
+
+    /// Keeps other runs out until `work` returns.
+    pub(crate) fn with_run_lock<T>(
+        &self,
+        work: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        match self.workspace.state_dir()?.with_lock(RUN_LOCK, Duration::ZERO, work) {
+            Ok(result) => result,
+            Err(pota_fs::Error { cause: pota_fs::Cause::Busy, .. }) => {
+                let mut problems = vec![Problem::AnotherRun];
+                if let Some(state) = self.workspace.store().load()? {
+                    problems.extend(dry_run::simulate(self, &state).1);
+                }
+                Err(Error::Problems(problems))
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Calls `work` under the run's lock, if the dry run finds no problem.
     fn when_ready<T>(&self, work: impl FnOnce(DryRun) -> Result<T, Error>) -> Result<T, Error> {
-        let state = self.workspace.open_goal()?;
+        self.workspace.open_goal()?;
         self.workspace.store().ensure_writable()?;
-        let locked = self.workspace.state_dir()?.with_lock(RUN_LOCK, Duration::ZERO, || {
+        self.with_run_lock(|| {
             // Another run may have changed the goal before it released the lock.
             let (dry_run, mut problems) = dry_run::simulate(self, &self.workspace.open_goal()?);
             if self.cancel.is_cancelled() {
@@ -54,16 +77,7 @@ impl Runner<'_> {
                 return Err(Error::Problems(problems));
             }
             work(dry_run)
-        });
-        match locked {
-            Ok(result) => result,
-            Err(pota_fs::Error { cause: pota_fs::Cause::Busy, .. }) => {
-                let (_, mut problems) = dry_run::simulate(self, &state);
-                problems.insert(0, Problem::AnotherRun);
-                Err(Error::Problems(problems))
-            }
-            Err(error) => Err(error.into()),
-        }
+        })
     }
 
     fn finish(&self, start: &State) -> Result<(), Error> {

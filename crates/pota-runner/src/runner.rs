@@ -1,5 +1,7 @@
 //! The settings of a run, and what all its parts share.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use pota_core::goal_checks::{Execution, Observer};
@@ -11,11 +13,13 @@ use pota_hosts::HostId;
 use crate::agent::Agent;
 use crate::error::{Error, TakenOver};
 use crate::event::{Event, EventKind};
+use crate::spending::Spending;
 
 #[derive(Clone, Debug)]
 pub struct RunOptions {
-    /// One of [`HostId::headless_hosts`]. `None` means the first of them that is on the `PATH`.
-    pub host: Option<HostId>,
+    /// Some of [`HostId::headless_hosts`], each of which stands in for the one before it. An empty
+    /// list means the first host that is on the `PATH`.
+    pub hosts: Vec<HostId>,
     /// Another agent's command line, or more options for the host if it starts with `-`.
     pub argv: Vec<String>,
     /// How many tasks are worked on at once.
@@ -28,18 +32,29 @@ pub struct RunOptions {
     pub check_timeout: Duration,
     /// Whether a read-only agent has to accept the work before the final checks.
     pub review: bool,
+    /// No agent starts once the agents have reported this cost, in US dollars.
+    pub max_cost: Option<f64>,
+    /// How long the whole run may take.
+    pub max_time: Option<Duration>,
 }
 
+#[derive(Clone)]
 pub struct Runner<'a> {
     pub(crate) workspace: &'a Workspace,
     pub(crate) options: RunOptions,
+    pub(crate) actor: Actor,
+    /// The one of `agents` that this runner starts.
     pub(crate) agent: Agent,
+    pub(crate) agents: Vec<Agent>,
+    /// The index in `agents` of the one that is tried first.
+    pub(crate) preferred_agent: Arc<AtomicUsize>,
+    pub(crate) spending: Arc<Spending>,
     pub(crate) cancel: &'a CancelToken,
-    on_event: &'a (dyn Fn(Event) + Sync),
+    pub(crate) on_event: &'a (dyn Fn(Event) + Sync),
 }
 
 impl<'a> Runner<'a> {
-    /// Cancelling `cancel` ends every worker and check. A run that stops early cancels it too.
+    /// Cancelling `cancel` ends every worker and check.
     pub fn new(
         workspace: &'a Workspace,
         actor: &Actor,
@@ -48,9 +63,19 @@ impl<'a> Runner<'a> {
         on_event: &'a (dyn Fn(Event) + Sync),
     ) -> Result<Self, pota_core::Error> {
         actor.refuse_worker(msg!(run_refused_for_worker))?;
-        let agent = Agent::choose(options.host, &options.argv, workspace.environment())?;
-        log::debug!("the agent is {agent:?}");
-        Ok(Self { workspace, options, agent, cancel, on_event })
+        let agents = Agent::choose(&options.hosts, &options.argv, workspace.environment())?;
+        log::debug!("the agents are {agents:?}");
+        Ok(Self {
+            workspace,
+            actor: actor.clone(),
+            agent: agents[0].clone(),
+            agents,
+            preferred_agent: Arc::default(),
+            spending: Arc::new(Spending::new(options.max_cost)),
+            options,
+            cancel,
+            on_event,
+        })
     }
 
     pub(crate) fn emit(&self, event: EventKind, task: Option<&TaskId>, detail: Message) {

@@ -7,9 +7,12 @@ use pota_text::clip;
 use serde::Serialize;
 
 use crate::error::Error;
+use crate::planner::Round;
+use crate::rounds::{Ending, Rounds};
 
 /// The last event of a run.
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Summary {
     event: &'static str,
     /// Whether the run ended without an error, and the goal is verified on the code as it is now.
@@ -17,6 +20,11 @@ pub struct Summary {
     pub verdict: Verdict,
     pub error: Option<String>,
     pub waivers: Vec<Waiver>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ended_by: Option<Ending>,
+    /// Only a planned run has rounds. The verdict is that of the last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rounds: Option<Vec<Round>>,
     /// The verdict, the blocked tasks, the waivers and what the run has spent, for a person.
     #[serde(skip)]
     pub text: Message,
@@ -35,7 +43,32 @@ impl Summary {
             error: error.map(ToString::to_string),
             text: text(&state, &proof),
             waivers: proof.waivers,
+            ended_by: error.and_then(Ending::of),
+            rounds: None,
         }))
+    }
+
+    /// The summary of a planned run. Its text is empty if no round was started.
+    pub fn of_rounds(workspace: &Workspace, rounds: &Rounds) -> Result<Self, Error> {
+        let error = rounds.result.as_ref().err();
+        // Without a round, the latest goal is not this run's.
+        let last = if rounds.rounds.is_empty() { None } else { Self::new(workspace, error)? };
+        let summary = match last {
+            Some(last) => {
+                Self { text: Message::join([last.text, rounds.text.clone()], "\n"), ..last }
+            }
+            None => Self {
+                event: "ended",
+                ok: false,
+                verdict: Verdict::None,
+                error: error.map(ToString::to_string),
+                waivers: Vec::new(),
+                ended_by: None,
+                rounds: None,
+                text: Message::default(),
+            },
+        };
+        Ok(Self { ended_by: rounds.ending, rounds: Some(rounds.rounds.clone()), ..summary })
     }
 
     /// Fails if the run finished the goal, but that verdict no longer holds.

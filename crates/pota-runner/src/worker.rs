@@ -17,7 +17,7 @@ use pota_text::quoted;
 
 use crate::agent::Agent;
 use crate::error::Error;
-use crate::launch::LaunchSpec;
+use crate::launch::{LaunchSpec, PLANNER_TASK, REVIEWER_TASK};
 use crate::runner::Runner;
 
 /// The folder of a worktree's state that holds the agents' logs and prompts.
@@ -27,8 +27,6 @@ const PROMPT_SUFFIX: &str = ".brief";
 const LOGS_KEPT: usize = 500;
 /// The workers of a run that has just been killed get this long to exit.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
-/// The reviewer gets this in place of a task's id, so that it is refused whatever a worker is.
-const REVIEWER_TASK: &str = "-review";
 
 pub(crate) struct AgentExit {
     pub(crate) has_timed_out: bool,
@@ -44,6 +42,7 @@ pub(crate) fn run_agent(
     task: Option<&TaskId>,
     launch: &LaunchSpec,
 ) -> Result<AgentExit, Error> {
+    runner.spending.ensure_some_left()?;
     let workspace = runner.workspace;
     let dir = workspace.state_dir()?.create_child(AGENTS_FOLDER)?;
     dir.prune(LOGS_KEPT, |name| name.ends_with(PROMPT_SUFFIX))?;
@@ -52,7 +51,7 @@ pub(crate) fn run_agent(
     let prompt = create_locked_file(&dir, &prompt_name, &launch.prompt)?;
     let mut record = record_start(runner, task, launch, dir.path().join(log.name()).into())?;
 
-    let mut reader = runner.agent.output_reader();
+    let mut reader = runner.agent.output_reader().with_replacement(runner.agents.len() > 1);
     let termination = pota_exec::stream_with_input(
         command(workspace, task, launch),
         prompt.into(),
@@ -79,8 +78,11 @@ pub(crate) fn run_agent(
     record.input_tokens = output.input_tokens;
     record.output_tokens = output.output_tokens;
     record.cost_usd = output.cost_usd;
-    let recorded = workspace.store().update(|state| state.note_dispatch(&record, workspace.now()));
-    if let Err(error) = recorded {
+    runner.spending.runs().push(record.clone());
+    if !is_planner(task)
+        && let Err(error) =
+            workspace.store().update(|state| state.note_dispatch(&record, workspace.now()))
+    {
         log::debug!("the agent's exit is not recorded; the run notices an ended goal: {error}");
     }
 
@@ -150,6 +152,9 @@ fn record_start(
     record.effort = launch.effort;
     record.started_at = workspace.now();
     record.log = log;
+    if is_planner(task) {
+        return Ok(record);
+    }
     workspace.store().update(|state| {
         if let Some(task) = task {
             state.assign(task, &launch.assignment(&runner.agent), workspace.now())?;
@@ -168,6 +173,11 @@ fn command(workspace: &Workspace, task: Option<&TaskId>, launch: &LaunchSpec) ->
     command.envs(launch.command.variables.clone());
     command.env(TASK_VARIABLE, task.map_or(REVIEWER_TASK, TaskId::as_str));
     command
+}
+
+/// A planner's runs are recorded later, in the goal that it has planned.
+fn is_planner(task: Option<&TaskId>) -> bool {
+    task.is_some_and(|task| task.as_str() == PLANNER_TASK)
 }
 
 fn unavailable(program: &str, error: &ClientError) -> Error {

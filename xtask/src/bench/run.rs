@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::setup::Bench;
-use super::timing::median_times;
+use super::setup::{Bench, start_goal};
+use super::timing::{median_times, peak_memory};
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let scratch = bench.project();
@@ -25,5 +25,21 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         median_times(5, [&run, &|| scratch.shell("exec sleep 2")])?,
         Some(1.3),
     );
+
+    let (large, small) = (bench.project(), bench.project());
+    start_goal(&large, 10_000);
+    start_goal(&small, 1000);
+    let dry_run = "exec pota run --dry-run -- sh -c :";
+    bench.table.ratio(
+        "`pota run --dry-run`, 10000 ÷ 1000 tasks",
+        median_times(5, [&|| large.shell(dry_run), &|| small.shell(dry_run)])?,
+        Some(12.0),
+    );
+
+    scratch.write("../too-many.json", format!(r#"[{}"a"]"#, r#""a", "#.repeat(3_000_000)));
+    let start = "pota goal start --goal G --tasks @../too-many.json -- test -e t0";
+    scratch.run(start).refused("at most 10000 tasks");
+    let megabytes = peak_memory(&scratch, start)?;
+    bench.table.absolute("Memory to refuse three million tasks", megabytes, "MB", 256.0);
     Ok(())
 }

@@ -131,3 +131,19 @@ fn before_and_after() {
         pota run -- nobody"#
     );
 }
+
+#[test]
+fn a_planned_run_shows_its_plan_its_rounds_and_why_it_ended() {
+    let scratch = project();
+    let plan =
+        r#"[{"id":"a","title":"Do a","writeScope":["a"],"checks":{"unit":["ls","a/done"]}}]"#;
+    let planner = format!("if [ -e a/done ]; then echo '[]'; else echo '{plan}'; fi");
+    set_agent(&scratch, &format!("if [ $T = -plan ]; then {planner}; else {WORK}; fi"));
+    assert_transcript!(
+        &scratch,
+        r#"pota run --plan 'Make a' --dry-run -- ../agent | sed 's/^[0-9:]*Z //'
+        pota run --plan 'Make a' --rounds 3 -- ../agent | sed 's/^[0-9:]*Z //'
+        pota run --plan 'Make a' --json -- ../agent | tail -n 1
+        pota run --host claude,codex -- --model x"#
+    );
+}

@@ -4,6 +4,8 @@
 
 run-refused-for-worker = a worker of a run cannot start a run
 run-host-and-program = give --host or another agent's command line, and not both
+run-options-for-several-hosts = options after `--` are for one client, so give only one --host with them
+run-invalid-cost = give a number of US dollars above 0, such as 5 or 0.50
 run-unknown-host = the hosts are { $others } and { $last }
 
 ## Problems that keep a run from starting
@@ -15,6 +17,7 @@ run-check-without-command = { $kind } of task { $task } has no command; give it 
 run-final-check-without-command = the final check { $kind } has no command; pin one with `pota goal verify --scope goal -- <command>`
 run-program-not-found = `{ $program }` is not installed here, or not on the PATH
 run-another-run = another run holds this goal
+run-goal-open = the goal { $title } is open; run it with `pota run`, or end it with `pota goal cancel`
 run-surviving-worker = a worker of an earlier run is still at work, and has to end first; its output is in { $log }
 run-needs-waiver = { $refusal }; to go on regardless, waive that with `pota goal assign { $task } { $option } REASON`
 
@@ -31,6 +34,9 @@ run-agent-logged-out = `{ $program }` is not logged in: { $words }
 run-agent-at-limit = `{ $program }` has reached a rate or usage limit: { $words }
 run-agent-no-answer = `{ $program }` gets no answer, as under a rate or usage limit or in an outage: { $words }
 run-agent-ended-early = `{ $program }` ended before a model answered: { $words }
+run-max-cost = --max-cost was reached
+run-cost-unknown = `{ $program }` reports no cost, so pota cannot tell whether --max-cost was reached
+run-max-time = --max-time was reached
 run-tasks-blocked = these tasks are blocked: { $tasks }
 run-review-changed-files = the review does not count, because files changed during it
 run-review-rejected = the review rejected the work: { $answer }
@@ -55,6 +61,7 @@ run-blocked-after = after { $count } { $count ->
     [one] attempt
    *[other] attempts
     }
+run-switched = to `{ $program }`, because { $cause }
 run-checkpoint-note = before { $tasks }
 
 ## The summary

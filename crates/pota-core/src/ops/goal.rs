@@ -28,7 +28,7 @@ pub use history::{HistorySummary, history};
 pub use receipt::{DeclaredPass, receipt};
 pub use recheck::recheck;
 pub use replan::replan;
-pub use start::{NewGoal, start};
+pub use start::{NewGoal, preview, start};
 pub use stats::{GoalStats, stats};
 pub use status::status;
 pub use task::{TaskChange, change_task, show_task};

@@ -1,6 +1,11 @@
 //! The command line of an unattended run.
 
+use pota_exec::Environment;
+
 use super::output::OutputReader;
+
+/// Holds the id of the task that `pota run` gave to an agent. Its hooks and commands inherit it.
+pub const TASK_VARIABLE: &str = "POTA_TASK_ID";
 
 /// How `pota run` starts a host. The defaults describe a host that it cannot start.
 pub(crate) trait HeadlessHost: Sync {
@@ -12,6 +17,11 @@ pub(crate) trait HeadlessHost: Sync {
     /// The command must never bypass the host's sandbox or its approvals.
     fn command(&self, _options: &HeadlessOptions) -> Option<HeadlessCommand> {
         None
+    }
+
+    /// Whether the user has settled which model answers, so that pota must not name one.
+    fn has_own_model(&self, extra_arguments: &[String], _environment: &Environment) -> bool {
+        has_option(extra_arguments, &["--model", "-m"])
     }
 
     /// A host whose output has a format of its own passes its parser to `OutputReader::new`.
@@ -26,6 +36,11 @@ pub struct HeadlessOptions<'a> {
     pub effort: &'a str,
     /// With `Some`, the agent may edit files and run these commands. With `None`, it may only read.
     pub commands: Option<&'a [String]>,
+    /// The value of `POTA_TASK_ID`, for a host that does not pass its environment on to commands.
+    pub task: &'a str,
+    /// The user's own options, which the caller adds to the command.
+    pub extra_arguments: &'a [String],
+    pub environment: &'a Environment,
 }
 
 /// A command that reads its prompt from stdin.
@@ -33,6 +48,16 @@ pub struct HeadlessOptions<'a> {
 pub struct HeadlessCommand {
     pub argv: Vec<String>,
     pub variables: Vec<(&'static str, String)>,
+}
+
+/// Whether `arguments` hold one of these options, alone or with its value attached.
+pub(crate) fn has_option(arguments: &[String], names: &[&str]) -> bool {
+    arguments.iter().any(|argument| {
+        names.iter().any(|name| match argument.strip_prefix(name) {
+            Some(rest) => rest.is_empty() || rest.starts_with('=') || !name.starts_with("--"),
+            None => false,
+        })
+    })
 }
 
 impl HeadlessOptions<'_> {

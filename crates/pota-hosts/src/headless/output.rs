@@ -3,9 +3,10 @@
 use super::stream::{self, Cost, StreamEvent, StreamEventKind};
 
 const LINE_LIMIT: usize = 1 << 20;
-/// How much of the end of plain output is kept as the answer.
-const PLAIN_ANSWER_BYTES: usize = 8000;
+/// At least this much of the end of plain output is kept as the answer, which may be a plan.
+const PLAIN_ANSWER_BYTES: usize = 1 << 20;
 /// A client may fix a refused login by refreshing it. After this many tries it will not.
+/// A client that has a replacement gets as many tries whatever the error is.
 const LOGIN_TRIES: usize = 4;
 const LOGIN_PHRASES: [&str; 12] = [
     "401 unauthorized",
@@ -32,8 +33,9 @@ const LIMIT_PHRASES: [&str; 9] = [
     "quota exceeded",
     "credit balance",
 ];
-const RETRY_PHRASES: [&str; 3] =
-    ["\"api_retry\"", "\"reconnecting...", "mode=primary error.error="];
+/// OpenCode reports a failed request only in a line of its log that holds this.
+const LOGGED_FAILURE: &str = "mode=primary error.error=";
+const RETRY_PHRASES: [&str; 3] = ["\"api_retry\"", "\"reconnecting...", LOGGED_FAILURE];
 
 /// The result of an unattended run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -66,6 +68,7 @@ pub struct OutputReader {
     /// The number of requests that have failed since the model last answered.
     failed_requests: usize,
     plain_lines_since_error: usize,
+    has_replacement: bool,
 }
 
 impl Default for OutputReader {
@@ -82,7 +85,14 @@ impl OutputReader {
             partial_line: Vec::new(),
             failed_requests: 0,
             plain_lines_since_error: 0,
+            has_replacement: false,
         }
+    }
+
+    /// With another client to move to, a rate limit or an outage is not worth waiting out either.
+    #[must_use]
+    pub fn with_replacement(self, has_replacement: bool) -> Self {
+        Self { has_replacement, ..self }
     }
 
     /// Reads the next bytes of output, which may end in the middle of a line.
@@ -96,10 +106,14 @@ impl OutputReader {
         }
     }
 
-    /// Whether the login was refused so often that waiting for the client's retries is pointless.
+    /// Whether requests were refused so often that waiting for the client's retries is pointless.
     pub fn is_locked_out(&self) -> bool {
-        self.failed_requests >= LOGIN_TRIES
-            && matches!(self.output.problem, Some(ClientError::Login(_)))
+        let is_lasting = match self.output.problem {
+            Some(ClientError::Login(_)) => true,
+            Some(ClientError::Limit(_) | ClientError::NoAnswer(_)) => self.has_replacement,
+            None => false,
+        };
+        is_lasting && self.failed_requests >= LOGIN_TRIES
     }
 
     /// Ends the output, and returns what it said.
@@ -125,6 +139,11 @@ impl OutputReader {
                 if let Some(error) = find_client_error(line) {
                     output.problem = Some(error);
                 }
+            }
+            StreamEventKind::GaveUp { words } => {
+                self.failed_requests += 1;
+                let no_answer = || ClientError::NoAnswer(pota_text::clip(&words, 200));
+                output.problem = Some(find_client_error(line).unwrap_or_else(no_answer));
             }
             StreamEventKind::Progress { answer } => {
                 self.failed_requests = 0;
@@ -156,6 +175,9 @@ impl OutputReader {
             return;
         }
         self.plain_lines_since_error += 1;
+        if self.has_replacement && line.contains(LOGGED_FAILURE) {
+            self.failed_requests += 1;
+        }
         if let Some(error) = find_client_error(line) {
             self.output.problem = Some(error);
             self.plain_lines_since_error = 0;
@@ -166,9 +188,9 @@ impl OutputReader {
         if !self.output.has_begun {
             let answer = &mut self.output.answer;
             answer.extend([line, "\n"]);
-            answer.drain(
-                ..answer.floor_char_boundary(answer.len().saturating_sub(PLAIN_ANSWER_BYTES)),
-            );
+            if answer.len() > 2 * PLAIN_ANSWER_BYTES {
+                answer.drain(..answer.floor_char_boundary(answer.len() - PLAIN_ANSWER_BYTES));
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 //! That also serves a user's own command line, which may wrap any of them.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 /// What one line of output means, whichever client printed it.
 pub(crate) struct StreamEvent {
@@ -16,6 +17,10 @@ pub(crate) struct StreamEvent {
 pub(crate) enum StreamEventKind {
     /// A request failed, or is about to be retried.
     Error,
+    /// The client gave up on a request, for a reason that does not lie in the task.
+    GaveUp {
+        words: String,
+    },
     /// The model answered or called a tool.
     Progress {
         answer: Option<String>,
@@ -42,11 +47,24 @@ struct EventWire {
     kind: String,
     subtype: String,
     is_error: bool,
+    error: Option<IgnoredAny>,
     result: Option<String>,
     total_cost_usd: Option<f64>,
     usage: Option<UsageWire>,
     #[serde(alias = "part")]
     item: ItemWire,
+}
+
+/// Claude Code reports a failed request as a message of the assistant that has an `error`.
+#[derive(Deserialize)]
+struct FailedMessageWire {
+    error: String,
+    message: MessageWire,
+}
+
+#[derive(Deserialize)]
+struct MessageWire {
+    content: Vec<ItemWire>,
 }
 
 #[derive(Default, Deserialize)]
@@ -80,6 +98,10 @@ struct CacheWire {
 
 /// Returns `None` for a line that is not an event, which the reader then treats as plain text.
 pub(crate) fn parse_line(line: &str) -> Option<StreamEvent> {
+    // Serde would also read an array as a struct.
+    if !line.trim_start().starts_with('{') {
+        return None;
+    }
     let Ok(event) = serde_json::from_str::<EventWire>(line) else { return None };
     if event.kind.is_empty() {
         return None;
@@ -92,7 +114,9 @@ pub(crate) fn parse_line(line: &str) -> Option<StreamEvent> {
             event.kind.as_str(),
             "assistant" | "result" | "text" | "tool_use" | "item.completed"
         );
-    let kind = if is_error {
+    let kind = if event.kind == "assistant" && event.error.is_some() {
+        failed_message(line)
+    } else if is_error {
         StreamEventKind::Error
     } else if is_progress {
         let is_message = matches!(event.item.kind.as_str(), "text" | "agent_message");
@@ -105,6 +129,18 @@ pub(crate) fn parse_line(line: &str) -> Option<StreamEvent> {
         tokens: event.usage.or(event.item.tokens).map(UsageWire::into_tokens),
         cost: event.total_cost_usd.map(Cost::Total).or(event.item.cost.map(Cost::Step)),
     })
+}
+
+fn failed_message(line: &str) -> StreamEventKind {
+    let Ok(failed) = serde_json::from_str::<FailedMessageWire>(line) else {
+        return StreamEventKind::Error;
+    };
+    let words: String = failed.message.content.into_iter().map(|part| part.text).collect();
+    // Another attempt may well stay within these limits.
+    if failed.error == "max_output_tokens" || words.to_lowercase().contains("prompt is too long") {
+        return StreamEventKind::Progress { answer: None };
+    }
+    StreamEventKind::GaveUp { words }
 }
 
 impl UsageWire {

@@ -4,6 +4,7 @@
 mod agents;
 mod attempts;
 mod dry_run;
+mod planning;
 mod project;
 mod review;
 mod shared_tree;

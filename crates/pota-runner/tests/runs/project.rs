@@ -51,7 +51,9 @@ impl Project {
         let context = Context { environment, clock: SystemTime::now, has_terminal: false };
         let workspace = Workspace::at(context, &scratch.root()).unwrap();
         let options = RunOptions {
-            host: None,
+            hosts: Vec::new(),
+            max_cost: None,
+            max_time: None,
             argv: vec!["../agent".to_owned()],
             jobs: 4,
             attempts: 2,

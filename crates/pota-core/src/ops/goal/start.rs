@@ -53,6 +53,14 @@ pub fn start(
     })
 }
 
+/// The goal that [`start`] would store, or its refusal of the plan. Another goal may be open.
+pub fn preview(workspace: &Workspace, actor: &Actor, goal: NewGoal) -> Result<State, Error> {
+    let (spec, _) = goal_spec(workspace, actor, goal)?;
+    let planned = State::start(spec.clone(), workspace.now())?;
+    plan_checks::validate_settings(workspace, &planned, &spec.tasks)?;
+    Ok(planned)
+}
+
 /// Returns the goal to start, and the tree that it starts from.
 fn goal_spec(
     workspace: &Workspace,

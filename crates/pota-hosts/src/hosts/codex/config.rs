@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
+use pota_exec::Environment;
 use pota_lifecycle::settings::{self, Entry, Format, Setting, SettingsPatch, keys};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -22,6 +23,7 @@ pub(super) struct Config {
     pub(super) default_permissions: Option<String>,
     sandbox_workspace_write: WorkspaceSandbox,
     hooks: HookSettings,
+    model_provider: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,6 +51,21 @@ impl Config {
     /// Whether the user has answered Codex's question about pota's hooks, either way.
     pub(super) fn has_reviewed_hooks(&self) -> bool {
         self.hooks.state.keys().any(|key| key.starts_with(HOOKS_PLUGIN_ID))
+    }
+}
+
+/// Whether Codex talks to another provider than OpenAI, which would not know pota's models.
+pub(super) fn has_custom_provider(environment: &Environment) -> bool {
+    let named = environment.get(HOME_VARIABLE).map(Utf8PathBuf::from);
+    let Some(home) = named.or_else(|| Some(environment.home()?.join(".codex"))) else {
+        return false;
+    };
+    match settings::read::<Config>(&home.join("config.toml"), Format::Toml) {
+        Ok(config) => config.model_provider.is_some_and(|provider| provider != "openai"),
+        Err(error) => {
+            log::debug!("Codex will report what is wrong with its settings: {error}");
+            false
+        }
     }
 }
 

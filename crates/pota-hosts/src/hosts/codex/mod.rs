@@ -14,7 +14,9 @@ use pota_lifecycle::Client;
 use crate::doctor::check::DoctorCheck;
 use crate::error::{DecodeError, Error};
 use crate::event::{Completion, Event, EventName, ForkCheck};
-use crate::headless::command::{HeadlessCommand, HeadlessHost, HeadlessOptions};
+use crate::headless::command::{
+    HeadlessCommand, HeadlessHost, HeadlessOptions, TASK_VARIABLE, has_option,
+};
 use crate::hook_json::field::{LossyString, parse_field};
 use crate::hook_json::input::{self, ShellResult};
 use crate::host::Host;
@@ -95,11 +97,31 @@ impl HeadlessHost for Codex {
 
     fn command(&self, options: &HeadlessOptions) -> Option<HeadlessCommand> {
         let sandbox = if options.may_edit() { "workspace-write" } else { "read-only" };
-        let command = HeadlessCommand::new(self.program())
+        // The user's `shell_environment_policy` may keep the variable from the agent's commands.
+        let task = serde_json::to_string(options.task).expect("it is a string");
+        let task = format!("shell_environment_policy.set.{TASK_VARIABLE}={task}");
+        let mut command = HeadlessCommand::new(self.program())
             .args(&["exec", "--json", "--sandbox", sandbox])
             .args(&["-c", &format!("model_reasoning_effort={}", options.effort)])
+            .args(&["-c", &task])
             .model(options.model);
+        // Pota works outside git too. Codex refuses an option that is given twice.
+        if !has_option(options.extra_arguments, &["--skip-git-repo-check"]) {
+            command = command.args(&["--skip-git-repo-check"]);
+        }
         Some(command)
+    }
+
+    fn has_own_model(&self, extra_arguments: &[String], environment: &Environment) -> bool {
+        let sets_model = |argument: &String| {
+            let setting = argument.trim_start_matches("--config=").trim_start_matches("-c");
+            setting.split_once('=').is_some_and(|(key, _)| {
+                matches!(key.trim(), "model" | "model_provider" | "profile")
+            })
+        };
+        has_option(extra_arguments, &["--model", "-m", "--oss", "--profile", "-p"])
+            || extra_arguments.iter().any(sets_model)
+            || config::has_custom_provider(environment)
     }
 }
 

@@ -1,16 +1,16 @@
 //! OpenCode. It loads one script, `pota.js`, which forwards its events to the hook and registers
 //! pota's skills, agents and commands.
 
+mod permissions;
 mod plugin;
 
-use std::collections::BTreeMap;
 use std::io::BufRead;
 
 use camino::Utf8Path;
 use camino::Utf8PathBuf;
 use pota_exec::Environment;
 use pota_lifecycle::Client;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::doctor::check::DoctorCheck;
 use crate::error::{DecodeError, Error};
@@ -33,15 +33,6 @@ pub(super) struct OpenCode;
 struct ShellResponseWire {
     stdout: LossyString,
     exit: Option<i32>,
-}
-
-#[derive(Serialize)]
-struct PermissionWire<'a> {
-    /// The last rule that matches a command counts, and `*` sorts before any command.
-    bash: BTreeMap<&'a str, &'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    edit: Option<&'static str>,
-    webfetch: &'static str,
 }
 
 impl Host for OpenCode {
@@ -90,12 +81,7 @@ impl HeadlessHost for OpenCode {
             .args(&["--print-logs", "--log-level", "ERROR"])
             .args(&["--variant", options.effort])
             .model(options.model);
-        let mut bash = BTreeMap::from([("*", "deny")]);
-        bash.extend(options.literal_commands().map(|allowed| (allowed, "allow")));
-        let edit = if options.may_edit() { None } else { Some("deny") };
-        let permission = PermissionWire { bash, edit, webfetch: "deny" };
-        let permission = serde_json::to_string(&permission).expect("every key is a string");
-        command.variables.push(("OPENCODE_PERMISSION", permission));
+        permissions::restrict(&mut command, options);
         Some(command)
     }
 }
