@@ -9,6 +9,7 @@ mod method;
 mod model;
 
 mod ownership;
+mod planned_run;
 mod run;
 mod test_home;
 mod wire;

@@ -19,8 +19,8 @@ pub(crate) fn shell(command: &str) -> Action {
 pub(crate) struct Model {
     server: Arc<Server>,
     scripts: Arc<Mutex<Vec<Script>>>,
-    /// When this is set, every request fails with this HTTP status.
-    error_status: Arc<Mutex<Option<u16>>>,
+    /// When this is set, every request whose URL holds the text fails with the HTTP status.
+    error_status: Arc<Mutex<Option<(&'static str, u16)>>>,
 }
 
 /// The actions for the conversations whose opening messages contain `prompt_text`.
@@ -46,7 +46,9 @@ impl Model {
             for (number, mut request) in server.incoming_requests().enumerate() {
                 // Some requests, such as health checks, have no JSON body. They are read as null.
                 let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
-                if let Some(status) = *error_status.lock().unwrap() {
+                if let Some((path, status)) = *error_status.lock().unwrap()
+                    && request.url().contains(path)
+                {
                     let _ = request.respond(
                         Response::from_string(r#"{"error":{"message":"No."}}"#)
                             .with_status_code(status),
@@ -63,7 +65,12 @@ impl Model {
     }
 
     pub(crate) fn refuse(&self, status: u16) {
-        *self.error_status.lock().unwrap() = Some(status);
+        self.refuse_at("", status);
+    }
+
+    /// Each client has a path of its own, so this refuses only one of them.
+    pub(crate) fn refuse_at(&self, path: &'static str, status: u16) {
+        *self.error_status.lock().unwrap() = Some((path, status));
     }
 
     pub(crate) fn url(&self) -> String {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 pub(crate) enum Action {
     Say(String),
     Shell(String),
-    /// Creates a file at this absolute path, with the client's own tool.
+    /// Creates a file at this path, with the client's own tool.
     Create(String),
     /// Starts pota's worker on this prompt, and waits for it.
     Delegate(String),
