@@ -1,7 +1,7 @@
 //! The folder `sessions/` of a worktree's state, which has one file for each session.
 
 use camino::Utf8PathBuf;
-use pota_fs::{Dir, Error, JsonFile};
+use pota_fs::{Dir, Durability, Error, JsonFile};
 use pota_goal::Store;
 
 use crate::gate::file::HOOK_LOCK;
@@ -33,8 +33,11 @@ pub(crate) fn matching(
     Ok(names.iter().map(|name| file(store, name)).collect())
 }
 
+/// A file that a power cut has damaged counts as empty, which costs the session only its reminders
+/// and its count of failed commands.
 fn file(store: &Store, name: &str) -> JsonFile<SessionState> {
     JsonFile::new(store.home(), &folder(store), name, HOOK_LOCK)
+        .with_durability(Durability::Disposable)
         .with_max_files_in_folder(MAX_SESSIONS)
 }
 

@@ -1,5 +1,7 @@
 //! A folder that pota owns. An agent may be able to write there, so no link in it is followed.
 
+#[cfg(target_os = "linux")]
+mod linux;
 mod shared;
 mod sync;
 
@@ -27,20 +29,24 @@ pub enum Durability {
     Synced,
     /// The write is left in the system's cache, which is faster.
     Cached,
+    /// Like `Cached`, but a power cut may also lose the old content. That saves the time which ext4
+    /// takes to start writing a file out when it replaces another.
+    Disposable,
 }
 
 impl Dir {
     /// Opens `base/below` if it exists. The user chose `base`, so only it may be a link.
     pub fn open(base: &Utf8Path, below: &Utf8Path) -> Result<Option<Self>, Error> {
-        let open_child = |dir: Self, name| dir.open_child(name);
-        none_if_missing(
-            Self::open_base(base).and_then(|base| below.iter().try_fold(base, open_child)),
-        )
+        none_if_missing(Self::open_base(base).and_then(|base| base.open_below(below)))
     }
 
     /// Like [`Dir::open`], creating what is missing.
     pub fn create(base: &Utf8Path, below: &Utf8Path) -> Result<Self, Error> {
         use std::os::unix::fs::DirBuilderExt;
+        // Whatever keeps the folder from being opened is reported below.
+        if let Ok(Some(existing)) = Self::open(base, below) {
+            return Ok(existing);
+        }
         let created = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(base);
         created.map_err(|error| Error::io("create", base, error))?;
         below.iter().try_fold(Self::open_base(base)?, |dir, name| dir.create_child(name))
@@ -121,12 +127,17 @@ impl Dir {
                 written = written.and_then(|()| file.sync_all());
             }
             written.map_err(|error| self.error("write", name, error))?;
+            #[cfg(target_os = "linux")]
+            if durability == Durability::Disposable && self.exchange(&temporary, name) {
+                self.remove_temporary(&temporary);
+                return Ok(());
+            }
             self.rename(&temporary, name)
         };
         write().inspect_err(|_| self.remove_temporary(&temporary))?;
         match durability {
             Durability::Synced => self.sync(),
-            Durability::Cached => Ok(()),
+            Durability::Cached | Durability::Disposable => Ok(()),
         }
     }
 
@@ -234,6 +245,14 @@ impl Dir {
             handle: handle.map_err(|error| Error::io("open", path, error))?,
             path: path.to_owned(),
         })
+    }
+
+    fn open_below(self, below: &Utf8Path) -> Result<Self, Error> {
+        #[cfg(target_os = "linux")]
+        if let Some(opened) = self.open_in_one_call(below) {
+            return opened;
+        }
+        below.iter().try_fold(self, |dir, name| dir.open_child(name))
     }
 
     fn open_child(&self, name: &str) -> Result<Self, Error> {

@@ -146,4 +146,17 @@ mod tests {
         assert_eq!(file.read().unwrap(), [2]);
         assert_eq!(scratch.read("a/n.json.corrupt"), "[1, ");
     }
+
+    #[test]
+    fn a_disposable_file_is_replaced_and_leaves_no_other_file_behind() {
+        let scratch = Scratch::folder();
+        let file = JsonFile::<Vec<u32>>::new(&scratch.root(), "a/b".into(), "n.json", "lock")
+            .with_durability(Durability::Disposable);
+        for number in 1..=3 {
+            file.update(|numbers| numbers.push(number)).unwrap();
+        }
+        assert_eq!(file.read().unwrap(), [1, 2, 3]);
+        let folder = Dir::open(&scratch.root(), "a/b".into()).unwrap().unwrap();
+        assert_eq!(folder.names().unwrap(), ["lock", "n.json"]);
+    }
 }

@@ -37,12 +37,12 @@ impl Worktree {
     /// The nearest folder at or above `start` that holds `.git`, or else `start` itself.
     pub fn around(start: &Utf8Path) -> Result<Self, Error> {
         let start = start.canonicalize_utf8().map_err(|error| Error::io("open", start, error))?;
-        let Some(root) = nearest_checkout(&start) else {
+        let Some(checkout) = Self::nearest_checkout(&start) else {
             log::debug!("no folder at or above {start:?} is a git checkout, so it is the worktree");
             return Ok(Self::from_real_path(&start));
         };
-        log::debug!("the worktree of {start:?} is {root:?}, the nearest git checkout");
-        Ok(Self::from_real_path(root))
+        log::debug!("the worktree of {start:?} is {:?}, the nearest git checkout", checkout.root);
+        Ok(checkout)
     }
 
     pub fn root(&self) -> &Utf8Path {
@@ -84,7 +84,7 @@ impl Worktree {
     pub fn enclosing(&self) -> Option<Self> {
         let parent = self.root.parent()?;
         let Some(git) = &self.git else { return Some(Self::from_real_path(parent)) };
-        let outer = Self::from_real_path(nearest_checkout(parent)?);
+        let outer = Self::nearest_checkout(parent)?;
         let is_absorbed =
             outer.git_dir().is_some_and(|dir| git.git_dir.starts_with(dir.join("modules")));
         let is_submodule =
@@ -112,6 +112,10 @@ impl Worktree {
         Self { root: root.to_owned(), git: git_dirs(root) }
     }
 
+    fn nearest_checkout(start: &Utf8Path) -> Option<Self> {
+        start.ancestors().map(Self::from_real_path).find(|worktree| worktree.git.is_some())
+    }
+
     fn declares_submodule(&self, root: &Utf8Path) -> bool {
         let Some(modules) = read_small_file(&self.root.join(".gitmodules")) else { return false };
         let mut settings = modules.lines().filter_map(|line| line.split_once('='));
@@ -119,10 +123,6 @@ impl Worktree {
             key.trim() == "path" && self.root.join(value.trim().trim_matches('"')) == root
         })
     }
-}
-
-fn nearest_checkout(start: &Utf8Path) -> Option<&Utf8Path> {
-    start.ancestors().find(|folder| git_dirs(folder).is_some())
 }
 
 /// Finds git's folders for the checkout at `root`, or returns `None` if it is not a checkout.

@@ -84,10 +84,12 @@ impl State {
 /// Reads a stored goal, and also returns the schema version that it was stored in.
 pub(crate) fn parse(bytes: &[u8]) -> Result<(State, u64), FormatError> {
     let bytes = without_bom(bytes);
-    let stored: Stored = match serde_json::from_slice(bytes) {
+    // Checking the whole text at once is quicker than having the parser check each string.
+    let text = str::from_utf8(bytes).map_err(|error| FormatError::Corrupt(error.to_string()))?;
+    let stored: Stored = match serde_json::from_str(text) {
         Ok(stored) => stored,
         Err(error) => {
-            if let Ok(Header { schema_version: schema }) = serde_json::from_slice(bytes)
+            if let Ok(Header { schema_version: schema }) = serde_json::from_str(text)
                 && schema > SCHEMA
             {
                 return Err(FormatError::Newer { schema });

@@ -38,6 +38,8 @@ const GROWTH_LIMIT: usize = 60 << 20;
 pub struct Store {
     home: Utf8PathBuf,
     worktree: Worktree,
+    /// The worktree's state path, which takes two hashes to work out.
+    folder: Utf8PathBuf,
 }
 
 /// A change that has been stored.
@@ -73,15 +75,17 @@ impl Store {
     pub fn find(home: &Utf8Path, folder: &Utf8Path) -> Result<Self, StoreError> {
         let nearest = Self::around(home, folder)?;
         let mut with_ended_goal = None;
-        let enclosing = |store: &Self| Some(Self::of(home, store.worktree.enclosing()?));
-        for store in std::iter::successors(Some(nearest.clone()), enclosing) {
-            let Some(dir) = store.dir()? else { continue };
-            if dir.contains(STATE_FILE) {
-                return Ok(store.log_choice("it is the nearest with a goal file"));
+        let mut next = Some(nearest.clone());
+        while let Some(store) = next {
+            if let Some(dir) = store.dir()? {
+                if dir.contains(STATE_FILE) {
+                    return Ok(store.log_choice("it is the nearest with a goal file"));
+                }
+                if dir.contains(LAST_FILE) && with_ended_goal.is_none() {
+                    with_ended_goal = Some(store.clone());
+                }
             }
-            if dir.contains(LAST_FILE) && with_ended_goal.is_none() {
-                with_ended_goal = Some(store);
-            }
+            next = store.worktree.enclosing().map(|worktree| Self::of(home, worktree));
         }
         if let Some(store) = nearest.subfolder_with_goal(folder)? {
             return Ok(store.log_choice("a goal was started on this subfolder of the checkout"));
@@ -106,7 +110,7 @@ impl Store {
 
     /// The folder that holds this worktree's state. It may not exist yet.
     pub fn path(&self) -> Utf8PathBuf {
-        self.home.join(self.worktree.state_path())
+        self.home.join(&self.folder)
     }
 
     /// Whether there is a file for an open goal. Unlike [`Store::load`], this reads nothing.
@@ -213,7 +217,7 @@ impl Store {
     }
 
     fn of(home: &Utf8Path, worktree: Worktree) -> Self {
-        let store = Self { home: home.to_owned(), worktree };
+        let store = Self { home: home.to_owned(), folder: worktree.state_path(), worktree };
         store.state_folder().reconnect();
         store
     }
@@ -252,7 +256,7 @@ impl Store {
 
     /// Opens the state folder, if it exists.
     fn dir(&self) -> Result<Option<Dir>, StoreError> {
-        let dir = Dir::open(&self.home, &self.worktree.state_path()).map_err(StoreError::other)?;
+        let dir = Dir::open(&self.home, &self.folder).map_err(StoreError::other)?;
         if dir.is_none() {
             log::debug!("worktree {:?} has no state folder at {:?}", self.root(), self.path());
         }
