@@ -94,7 +94,13 @@ pub(crate) fn audit_files(
         let change = &mut texts[index];
         match old {
             Some(bytes) => change.before = Some(text_of(&bytes)),
-            None => findings.push(Rule::BaselineLost.at(&change.path, 1, lost.to_string(), "")),
+            None => {
+                let mut finding = Rule::BaselineLost.at(&change.path, 1, lost.to_string(), "");
+                // A change of the tests' data never blocks by its text, and such a file may be huge.
+                finding.blocking = pota_audit::may_hold_tests(&change.path)
+                    || pota_audit::part_of(change) != Part::Support;
+                findings.push(finding);
+            }
         }
     }
     findings.extend(pota_audit::audit(&texts));
