@@ -9,7 +9,7 @@ use pota_core::{Message, Workspace, msg};
 use pota_goal::Effort;
 use pota_hosts::HostId;
 use pota_runner::{
-    DryRun, Error, Event, EventKind, Plan, PlanRequest, RunOptions, Runner, Summary,
+    DryRun, Error, Event, EventKind, Placement, Plan, PlanRequest, RunOptions, Runner, Summary,
 };
 use pota_text::{clip, command_line, names};
 
@@ -50,6 +50,9 @@ pub(crate) struct RunArgs {
     /// Have a fresh, read-only agent accept the work before the final checks
     #[arg(long)]
     review: bool,
+    /// Let one worker at a time work in the checkout itself, and not in a copy of it
+    #[arg(long)]
+    in_place: bool,
     /// Print what would run, in which order, and start no worker
     #[arg(long)]
     dry_run: bool,
@@ -73,6 +76,7 @@ pub(crate) fn run(app: &App, arguments: RunArgs) -> Result<(), Failure> {
         task_timeout: arguments.task_timeout,
         check_timeout: Duration::from_millis(arguments.timeout_ms),
         review: arguments.review,
+        placement: if arguments.in_place { Placement::InPlace } else { Placement::Isolated },
     };
     // A plan starts its goal where `pota goal start` would.
     let has_plan = arguments.plan.is_some();

@@ -39,6 +39,10 @@ pub(crate) fn audit_goal(
     state: &State,
     scan: &TreeScan,
 ) -> Result<Option<AuditResult>, Error> {
+    // A worker's tree lacks the goal's snapshots. The run audits it when the agent has ended.
+    if workspace.worker_tree().is_some() {
+        return Ok(None);
+    }
     let Some(baseline) = &state.goal().baseline else { return Ok(None) };
     let Some(old_tree) = digest_of(baseline).and_then(|id| workspace.tree().snapshot_manifest(id))
     else {

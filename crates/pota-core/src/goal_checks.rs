@@ -102,7 +102,10 @@ impl Batch<'_> {
         };
         let has_failed = |finished: &FinishedRun| finished.run.outcome != RunOutcome::Passed;
         let mut runs = Vec::new();
-        for list in self.valid_job_lists(workspace, &scan)? {
+        for mut list in self.valid_job_lists(workspace, &scan)? {
+            if let Some(tree) = workspace.worker_tree() {
+                list.jobs.iter_mut().for_each(|job| tree.redirect(&mut job.spec));
+            }
             let finished = scheduler.run(&list, &mut scan, execution)?;
             for passed in finished.iter().filter(|finished| !has_failed(finished)) {
                 save_manifest(workspace, &scan, &passed.run.fingerprint);
@@ -131,7 +134,9 @@ impl Batch<'_> {
         }
         let hollow_waivers = runs.iter().filter_map(|run| self.hollow_waiver(run)).collect();
         let batch = FinishedBatch { runs, scan, hollow_waivers };
-        batch.take_green_checkpoint(workspace, self.state);
+        if workspace.worker_tree().is_none() {
+            batch.take_green_checkpoint(workspace, self.state);
+        }
         Ok(batch)
     }
 
@@ -293,7 +298,7 @@ pub(crate) fn clean_up(workspace: &Workspace, state: &State) {
         workspace.tree().prune_manifests(fingerprints.filter_map(digest_of))?;
         let dir = workspace.state_dir()?;
         let logs: HashSet<_> = receipts.iter().filter_map(|run| run.log.as_deref()).collect();
-        dir.create_child(LOGS_FOLDER)?.prune(SPARE_LOGS, |name| logs.contains(name))?;
+        workspace.goal_logs_dir()?.prune(SPARE_LOGS, |name| logs.contains(name))?;
         // The time comes from the file system, whose clock may differ from this machine's.
         if let Some(now) = dir.modified(LOGS_FOLDER) {
             dir.remove_stale_temporaries(now - Duration::from_secs(3600))?;

@@ -24,6 +24,16 @@ pub(crate) struct Guard {
 
 impl Guard {
     pub(crate) fn new(store: &Store, cwd: &Utf8Path, environment: &Environment) -> Self {
+        Self::at(store, store.root(), cwd, environment)
+    }
+
+    /// The guard for the tree at `root`, which may be a worker's copy of the store's worktree.
+    pub(crate) fn at(
+        store: &Store,
+        root: &Utf8Path,
+        cwd: &Utf8Path,
+        environment: &Environment,
+    ) -> Self {
         let resolve =
             |path: &Utf8Path| RealDisk.canonicalize(path).unwrap_or_else(|| path.to_owned());
         let mut temporary = Vec::new();
@@ -40,9 +50,9 @@ impl Guard {
         });
         Self {
             // The root has been resolved already.
-            cwd: if cwd == store.root() { store.root().to_owned() } else { resolve(cwd) },
+            cwd: if cwd == root { root.to_owned() } else { resolve(cwd) },
             settings,
-            root: store.root().to_owned(),
+            root: root.to_owned(),
             home: resolve(&environment.home().unwrap_or("/home".into())),
             pota_home: resolve(store.home()),
             temporary,

@@ -8,6 +8,7 @@
 //! This crate is internal to pota, and its interface may change in any release.
 
 mod actor;
+pub mod attempt;
 pub mod audit;
 pub mod brief;
 pub mod change;

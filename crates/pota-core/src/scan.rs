@@ -14,11 +14,16 @@ use crate::models;
 pub struct TreeScan {
     manifest: Arc<Manifest>,
     digests: RefCell<HashMap<Coverage, Digest>>,
+    is_of_worker_tree: bool,
 }
 
 impl TreeScan {
     pub(crate) fn new(manifest: impl Into<Arc<Manifest>>) -> Self {
-        Self { manifest: manifest.into(), digests: RefCell::default() }
+        Self { manifest: manifest.into(), digests: RefCell::default(), is_of_worker_tree: false }
+    }
+
+    pub(crate) fn of_worker_tree(manifest: impl Into<Arc<Manifest>>) -> Self {
+        Self { is_of_worker_tree: true, ..Self::new(manifest) }
     }
 
     pub fn fingerprint(&self, coverage: &Coverage) -> Fingerprint {
@@ -31,10 +36,18 @@ impl TreeScan {
         coverage: &Coverage,
         outputs: &[&[String]],
     ) -> Fingerprint {
-        if coverage.inputs.is_empty() && outputs.is_empty() {
-            return self.fingerprint(coverage);
+        let digest = if coverage.inputs.is_empty() && outputs.is_empty() {
+            self.digest(coverage)
+        } else {
+            inputs_of(coverage, outputs).fingerprint(0, &self.manifest)
+        };
+        // A pass in a worker's tree may rest on ignored files that the checkout lacks. It gets
+        // another fingerprint, so that the check runs again in the checkout before the goal ends.
+        if self.is_of_worker_tree {
+            let hash = blake3::hash(format!("worker {digest}").as_bytes());
+            return Fingerprint::new(format!("blake3:{hash}"));
         }
-        Fingerprint::new(inputs_of(coverage, outputs).fingerprint(0, &self.manifest).to_string())
+        Fingerprint::new(digest.to_string())
     }
 
     pub(crate) fn manifest(&self) -> &Manifest {

@@ -1,5 +1,6 @@
 //! A working tree, together with the place where pota keeps its state.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -7,6 +8,7 @@ use pota_check::ResultStore;
 use pota_exec::{CancelToken, Environment};
 use pota_fs::{Dir, StateFolder, Worktree};
 use pota_goal::{Coverage, GoalStatus, State, Store, StoreError, Timestamp};
+use pota_scratch::WorkerTree;
 use pota_tree::{Manifest, Tree};
 
 use crate::context::Context;
@@ -22,6 +24,9 @@ pub const LOGS_FOLDER: &str = "logs";
 pub struct Workspace {
     context: Context,
     store: Store,
+    /// This has all state but the goal and its logs. It is `store`, except in a worker's tree.
+    tree_store: Store,
+    worker_tree: Option<WorkerTree>,
     tree: Tree,
     root: Utf8PathBuf,
     /// The folder from which the workspace was found, unless its root was named.
@@ -35,17 +40,42 @@ impl Workspace {
         log::debug!("the tree is {root}, and its state is in {}", store.path());
         let tree = Tree::open(store.home(), root, context.environment.clone(), context.clock)?;
         let scan_timeout = Duration::from_secs(3600);
-        Ok(Self { context, store, tree, root: root.to_owned(), start_folder: None, scan_timeout })
+        Ok(Self {
+            context,
+            tree_store: store.clone(),
+            store,
+            worker_tree: None,
+            tree,
+            root: root.to_owned(),
+            start_folder: None,
+            scan_timeout,
+        })
+    }
+
+    /// A worker's copy of a checkout, with that checkout's goal.
+    pub(crate) fn in_worker_tree(context: Context, tree: WorkerTree) -> Result<Self, Error> {
+        let store = Store::at(&context.home()?, &tree.checkout)?;
+        let copy = Self::of_store(
+            Store::at(&store.home().join(&tree.state_folder), &tree.root)?,
+            context,
+        )?;
+        Ok(Self { store, worker_tree: Some(tree), ..copy })
     }
 
     /// The workspace whose goal counts in `folder`. In a submodule that may be the superproject's.
     pub fn find(context: Context, folder: &Utf8Path) -> Result<Self, Error> {
+        if let Some(tree) = WorkerTree::around(&context.home()?, folder) {
+            return Self::in_worker_tree(context, tree);
+        }
         let workspace = Self::of_store(Store::find(&context.home()?, folder)?, context)?;
         Ok(Self { start_folder: Some(folder.to_owned()), ..workspace })
     }
 
     /// The workspace whose open goal, or else whose `pota.toml`, applies in `folder`.
     pub fn with_policy(context: Context, folder: &Utf8Path) -> Result<Self, Error> {
+        if let Some(tree) = WorkerTree::around(&context.home()?, folder) {
+            return Self::in_worker_tree(context, tree);
+        }
         let workspace = Self::of_store(locate::store_with_policy(&context, folder)?, context)?;
         Ok(Self { start_folder: Some(folder.to_owned()), ..workspace })
     }
@@ -91,6 +121,11 @@ impl Workspace {
 
     pub fn store(&self) -> &Store {
         &self.store
+    }
+
+    /// The worker's tree that this workspace is in, if it is in one.
+    pub fn worker_tree(&self) -> Option<&WorkerTree> {
+        self.worker_tree.as_ref()
     }
 
     /// The open goal. It is an error if there is none.
@@ -150,13 +185,21 @@ impl Workspace {
 
     /// The folder of this workspace's state, which is created if it is missing.
     pub fn state_dir(&self) -> Result<Dir, Error> {
-        let worktree = Worktree::at(self.store.root())?;
-        StateFolder::of(self.store.home(), &worktree).create().map_err(Error::writing_state)
+        create_state_dir(&self.tree_store)
+    }
+
+    /// The folder for the output of a goal's checks, which outlasts a worker's tree.
+    pub(crate) fn goal_logs_dir(&self) -> Result<Dir, Error> {
+        Ok(create_state_dir(&self.store)?.create_child(LOGS_FOLDER)?)
     }
 
     /// The folder of this workspace's state, relative to pota's home.
     pub fn state_path(&self) -> Utf8PathBuf {
-        state_folder(&self.store)
+        let folder = state_folder(&self.tree_store);
+        match &self.worker_tree {
+            Some(tree) => tree.state_folder.join(folder),
+            None => folder,
+        }
     }
 
     /// The stored results of this workspace's checks.
@@ -182,6 +225,27 @@ impl Workspace {
         }
     }
 
+    /// Where the state of the files is kept, such as snapshots and results.
+    pub(crate) fn tree_store(&self) -> &Store {
+        &self.tree_store
+    }
+
+    /// Only the run decides what becomes of the goal, whoever asks from a worker's tree.
+    pub(crate) fn refuse_in_worker_tree(&self) -> Result<(), Error> {
+        if self.worker_tree.is_some() {
+            return Err(Error::failed(msg!(error_worker_changes_goal)).with_hint(msg!(hint_worker)));
+        }
+        Ok(())
+    }
+
+    /// A scan of this workspace's tree, given the manifest that was read from it.
+    pub(crate) fn scan_of(&self, manifest: impl Into<Arc<Manifest>>) -> TreeScan {
+        match self.worker_tree {
+            Some(_) => TreeScan::of_worker_tree(manifest),
+            None => TreeScan::new(manifest),
+        }
+    }
+
     pub(crate) fn tree(&self) -> &Tree {
         &self.tree
     }
@@ -196,8 +260,10 @@ impl Workspace {
         time_left.clamp(Duration::from_millis(300), Duration::from_secs(120))
     }
 
-    pub(crate) fn existing_state_dir(&self) -> Result<Option<Dir>, Error> {
-        Ok(Dir::open(self.store.home(), &Worktree::at(self.store.root())?.state_path())?)
+    /// Like [`Workspace::state_dir`], but creates nothing.
+    pub fn existing_state_dir(&self) -> Result<Option<Dir>, Error> {
+        let store = &self.tree_store;
+        Ok(Dir::open(store.home(), &Worktree::at(store.root())?.state_path())?)
     }
 
     fn of_store(store: Store, context: Context) -> Result<Self, Error> {
@@ -206,7 +272,7 @@ impl Workspace {
     }
 
     fn scan_watching(&self, coverages: &[Coverage]) -> Result<TreeScan, Error> {
-        Ok(TreeScan::new(self.read_tree(coverages)?))
+        Ok(self.scan_of(self.read_tree(coverages)?))
     }
 
     /// Reads the tree, and the ignored files that the `coverages` watch.
@@ -217,6 +283,11 @@ impl Workspace {
             watched.map(|path| path.as_str()).chain(pota_tree::NOTE_AND_PLAN_PATHS).collect();
         self.tree.scan(&watched, self.deadline())
     }
+}
+
+fn create_state_dir(store: &Store) -> Result<Dir, Error> {
+    let worktree = Worktree::at(store.root())?;
+    StateFolder::of(store.home(), &worktree).create().map_err(Error::writing_state)
 }
 
 /// The folder of a worktree's state, relative to pota's home.

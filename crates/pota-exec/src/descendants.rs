@@ -8,7 +8,7 @@ use std::process::Command;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
-use rustix::process::Pid;
+use rustix::process::{Pid, Signal};
 
 /// A variable that is unique to one call. A daemon inherits it, and so can be recognised after its
 /// parent has exited.
@@ -37,6 +37,17 @@ impl CallMarker {
             }
         }
         marked
+    }
+}
+
+/// Kills every other process that was started with this value of the variable `name`.
+pub fn end_processes_with(name: &str, value: &str) {
+    for pid in CallMarker(format!("{name}={value}")).processes() {
+        if pid != rustix::process::getpid()
+            && let Err(error) = rustix::process::kill_process(pid, Signal::KILL)
+        {
+            log::debug!("the process {pid:?} is not killed, and may have ended: {error}");
+        }
     }
 }
 

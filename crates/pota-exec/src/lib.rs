@@ -16,6 +16,7 @@ mod watchdog;
 
 pub use cancel::CancelToken;
 pub use child::Termination;
+pub use descendants::end_processes_with;
 pub use environment::Environment;
 pub use machine::{
     detach, detach_with_input, ends_with_its_sandbox, host_name, is_running, replace_with, user_id,

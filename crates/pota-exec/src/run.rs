@@ -35,10 +35,11 @@ pub fn stream(
     cancel: Option<&CancelToken>,
     sink: &mut dyn FnMut(&[u8]),
 ) -> Result<Termination, StartError> {
-    stream_with_input(command, Stdio::null(), timeout, cancel, sink)
+    Ok(start_streaming(command, Stdio::null(), cancel, sink)?.wait(timeout, &Cell::new(false)))
 }
 
-/// Like [`stream`], with `input` as the command's stdin.
+/// Like [`stream`], with `input` as the command's stdin. However the command ends, its daemons are
+/// ended with it.
 pub fn stream_with_input(
     command: Command,
     input: Stdio,
@@ -46,7 +47,9 @@ pub fn stream_with_input(
     cancel: Option<&CancelToken>,
     sink: &mut dyn FnMut(&[u8]),
 ) -> Result<Termination, StartError> {
-    Ok(start_streaming(command, input, cancel, sink)?.wait(timeout, &Cell::new(false)))
+    let mut child = start_streaming(command, input, cancel, sink)?;
+    child.keeps_daemons = false;
+    Ok(child.wait(timeout, &Cell::new(false)))
 }
 
 /// Runs a server until `stop` is cancelled. However it ends, its daemons are ended with it.

@@ -65,7 +65,10 @@ impl GuardContext<'_> {
 
     /// Whether `path` is a part of pota's state, or a `pota.toml` that exists already.
     pub(crate) fn is_pota_file(&self, path: &Utf8Path) -> bool {
-        path.starts_with(self.pota_home)
+        // A worker of `pota run` has its copy of the checkout among pota's scratch trees.
+        let is_in_own_copy = path.starts_with(self.root)
+            && self.root.starts_with(self.pota_home.join("projects/scratch"));
+        path.starts_with(self.pota_home) && !is_in_own_copy
             || path == self.root.join("pota.toml") && self.disk.canonicalize(path).is_some()
     }
 }

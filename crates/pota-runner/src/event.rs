@@ -19,14 +19,14 @@ pub struct Event {
 pub enum EventKind {
     Started,
     Checking,
-    /// The task waits for its turn, or until no other worker is editing the tree.
+    /// The task waits for its turn.
     Waiting,
     /// An attempt or a check failed.
     Failed,
     Passed,
     Completed,
     Blocked,
-    /// Edits were taken out of the tree. A checkpoint holds them.
+    /// Edits are not in the checkout, and the detail says where they are.
     SetAside,
     Reviewing,
     Finishing,

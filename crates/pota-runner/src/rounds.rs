@@ -108,6 +108,7 @@ impl Runner<'_> {
         work: impl FnOnce(&Runner) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.with_run_lock(|| {
+            worker::end_surviving_workers(self.workspace);
             let mut problems = dry_run::missing_programs(self);
             if let Some(open) = self.workspace.store().load()? {
                 problems.push(Problem::GoalOpen { title: open.goal().title.clone() });

@@ -23,7 +23,16 @@ impl Runner<'_> {
 
     /// Works on every task that can be done, and then finishes the goal.
     pub fn run(&self) -> Result<(), Error> {
+        self.end_surviving_agents()?;
         self.when_ready(|_| self.within_max_time(|runner| runner.work_on_goal()))
+    }
+
+    /// Ends the agents of a run that was killed. While another run goes on, its agents are left alone.
+    fn end_surviving_agents(&self) -> Result<(), Error> {
+        let Some(dir) = self.workspace.existing_state_dir()? else { return Ok(()) };
+        let end = || worker::end_surviving_workers(self.workspace);
+        pota_fs::ok_or_log(dir.with_lock(RUN_LOCK, Duration::ZERO, end), "no agent is ended");
+        Ok(())
     }
 
     /// The caller holds the run's lock.

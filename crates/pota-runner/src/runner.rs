@@ -36,6 +36,16 @@ pub struct RunOptions {
     pub max_cost: Option<f64>,
     /// How long the whole run may take.
     pub max_time: Option<Duration>,
+    pub placement: Placement,
+}
+
+/// Where the workers work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// Each attempt has a scratch tree of its own.
+    Isolated,
+    /// One worker at a time works in the checkout.
+    InPlace,
 }
 
 #[derive(Clone)]
@@ -58,11 +68,14 @@ impl<'a> Runner<'a> {
     pub fn new(
         workspace: &'a Workspace,
         actor: &Actor,
-        options: RunOptions,
+        mut options: RunOptions,
         cancel: &'a CancelToken,
         on_event: &'a (dyn Fn(Event) + Sync),
     ) -> Result<Self, pota_core::Error> {
         actor.refuse_worker(msg!(run_refused_for_worker))?;
+        if options.placement == Placement::InPlace {
+            options.jobs = 1;
+        }
         let agents = Agent::choose(&options.hosts, &options.argv, workspace.environment())?;
         log::debug!("the agents are {agents:?}");
         Ok(Self {

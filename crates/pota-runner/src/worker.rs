@@ -24,6 +24,8 @@ use crate::runner::Runner;
 const AGENTS_FOLDER: &str = "agents";
 /// A prompt's file has the name of the agent's log, followed by this.
 const PROMPT_SUFFIX: &str = ".brief";
+/// This holds the path of the goal's state, so that a later run can find what an agent left running.
+const OWNER_VARIABLE: &str = "POTA_STARTED_FOR";
 const LOGS_KEPT: usize = 500;
 /// The workers of a run that has just been killed get this long to exit.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -42,6 +44,16 @@ pub(crate) fn run_agent(
     task: Option<&TaskId>,
     launch: &LaunchSpec,
 ) -> Result<AgentExit, Error> {
+    run_agent_in(runner, runner.workspace, task, launch)
+}
+
+/// Like [`run_agent`], in `place`, which is the checkout or a worker's copy of it.
+pub(crate) fn run_agent_in(
+    runner: &Runner,
+    place: &Workspace,
+    task: Option<&TaskId>,
+    launch: &LaunchSpec,
+) -> Result<AgentExit, Error> {
     runner.spending.ensure_some_left()?;
     let workspace = runner.workspace;
     let dir = workspace.state_dir()?.create_child(AGENTS_FOLDER)?;
@@ -53,7 +65,7 @@ pub(crate) fn run_agent(
 
     let mut reader = runner.agent.output_reader().with_replacement(runner.agents.len() > 1);
     let termination = pota_exec::stream_with_input(
-        command(workspace, task, launch),
+        command(place, task, launch),
         prompt.into(),
         runner.options.task_timeout,
         Some(runner.cancel),
@@ -106,6 +118,11 @@ pub(crate) fn run_agent(
     }
     let has_timed_out = termination == Termination::TimedOut;
     Ok(AgentExit { has_timed_out, answer: output.answer, startup_error })
+}
+
+/// Ends the agents of a run that was killed. The caller must hold the lock that keeps other runs out.
+pub(crate) fn end_surviving_workers(workspace: &Workspace) {
+    pota_exec::end_processes_with(OWNER_VARIABLE, workspace.store().path().as_str());
 }
 
 /// The logs of the workers that an earlier run left running. Other workers' prompts are removed.
@@ -165,7 +182,12 @@ fn record_start(
 }
 
 fn command(workspace: &Workspace, task: Option<&TaskId>, launch: &LaunchSpec) -> Command {
-    let mut command = workspace.environment().command_in(workspace.root(), &launch.command.argv);
+    let argv = match workspace.worker_tree() {
+        Some(tree) => tree.agent_command(&launch.command.argv),
+        None => launch.command.argv.clone(),
+    };
+    let mut command = workspace.environment().command_in(workspace.root(), &argv);
+    command.env(OWNER_VARIABLE, workspace.store().path());
     // If an agent started this run, the workers must not be taken for that agent's session.
     for name in pota_hosts::session_variables() {
         command.env_remove(name);

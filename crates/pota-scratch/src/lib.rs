@@ -30,8 +30,10 @@ mod slots;
 mod suspect_watch;
 mod sync;
 mod variables;
+mod worker_tree;
 
 pub use error::Error;
 pub use request::{Replacement, Request};
 pub use scratch_tree::{Isolation, ScratchTree, with_scratch_tree};
 pub use slots::{DISK_CAP, StoredTree, remove_stored_tree, stored_trees};
+pub use worker_tree::{WorkerTree, remove_worker_trees, with_worker_tree};

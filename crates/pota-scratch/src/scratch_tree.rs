@@ -76,7 +76,12 @@ pub fn with_scratch_tree<T>(
         };
         match doubt {
             Some(_) => scratch.note(doubt),
-            None => scratch.note(scratch.run_setup(request)?),
+            None => scratch.note(run_setup(
+                request,
+                &scratch.root,
+                &scratch.environment,
+                &scratch.variables,
+            )?),
         }
 
         let result = work(&scratch);
@@ -130,36 +135,39 @@ impl ScratchTree {
             self.unknown.get_or_init(|| Isolation::Unknown(cause));
         }
     }
+}
 
-    /// Runs the `setup` command, and returns what went wrong with it.
-    fn run_setup(&self, request: &Request) -> Result<Option<String>, Error> {
-        let Some(setup) = &request.settings.setup else { return Ok(None) };
-        let command =
-            self.environment.command_in(&self.root, &self.variables.command(setup.argv()));
-        let mut tail = Tail::new(2000);
-        let ending =
-            pota_exec::stream(command, SETUP_TIMEOUT, Some(request.cancel), &mut |chunk| {
-                tail.push(chunk)
-            });
-        let output = String::from_utf8_lossy(&tail.into_bytes()).into_owned();
-        log::debug!("the setup command ended with {ending:?}, after it wrote {output:?}");
-        let problem = match ending {
-            Ok(Termination::Exited(0)) => return Ok(None),
-            Ok(Termination::Interrupted) => return Err(Error::Interrupted),
-            Ok(Termination::TimedOut) => "it took more than 30 minutes".to_owned(),
-            Ok(Termination::Signalled(signal)) => format!("signal {signal} ended it"),
-            Ok(Termination::Exited(code)) => match output.trim().lines().last() {
-                Some(line) => format!("it exited with {code} ({})", pota_text::clip(line, 200)),
-                None => format!("it exited with {code}"),
-            },
-            Err(error) => error.to_string(),
-        };
-        Ok(Some(format!("the `setup` command of `[scratch]` failed: {problem}")))
-    }
+/// Runs the `setup` command in `root`, and returns what went wrong with it.
+pub(crate) fn run_setup(
+    request: &Request,
+    root: &Utf8Path,
+    environment: &Environment,
+    variables: &Variables,
+) -> Result<Option<String>, Error> {
+    let Some(setup) = &request.settings.setup else { return Ok(None) };
+    let command = environment.command_in(root, &variables.command(setup.argv()));
+    let mut tail = Tail::new(2000);
+    let ending = pota_exec::stream(command, SETUP_TIMEOUT, Some(request.cancel), &mut |chunk| {
+        tail.push(chunk)
+    });
+    let output = String::from_utf8_lossy(&tail.into_bytes()).into_owned();
+    log::debug!("the setup command ended with {ending:?}, after it wrote {output:?}");
+    let problem = match ending {
+        Ok(Termination::Exited(0)) => return Ok(None),
+        Ok(Termination::Interrupted) => return Err(Error::Interrupted),
+        Ok(Termination::TimedOut) => "it took more than 30 minutes".to_owned(),
+        Ok(Termination::Signalled(signal)) => format!("signal {signal} ended it"),
+        Ok(Termination::Exited(code)) => match output.trim().lines().last() {
+            Some(line) => format!("it exited with {code} ({})", pota_text::clip(line, 200)),
+            None => format!("it exited with {code}"),
+        },
+        Err(error) => error.to_string(),
+    };
+    Ok(Some(format!("the `setup` command of `[scratch]` failed: {problem}")))
 }
 
 /// Brings the tree in line with the plan, and returns the bytes that it then takes.
-fn write_tree(
+pub(crate) fn write_tree(
     request: &Request,
     layout: &Layout,
     checkout: &Checkout,

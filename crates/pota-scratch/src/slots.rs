@@ -13,7 +13,7 @@ use crate::error::Error;
 
 /// The bytes that all scratch trees of all projects may take together while none is in use.
 pub const DISK_CAP: u64 = 10_000_000_000;
-const FOLDER: &str = "projects/scratch";
+pub(crate) const FOLDER: &str = "projects/scratch";
 const LOCK_SUFFIX: &str = ".lock";
 const SIZE_FILE: &str = "size";
 const SLOTS_PER_CHECKOUT: usize = 16;
@@ -36,12 +36,26 @@ pub(crate) fn with_slot<T>(
     cancel: &CancelToken,
     work: impl FnOnce(&Dir) -> Result<T, Error>,
 ) -> Result<T, Error> {
+    with_named_slot(home, &prefix_of(root), cancel, work)
+}
+
+/// How the names of a checkout's slots start.
+pub(crate) fn prefix_of(root: &Utf8Path) -> String {
+    blake3::hash(root.as_str().as_bytes()).to_hex()[..12].to_owned()
+}
+
+/// Like [`with_slot`], for the slots whose names are `prefix` and a number.
+pub(crate) fn with_named_slot<T>(
+    home: &Utf8Path,
+    prefix: &str,
+    cancel: &CancelToken,
+    work: impl FnOnce(&Dir) -> Result<T, Error>,
+) -> Result<T, Error> {
     let slots = Dir::create(home, FOLDER.into())?;
-    let id = blake3::hash(root.as_str().as_bytes()).to_hex();
     let mut work = Some(work);
     loop {
         for number in 0..SLOTS_PER_CHECKOUT {
-            let name = format!("{}-{number}", &id[..12]);
+            let name = format!("{prefix}-{number}");
             let done = if_free(&slots, &name, || {
                 ScratchFolder::of(&slots)?.create_child(name.as_bytes())?;
                 let slot = slots.create_child(&name)?;
@@ -59,6 +73,18 @@ pub(crate) fn with_slot<T>(
         }
         std::thread::sleep(Duration::from_millis(50));
     }
+}
+
+/// Removes the slots whose names start with `prefix`, except those that are in use.
+pub(crate) fn remove_named_slots(home: &Utf8Path, prefix: &str) -> Result<(), pota_fs::Error> {
+    let Some(slots) = Dir::open(home, FOLDER.into())? else { return Ok(()) };
+    for name in slots.names()? {
+        if name.starts_with(prefix) && !name.ends_with(LOCK_SUFFIX) {
+            let remove = || ScratchFolder::of(&slots)?.remove_all(name.as_bytes());
+            if_free(&slots, &name, remove)?.transpose()?;
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn store_size(slot: &Dir, bytes: u64) -> Result<(), pota_fs::Error> {

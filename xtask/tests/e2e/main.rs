@@ -5,6 +5,7 @@ mod gate;
 mod gate_without_goal;
 mod guards;
 mod install;
+mod isolated_run;
 mod method;
 mod model;
 

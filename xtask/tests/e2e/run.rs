@@ -23,7 +23,7 @@ in_each_client!(a_diamond_runs_to_a_verified_end);
 
 fn a_diamond_runs_to_a_verified_end(client: Client) {
     let home = diamond(client);
-    let create = |name: &str| Action::Create(home.scratch.root().join(name).into());
+    let create = |name: &str| Action::Create(name.into());
     let task_heading = |id| format!("## TASK\n{id} ");
     let escape = format!("python3 -c 'open(\"{}/escaped\", \"w\")'", home.scratch.home());
     home.model.script_for(

@@ -24,7 +24,7 @@ fn goal_with_agent(tasks: &[&str], agent: &str) -> Scratch {
 }
 
 fn set_agent(scratch: &Scratch, agent: &str) {
-    scratch.script("../agent", &format!("T=$POTA_TASK_ID; echo $T >> ../calls\n{agent}"));
+    scratch.script("../agent", &format!("T=$POTA_TASK_ID; echo $T >> ~/../calls\n{agent}"));
 }
 
 fn calls(scratch: &Scratch) -> String {
@@ -80,11 +80,23 @@ fn a_worker_gets_its_own_task_is_not_held_and_cannot_waive() {
 }
 
 #[test]
+fn in_its_own_tree_a_worker_finds_the_goal_and_cannot_end_it() {
+    let agent = format!(
+        "pota goal verify a --expect-fail && {WORK} && cd src && pota goal verify a && pota status &&
+         ! POTA_TASK_ID= pota goal finish && ! POTA_TASK_ID= pota task complete a && pwd > ~/../place"
+    );
+    let scratch = goal_with_agent(&["a"], &agent);
+    scratch.sh(RUN);
+    assert!(scratch.read("../place").starts_with(scratch.pota_home().as_str()));
+    assert_eq!(scratch.sh("ls ~/.pota/projects | grep -c ^project-").stdout, "1\n");
+}
+
+#[test]
 fn ctrl_c_ends_the_workers_and_hands_the_goal_back() {
     let scratch = goal_with_agent(
         &["a", "b:a"],
         &format!(
-            "[ $T = a ] || {{ echo $$ > ../new; mv ../new ../pids; exec sleep 600; }}; {WORK}"
+            "[ $T = a ] || {{ echo $$ > ~/new; mv ~/new ~/../pids; exec sleep 600; }}; {WORK}"
         ),
     );
     let run = start_until(&scratch, "pids");
@@ -101,17 +113,36 @@ fn ctrl_c_ends_the_workers_and_hands_the_goal_back() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn after_a_kill_the_next_run_repeats_nothing_and_waits_for_a_survivor() {
-    let survive = "exec 3<&0; setsid sh -c 'touch ../alive; until [ -e ../go ] || [ ! -e ../alive ]; do sleep 0.02; done' <&3 & wait";
+fn after_a_kill_the_next_run_repeats_nothing_and_leaves_no_worker_or_tree() {
+    let survive = "exec 3<&0; setsid sh -c 'echo $$ > ~/new; mv ~/new ~/../alive; while [ -e ~/../alive ]; do sleep 0.02; done' <&3 & wait";
     let scratch =
         goal_with_agent(&["a", "b:a"], &format!("[ $T = a ] || {{ {survive}; }}; {WORK}"));
     let mut run = start_until(&scratch, "alive");
     run.kill().unwrap();
     run.wait().unwrap();
     set_agent(&scratch, WORK);
-    scratch.run(RUN).refused("still at work");
-    scratch.sh(&format!("touch ../go && {RUN}"));
+    scratch.run("pota run --dry-run -- ../agent").refused("still at work");
+    scratch.sh(RUN);
+    assert_ends(&scratch.read("../alive"));
+    assert_eq!(scratch.sh("find ~/.pota/projects/scratch -mindepth 1 -type d").stdout, "");
     assert_eq!(calls(&scratch), "a b b");
+}
+
+#[test]
+fn a_task_that_a_killed_run_had_applied_in_part_is_taken_back() {
+    let scratch = goal_with_agent(&["a"], &format!("{WORK}; cd a; seq 1000 | xargs touch"));
+    let mut run = start_until(&scratch, "shop/a/1");
+    run.kill().unwrap();
+    run.wait().unwrap();
+    scratch.write("a/10", "mine");
+    let was_whole = scratch.root().join("a/done").exists();
+    set_agent(&scratch, WORK);
+    scratch.sh(RUN);
+    assert_eq!(scratch.read("a/10"), "mine");
+    // The run is nearly always killed in time, but nothing makes it wait.
+    if !was_whole {
+        assert_eq!(scratch.sh("ls -A a").stdout, "10\ndone\n");
+    }
 }
 
 #[test]

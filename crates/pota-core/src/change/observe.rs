@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use pota_config::POLICY_FILE;
 use pota_fs::ok_or_log;
 use pota_goal::{Coverage, Fingerprint};
-use pota_tree::{FileEdit, FileVersion, HeadMove, HeadMoveKind, PathEdits};
+use pota_tree::{Digest, FileEdit, FileVersion, HeadMove, HeadMoveKind, PathEdits};
 
 use super::authors::{self, EditTrace, TurnActivity};
 use super::incoming::{self, Incoming, IncomingEdit};
@@ -96,6 +96,19 @@ pub(crate) fn note_first_head(workspace: &Workspace) -> Result<(), Error> {
     noted.map_err(|StateError(error)| error)
 }
 
+/// Makes a snapshot the base of a tree that has no record yet.
+pub(crate) fn start_from(workspace: &Workspace, snapshot: Digest) -> Result<(), Error> {
+    let (head, _) = incoming::read_head(workspace, None)?;
+    let seen =
+        Seen { tree: None, snapshot: Some(Fingerprint::new(snapshot.to_string())), head, at: 0 };
+    let noted = record::file(workspace).update_locked(|record| {
+        record.schema_version = SCHEMA_VERSION;
+        record.seen = Some(seen);
+        Ok(())
+    });
+    noted.map_err(|StateError(error)| error)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Storage {
     Writable,
@@ -120,7 +133,7 @@ fn update(
         return Err(Error::failed(msg!(error_change_record_newer)).with_hint(msg!(hint_newer)));
     }
     let now = nanoseconds((workspace.context().clock)());
-    let logs = TurnLogs::open(workspace.store())?;
+    let logs = TurnLogs::open(workspace.tree_store())?;
     let mut turns = logs.as_ref().map(TurnLogs::read_all).transpose()?.unwrap_or_default();
     if let Trigger::TurnStart(session) = trigger {
         // None of the new turn's tool calls has run yet.

@@ -15,7 +15,7 @@ use crate::change;
 use crate::error::Error;
 use crate::evidence::{ExtraRuns, KnownFailures, Sides};
 use crate::scan::TreeScan;
-use crate::workspace::{LOGS_FOLDER, Workspace};
+use crate::workspace::Workspace;
 
 /// How a front end wants checks to be run.
 pub struct Execution<'a> {
@@ -92,7 +92,7 @@ impl Scheduler<'_> {
         };
         let coverages = [&state.coverages(), self.coverages].concat();
         let selected: Vec<_> = list.runs.iter().map(|(index, _)| *index).collect();
-        let logs = workspace.state_dir()?.create_child(LOGS_FOLDER)?;
+        let logs = workspace.goal_logs_dir()?;
         let report = Schedule {
             jobs: &list.jobs,
             selected: Some(&selected),
@@ -121,7 +121,7 @@ impl Scheduler<'_> {
         if let Some(error) = &report.store_error {
             log::debug!("the goal records its runs, but they may have to be repeated: {error}");
         }
-        let after = TreeScan::new(report.manifest.unwrap_or_else(|| scan.shared_manifest()));
+        let after = workspace.scan_of(report.manifest.unwrap_or_else(|| scan.shared_manifest()));
         let before = std::mem::replace(scan, after);
 
         let outputs = state.outputs();

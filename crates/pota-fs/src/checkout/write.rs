@@ -15,6 +15,8 @@ use super::{Checkout, FileKind, OPEN_FOLDER, Stat, convert_stat};
 pub const VERSION_CONTROL_NAMES: [&str; 9] =
     [".git", ".hg", ".jj", ".svn", ".sl", ".bzr", ".pijul", "_darcs", ".fslckout"];
 
+const TEMPORARY_PREFIX: &str = ".pota-restore-";
+
 /// What is at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Found {
@@ -57,7 +59,7 @@ impl Checkout {
     pub fn put(&self, path: &[u8], new: NewFile, expected: Option<Found>) -> io::Result<()> {
         let (folder, name) = self.open_parent(path, Some(new))?;
         // The name is random, so that it is neither the user's nor that of another process.
-        let temporary = format!(".pota-restore-{}", uuid::Uuid::new_v4().simple());
+        let temporary = format!("{TEMPORARY_PREFIX}{}", uuid::Uuid::new_v4().simple());
         let replace = || {
             if new.kind == FileKind::Link {
                 rustix::fs::symlinkat(new.bytes, &folder, &temporary)?;
@@ -72,6 +74,21 @@ impl Checkout {
                 log::debug!("{temporary} stays behind, if it was created: {error}");
             }
         })
+    }
+
+    /// Removes what a killed [`Checkout::put`] has left in `folder`, which is empty for the root and
+    /// otherwise ends in a slash. The caller must keep other writers out.
+    pub fn remove_temporary_files(&self, folder: &[u8]) -> io::Result<()> {
+        for (name, _) in self.list(folder)? {
+            let Some(id) = name.strip_prefix(TEMPORARY_PREFIX.as_bytes()) else { continue };
+            let path = [folder, &name].concat();
+            if uuid::Uuid::try_parse_ascii(id).is_ok()
+                && let Some(found) = self.examine(&path)?
+            {
+                self.delete(&path, found, |_| true)?;
+            }
+        }
+        Ok(())
     }
 
     /// Removes a file or link, unless it is no longer `expected`. It then removes the folders that

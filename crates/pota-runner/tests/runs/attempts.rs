@@ -15,8 +15,8 @@ use crate::project::{Project, WORK, assert_has};
 fn independent_tasks_run_side_by_side_and_a_retry_is_told_the_failure() {
     let agent = format!(
         "case $TASK in
-             b) wait_for ../promptc ;;
-             c) wait_for ../promptb; grep -q 'LAST ATTEMPT' ../promptc || exit ;;
+             b) wait_for ~/../promptc ;;
+             c) wait_for ~/../promptb; grep -q 'LAST ATTEMPT' ~/../promptc || exit ;;
          esac; {WORK}"
     );
     let project = Project::new(&["a", "b:a", "c:a", "d:b,c"], &agent);
@@ -64,7 +64,7 @@ fn workers_that_lie_or_remove_a_test_are_blocked_and_the_rest_is_done() {
 
 #[test]
 fn a_worker_that_takes_too_long_is_ended_and_its_attempt_counts() {
-    let mut project = Project::new(&["a"], "echo $$ >> ../pids; exec sleep 600");
+    let mut project = Project::new(&["a"], "echo $$ >> ~/../pids; exec sleep 600");
     project.options.task_timeout = Duration::from_secs(2);
     assert!(matches!(project.run(), Err(Error::TasksBlocked(_))));
     assert_eq!(project.blocker(), "the agent did not end within 2 s");
@@ -73,16 +73,21 @@ fn a_worker_that_takes_too_long_is_ended_and_its_attempt_counts() {
 }
 
 #[test]
-fn the_last_task_to_be_blocked_keeps_its_edits_and_its_blocker_has_no_output() {
+fn a_blocker_names_the_kept_work_and_has_no_output() {
     let mut project = Project::new(&["a"], "mkdir -p a; touch a/draft");
     project.scratch.script("../check", "echo the-secret; ls $1/done || exit 7");
     project.options.attempts = 3;
     assert!(matches!(project.run(), Err(Error::TasksBlocked(_))));
     assert_eq!(project.calls(), "a a a");
     assert_eq!(project.details(EventKind::Blocked), "after 3 attempts\n");
-    assert_eq!(project.blocker(), "`../check a` failed with exit code 7");
+    let kept = project.kept_folder();
+    assert_eq!(
+        project.blocker(),
+        format!("`../check a` failed with exit code 7; the attempt's files are in {kept}")
+    );
     assert_has(&project.scratch.read("../prompta"), &["\n| the-secret\n"]);
-    assert!(project.scratch.root().join("a/draft").exists());
+    assert!(!project.scratch.root().join("a").exists());
+    assert_eq!(project.scratch.read(format!("{kept}/files/a/draft")), "");
 }
 
 #[test]
@@ -95,7 +100,7 @@ fn a_failing_final_check_leaves_the_goal_open_and_with_its_owner() {
 
 #[test]
 fn pausing_the_goal_ends_the_run_and_its_workers() {
-    let project = Project::new(&["a"], "echo $$ > ../new; mv ../new ../pids; exec sleep 600");
+    let project = Project::new(&["a"], "echo $$ > ~/new; mv ~/new ~/../pids; exec sleep 600");
     let result = std::thread::scope(|threads| {
         let run = threads.spawn(|| project.run());
         eventually("the worker", || project.scratch.base().join("pids").exists());

@@ -4,8 +4,8 @@
 mod agents;
 mod attempts;
 mod dry_run;
+mod isolation;
 mod planning;
 mod project;
 mod review;
-mod shared_tree;
 mod watching;

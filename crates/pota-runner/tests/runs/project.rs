@@ -7,15 +7,17 @@ use pota_core::ops::goal::{self, NewGoal};
 use pota_core::{Actor, Context, Workspace};
 use pota_exec::CancelToken;
 use pota_goal::{State, TaskStatus};
-use pota_runner::{DryRun, Error, Event, EventKind, RunOptions, Runner, Summary};
+use pota_runner::{DryRun, Error, Event, EventKind, Placement, RunOptions, Runner, Summary};
 use pota_testkit::Scratch;
 use serde_json::{Value, json};
 
 /// The part of an agent's script that makes its task's check pass.
 pub(crate) const WORK: &str = "mkdir -p $TASK && touch $TASK/done";
 
-/// Every agent's script starts with this. It keeps the prompt, and notes that it was called.
-const PRELUDE: &str = "TASK=$POTA_TASK_ID; cat > ../prompt$TASK; echo $TASK >> ../calls
+/// Every agent's script starts with this. It keeps the prompt, and notes that it was called, in `~/..`.
+/// `$SHOP` is the person's checkout.
+const PRELUDE: &str =
+    "TASK=$POTA_TASK_ID; SHOP=~/../shop; cat > ~/../prompt$TASK; echo $TASK >> ~/../calls
 wait_for() { until [ -e $1 ]; do sleep 0.02; done; }";
 
 pub(crate) struct Project {
@@ -60,6 +62,7 @@ impl Project {
             task_timeout: Duration::from_secs(120),
             check_timeout: Duration::from_secs(120),
             review: false,
+            placement: Placement::Isolated,
         };
         let project = Self { scratch, workspace, options, events: Mutex::default() };
         project.set_agent(agent);
@@ -111,6 +114,11 @@ impl Project {
     /// The blocker of the first task.
     pub(crate) fn blocker(&self) -> String {
         self.state().tasks()[0].blocker.clone().unwrap()
+    }
+
+    /// The folder with the work of the first task, which its blocker names.
+    pub(crate) fn kept_folder(&self) -> String {
+        self.blocker().split_once("files are in ").unwrap().1.to_owned()
     }
 
     /// The task of each call of the agent, sorted.

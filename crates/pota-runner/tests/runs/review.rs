@@ -43,3 +43,17 @@ fn a_patch_that_is_too_long_for_the_prompt_is_only_named() {
     assert_has(&prompt, &["Not shown, so read it yourself: a/big.txt\n", "+tiny"]);
     assert!(!prompt.contains("+49999"));
 }
+
+#[test]
+fn without_the_start_checkpoint_no_reviewer_is_asked() {
+    let agent = format!("if [ $TASK = a ]; then {WORK}; else echo 'VERDICT: accept'; fi");
+    let mut project = Project::new(&["a"], &agent);
+    project.options.review = true;
+    project.scratch.sh(&format!(
+        "cd {}; rm -r checkpoints.json snapshots/details",
+        project.workspace.store().path()
+    ));
+    let error = project.run().unwrap_err();
+    assert_has(&error.to_string(), &["cannot show the reviewer what has changed"]);
+    assert_eq!(project.calls(), "a");
+}

@@ -30,6 +30,7 @@ fn a_watcher_sees_the_statuses_first_and_then_only_what_has_changed() {
             "completed: Do a",
             "goal: completed",
             "passed: ../check a",
+            "passed: ../check a",
             "passed: test -s src/cart.txt"
         ]
     );

@@ -70,6 +70,7 @@ pub(super) fn not_for_workers<T>(
     operation: impl FnOnce() -> Result<T, Error>,
 ) -> Result<T, Error> {
     actor.refuse_worker(msg!(error_worker_changes_goal))?;
+    workspace.refuse_in_worker_tree()?;
     for_anyone(workspace, || {
         ownership::take_over_if_successor(workspace, actor)?;
         operation()
@@ -83,6 +84,7 @@ pub(super) fn without_taking_over<T>(
     operation: impl FnOnce() -> Result<T, Error>,
 ) -> Result<T, Error> {
     actor.refuse_worker(msg!(error_worker_changes_goal))?;
+    workspace.refuse_in_worker_tree()?;
     for_anyone(workspace, operation)
 }
 

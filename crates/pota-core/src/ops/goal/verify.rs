@@ -72,7 +72,7 @@ pub fn verify_and_complete(
 ) -> Result<Outcome<Vec<RunSummary>>, Error> {
     let subject = Subject::Task(task);
     // A worker may well follow a hint that was written for the goal's owner.
-    if actor.is_worker() {
+    if actor.is_worker() || workspace.worker_tree().is_some() {
         let outcome = verify(workspace, actor, subject, request, execution)?;
         return Ok(outcome.with_warnings([msg!(worker_does_not_complete)]));
     }

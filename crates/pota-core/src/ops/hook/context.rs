@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 use pota_goal::{GoalStatus, State, Store};
 use pota_hosts::{Event, HostId};
+use pota_scratch::WorkerTree;
 
 use crate::context::Context;
 use crate::error::Error;
@@ -41,6 +42,8 @@ pub(super) struct HookContext<'a> {
     pub(super) context: &'a Context,
     pub(super) locale: Locale,
     pub(super) store: Store,
+    /// If the event happened in a worker's copy of the store's worktree, this is that copy.
+    worker_tree: Option<WorkerTree>,
     cwd: Utf8PathBuf,
     started: Instant,
     guard: OnceCell<Guard>,
@@ -51,6 +54,7 @@ impl<'a> HookContext<'a> {
     pub(super) fn find(request: &HookRequest<'a>, home: &Utf8Path) -> Result<Option<Self>, Error> {
         let HookRequest { host, event, context, locale, started, .. } = *request;
         let named_root = context.environment.get("HARNESS_REPO_ROOT").map(Utf8Path::new);
+        let mut worker_tree = None;
         let (store, cwd) = if let (None, Some(root)) = (&event.cwd, named_root) {
             log::debug!("the event names no folder, so HARNESS_REPO_ROOT counts: {root}");
             (Store::at(home, root)?, root)
@@ -60,16 +64,36 @@ impl<'a> HookContext<'a> {
             let Some(folder) = cwd.ancestors().find(|folder| folder.is_dir()) else {
                 return Ok(None);
             };
-            (store_with_policy(context, folder)?, cwd)
+            worker_tree = WorkerTree::around(home, folder);
+            match &worker_tree {
+                Some(tree) => (Store::at(home, &tree.checkout)?, cwd),
+                None => (store_with_policy(context, folder)?, cwd),
+            }
         };
         log::debug!("the worktree is {}, and its state is in {}", store.root(), store.path());
         let cwd = cwd.to_owned();
-        Ok(Some(Self { host, event, context, locale, store, cwd, started, guard: OnceCell::new() }))
+        Ok(Some(Self {
+            host,
+            event,
+            context,
+            locale,
+            store,
+            worker_tree,
+            cwd,
+            started,
+            guard: OnceCell::new(),
+        }))
     }
 
     /// The same event, seen from another worktree.
     pub(super) fn in_worktree(&self, store: Store) -> Self {
-        Self { store, cwd: self.cwd.clone(), guard: OnceCell::new(), ..*self }
+        let worker_tree = self.worker_tree.clone().filter(|tree| tree.checkout == store.root());
+        Self { store, worker_tree, cwd: self.cwd.clone(), guard: OnceCell::new(), ..*self }
+    }
+
+    /// The root of the files that the agent works on.
+    pub(super) fn root(&self) -> &Utf8Path {
+        self.worker_tree.as_ref().map_or(self.store.root(), |tree| &tree.root)
     }
 
     /// The store that applies in a folder.
@@ -101,7 +125,9 @@ impl<'a> HookContext<'a> {
 
     /// The first call resolves paths and reads the settings, which a prompt or a stop never needs.
     pub(super) fn guard(&self) -> &Guard {
-        self.guard.get_or_init(|| Guard::new(&self.store, &self.cwd, &self.context.environment))
+        self.guard.get_or_init(|| {
+            Guard::at(&self.store, self.root(), &self.cwd, &self.context.environment)
+        })
     }
 
     /// The worktree's open goal, whoever owns it.
@@ -170,8 +196,11 @@ impl<'a> HookContext<'a> {
     }
 
     pub(super) fn open_workspace(&self) -> Result<Workspace, Error> {
-        let workspace =
-            Workspace::open(self.context.clone(), self.store.clone(), self.store.root())?;
+        let context = self.context.clone();
+        let workspace = match self.worker_tree.clone() {
+            Some(tree) => Workspace::in_worker_tree(context, tree)?,
+            None => Workspace::open(context, self.store.clone(), self.store.root())?,
+        };
         Ok(workspace.with_scan_timeout(self.time_left()))
     }
 }

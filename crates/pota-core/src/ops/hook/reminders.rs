@@ -110,7 +110,7 @@ pub(super) fn outside_scope(
 pub(super) fn path_in_tree(hook: &HookContext, path: &Utf8Path) -> Option<TreePath> {
     let guard = hook.guard();
     let path = guard.context().resolve_path(&guard.cwd, path.as_str());
-    match path.strip_prefix(hook.store.root()) {
+    match path.strip_prefix(hook.root()) {
         Ok(relative) => parse_tree_path(relative.as_str()),
         Err(_) => {
             log::debug!("{path} is outside the worktree");
@@ -158,7 +158,7 @@ fn files_to_commit(hook: &HookContext, command: &ParsedCommand) -> Result<Vec<Tr
     if !added.is_empty() {
         for file in workspace.tree().diff_from_merge_base("HEAD", workspace.deadline())?.files {
             let file = String::from_utf8_lossy(&file.path).into_owned();
-            if added.iter().any(|path| hook.store.root().join(&file).starts_with(path)) {
+            if added.iter().any(|path| hook.root().join(&file).starts_with(path)) {
                 files.push(file);
             }
         }
