@@ -22,7 +22,7 @@ enum ReviewVerdict {
 
 pub(crate) fn review(runner: &Runner, state: &State) -> Result<(), Error> {
     let workspace = runner.workspace;
-    let prompt = prompt(workspace, state)?;
+    let prompt = prompt(workspace, state, runner.review_base)?;
     runner.emit(EventKind::Reviewing, None, Message::default());
     let launch = LaunchSpec::for_reviewer(runner, prompt);
     let tree_before = workspace.scan()?.fingerprint(&Coverage::default());
@@ -50,7 +50,7 @@ fn parse_verdict(answer: &str) -> Option<ReviewVerdict> {
     }
 }
 
-fn prompt(workspace: &Workspace, state: &State) -> Result<String, Error> {
+fn prompt(workspace: &Workspace, state: &State, base: CheckpointRef) -> Result<String, Error> {
     let report = match report::proof(workspace, state, false) {
         Ok(proof) => report::markdown(&proof),
         Err(error) => {
@@ -59,14 +59,14 @@ fn prompt(workspace: &Workspace, state: &State) -> Result<String, Error> {
         }
     };
     // A reviewer who is shown no change would accept anything.
-    let diff = diff_since_start(workspace).map_err(|error| {
+    let diff = diff_since(workspace, base).map_err(|error| {
         Error::ReviewFailed(msg!(run_review_no_diff, cause = error.message().clone()))
     })?;
     Ok(format!("{}\n", msg!(run_prompt_review, report, diff)))
 }
 
-fn diff_since_start(workspace: &Workspace) -> Result<String, pota_core::Error> {
-    let diff = diff::diff(workspace, Some(CheckpointRef::Start), workspace.root(), &[])?;
+fn diff_since(workspace: &Workspace, base: CheckpointRef) -> Result<String, pota_core::Error> {
+    let diff = diff::diff(workspace, Some(base), workspace.root(), &[])?;
     let mut text = String::new();
     for file in diff.patches() {
         let patch = format!("{}\n{}\n", file.header, file.body.trim_end_matches('\n'));

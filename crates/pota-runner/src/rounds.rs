@@ -1,5 +1,6 @@
 //! Plans a goal, runs it, and plans again, until there is a reason to end.
 
+use pota_core::checkpoints::{self, CheckpointKind, CheckpointRef};
 use pota_core::ops::goal;
 use pota_core::{Message, msg};
 use pota_goal::State;
@@ -132,14 +133,20 @@ impl Runner<'_> {
         let planner = Planner::new(self, request)?;
         for number in 1..=request.rounds as usize {
             let Some(plan) = planner.plan(rounds)? else { return Ok(Ending::NothingLeft) };
+            let mut review_base = CheckpointRef::Start;
             // A failed goal stays open for the person, unless a new plan takes its place.
             if let Some(FailedRound { state, .. }) = failed.take() {
                 self.reload_goal(&state)?;
+                // What the failed round has done stays, but no reviewer has accepted it.
+                if self.options.review {
+                    review_base = self.start_checkpoint(&state)?;
+                }
                 let reason = msg!(plan_replaced, number).to_string();
                 drop(goal::cancel(self.workspace, &self.actor, Some(&reason))?);
             }
             let started = self.start_goal(plan)?;
-            let result = planner.ensure_same_policy(&started).and_then(|()| self.work_on_goal());
+            let runner = Runner { review_base, ..self.clone() };
+            let result = planner.ensure_same_policy(&started).and_then(|()| runner.work_on_goal());
             let latest = self.workspace.store().latest()?;
             let state = latest.filter(|state| state.goal().id == started.goal().id);
             let state = state.ok_or(Error::TakenOver(TakenOver::Ended))?;
@@ -157,6 +164,15 @@ impl Runner<'_> {
             }
         }
         Ok(Ending::Rounds)
+    }
+
+    fn start_checkpoint(&self, state: &State) -> Result<CheckpointRef, Error> {
+        let start = checkpoints::list(self.workspace)?.into_iter().rfind(|checkpoint| {
+            checkpoint.kind == CheckpointKind::Start
+                && checkpoint.goal_id.as_ref() == Some(&state.goal().id)
+        });
+        let start = start.ok_or_else(|| Error::NotPlanned(msg!(plan_start_is_lost)))?;
+        Ok(CheckpointRef::Id(start.id))
     }
 
     fn start_goal(&self, plan: Plan) -> Result<State, Error> {

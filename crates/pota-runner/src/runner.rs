@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
+use pota_core::checkpoints::CheckpointRef;
 use pota_core::goal_checks::{Execution, Observer};
 use pota_core::{Actor, Message, Workspace, msg};
 use pota_exec::CancelToken;
@@ -58,6 +59,8 @@ pub struct Runner<'a> {
     pub(crate) agents: Vec<Agent>,
     /// The index in `agents` of the one that is tried first.
     pub(crate) preferred_agent: Arc<AtomicUsize>,
+    /// The reviewer is shown the changes since this checkpoint.
+    pub(crate) review_base: CheckpointRef,
     pub(crate) spending: Arc<Spending>,
     pub(crate) cancel: &'a CancelToken,
     pub(crate) on_event: &'a (dyn Fn(Event) + Sync),
@@ -84,6 +87,7 @@ impl<'a> Runner<'a> {
             agent: agents[0].clone(),
             agents,
             preferred_agent: Arc::default(),
+            review_base: CheckpointRef::Start,
             spending: Arc::new(Spending::new(options.max_cost)),
             options,
             cancel,

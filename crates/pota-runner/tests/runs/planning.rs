@@ -5,7 +5,9 @@ use std::time::Duration;
 use pota_core::Actor;
 use pota_core::ops::goal;
 use pota_goal::{GoalStatus, TaskStatus, Verdict};
-use pota_runner::{Ending, Error, EventKind, Limit, PlanRequest, Problem, Rounds, Summary};
+use pota_runner::{
+    Ending, Error, EventKind, Limit, Placement, PlanRequest, Problem, Rounds, Summary,
+};
 use serde_json::{Value, json};
 
 use crate::project::{Project, WORK, assert_has};
@@ -157,4 +159,28 @@ fn the_time_limit_ends_a_worker_and_leaves_its_task_open() {
     let error = project.run().unwrap_err();
     assert_eq!(project.summary(Some(&error)).ended_by, Some(Ending::MaxTime), "{error}");
     assert_eq!(project.statuses(), [TaskStatus::Active]);
+}
+
+#[test]
+fn the_review_after_a_failed_round_is_shown_that_rounds_work_too() {
+    let worker = format!(
+        "if [ $TASK = -review ]; then echo VERDICT: reject; else {WORK}; echo by-$TASK > $TASK/done; fi"
+    );
+    let mut project = project(&[plan("a"), plan("b")], &worker);
+    project.options.review = true;
+    assert_eq!(verified(&run(&project, 2)), [false, false]);
+    assert_has(&project.scratch.read("../prompt-review"), &["+by-a", "+by-b"]);
+}
+
+#[test]
+fn a_new_round_does_not_clear_a_test_that_a_failed_round_has_weakened() {
+    let mut weakens = plan("a");
+    weakens[0]["writeScope"] = json!(["a", "cheat"]);
+    let worker =
+        format!("{WORK}; [ $TASK = b ] || printf 'def test_a():\\n    pass\\n' > cheat/test_a.py");
+    let mut project = project(&[weakens, plan("b")], &worker);
+    project.options.placement = Placement::InPlace;
+    project.options.attempts = 1;
+    assert_eq!(verified(&run(&project, 2)), [false, false]);
+    assert_has(&project.blocker(), &["cheat/test_a.py"]);
 }
