@@ -1,12 +1,12 @@
 //! The change that agents have made in a worktree and not yet had verified, and whose it is.
 //!
 //! The *base* is the tree that the agents' work is compared with. It is not stored as a tree: it is
-//! the tree as it is now, except for the files that [`record`] lists with their base versions. So
+//! the tree as it is now, except for the files that `record` lists with their base versions. So
 //! whatever an agent did not do is part of the base without any further step.
 //!
-//! - [`turns`] logs the tool calls of each turn, which costs a hook one appended line.
-//! - [`observe`] compares the tree with the last snapshot, asks [`authors`] who made each edit and
-//!   [`incoming`] which edits came with other people's commits, and updates the record.
+//! - `turns` logs the tool calls of each turn, which costs a hook one appended line.
+//! - `observe` compares the tree with the last snapshot, asks `authors` who made each edit and
+//!   `incoming` which edits came with other people's commits, and updates the record.
 //! - [`review()`] audits the recorded files, and [`conclude`] moves the base.
 
 pub(crate) mod authors;

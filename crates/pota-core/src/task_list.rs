@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::io::Read;
+use std::marker::PhantomData;
 
 use indexmap::IndexMap;
 use pota_config::{CheckDefinition, CheckMistake};
@@ -61,7 +62,7 @@ pub fn find_in_answer(answer: &str) -> Result<Outcome<Vec<TaskSpec>>, Error> {
 }
 
 fn parse(source: &str, json: &str) -> Result<Outcome<Vec<TaskSpec>>, Error> {
-    let List(tasks) = serde_json::from_str(json).map_err(|error| {
+    let List::<TaskWire>(tasks) = serde_json::from_str(json).map_err(|error| {
         Error::usage(Message::join([source.into(), with_position(&error, json)], ": "))
     })?;
     let unknown: BTreeSet<_> = tasks.iter().flat_map(|task| &task.unknown).collect();
@@ -118,7 +119,8 @@ fn with_position(error: &serde_json::Error, json: &str) -> Message {
     }
 }
 
-struct List(Vec<TaskWire>);
+/// A list of tasks, or of the ids of tasks, which cannot be longer than a goal.
+struct List<T>(Vec<T>);
 
 /// A check of a task. A mistake in an array is left to the goal, which names the task.
 enum CheckWire {
@@ -134,16 +136,16 @@ struct TaskWire {
     unknown: Vec<String>,
 }
 
-struct ListVisitor;
+struct ListVisitor<T>(PhantomData<T>);
 
-impl<'de> Visitor<'de> for ListVisitor {
-    type Value = List;
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
+    type Value = List<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an array of tasks")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<List, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<List<T>, A::Error> {
         let mut tasks = Vec::new();
         while let Some(task) = items.next_element()? {
             // The goal refuses this too, but millions of short titles would fill the memory first.
@@ -156,9 +158,9 @@ impl<'de> Visitor<'de> for ListVisitor {
     }
 }
 
-impl<'de> Deserialize<'de> for List {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(ListVisitor)
+        deserializer.deserialize_seq(ListVisitor(PhantomData))
     }
 }
 
@@ -217,7 +219,9 @@ impl<'de> Visitor<'de> for TaskWire {
                 "id" => spec.id = map.next_value()?,
                 "description" => spec.description = map.next_value()?,
                 "requiredevidence" => spec.required_evidence = map.next_value()?,
-                "dependson" => spec.depends_on = map.next_value()?,
+                "dependson" => {
+                    spec.depends_on = map.next_value::<Option<List<_>>>()?.map(|List(ids)| ids)
+                }
                 "writescope" => spec.write_scope = map.next_value()?,
                 "assignedagentid" => spec.assigned_agent_id = map.next_value()?,
                 "route" => spec.route = parse_word(&mut map)?,
@@ -283,6 +287,9 @@ mod tests {
         let titles = vec![r#""a""#; MAX_TASKS].join(",");
         assert_eq!(parse("list", &format!("[{titles}]")).unwrap().value.len(), MAX_TASKS);
         let error = parse("list", &format!(r#"[{titles}, "b", never read"#)).unwrap_err();
+        assert!(error.to_string().contains("at most 10000 tasks"), "{error}");
+        let error =
+            parse("list", &format!(r#"[{{"dependsOn": [{titles}, "b", never"#)).unwrap_err();
         assert!(error.to_string().contains("at most 10000 tasks"), "{error}");
     }
 }
