@@ -15,7 +15,8 @@ use crate::workspace::Workspace;
 
 /// The earlier contents of this many files are in memory at once.
 const BATCH_SIZE: usize = 64;
-const LOCK: &str = "restore.lock";
+/// Whatever writes in the checkout holds this lock.
+pub(crate) const LOCK: &str = "restore.lock";
 
 pub struct Comparison {
     pub checkpoint: Checkpoint,

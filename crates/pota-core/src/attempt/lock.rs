@@ -1,10 +1,8 @@
 //! Lets one writer at a time change the checkout.
 
 use crate::error::Error;
+use crate::restore::LOCK;
 use crate::workspace::Workspace;
-
-/// A restore holds this lock too.
-const LOCK: &str = "restore.lock";
 
 /// The lock is not re-entrant.
 pub(super) fn with_lock<T>(
