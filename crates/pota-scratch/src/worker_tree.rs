@@ -140,7 +140,7 @@ fn slot_prefix(root: &Utf8Path) -> String {
     format!("{}-worker", slots::prefix_of(root))
 }
 
-/// Links to what lies beside the checkout, so that a path such as `../shared` still leads there.
+/// Links to what lies beside the checkout, so that a path such as `../common` still leads there.
 fn add_siblings(plan: &mut Plan, layout: &Layout) {
     let Some(parent) = layout.top.root().parent() else { return };
     let siblings = entries(parent.as_std_path());
