@@ -1,6 +1,6 @@
 //! Measures how much time `pota run` adds to that of its agents.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::setup::{Bench, start_goal};
 use super::timing::{median_times, peak_memory};
@@ -38,7 +38,8 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
 
     scratch.write("../too-many.json", format!(r#"[{}"a"]"#, r#""a", "#.repeat(3_000_000)));
     let start = "pota goal start --goal G --tasks @../too-many.json -- test -e t0";
-    scratch.run(start).refused("at most 10000 tasks");
+    let refusal = scratch.run(start);
+    ensure!(refusal.stderr.contains("at most 10000 tasks"), "{refusal}");
     let megabytes = peak_memory(&scratch, start)?;
     bench.table.absolute("Memory to refuse three million tasks", megabytes, "MB", 256.0);
     Ok(())
